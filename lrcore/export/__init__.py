@@ -1,0 +1,1 @@
+"""Files that people take away: CSVs, the report and the bundle of everything."""

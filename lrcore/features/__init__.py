@@ -1,0 +1,1 @@
+"""Columns become terms, and terms become the design matrix."""

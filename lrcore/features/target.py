@@ -1,0 +1,159 @@
+"""The target: its classes, each row's class, and which class is the positive one."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from lrcore import limits
+from lrcore.arrays import Floats, Ints
+from lrcore.errors import InputError
+from lrcore.phrases import quote, quoted
+from lrcore.settings import Settings
+from lrcore.spelling import MISSING_WORDS, level_key
+from lrcore.tables import levels
+from lrcore.tables.column import NumberColumn
+from lrcore.tables.levels import BLANK, Levels
+from lrcore.tables.table import Table
+
+# "none", "missing" and "-" mark a missing number, but they are also honest names for a class.
+_NO_CLASS = MISSING_WORDS - {"none", "missing", "-", "inf"}
+_MOST_NUMBERED_CLASSES = 30
+_PAIRS = [
+    *(("0", "1"), ("no", "yes"), ("n", "y"), ("false", "true"), ("f", "t"), ("否", "是")),
+    *(("无", "有"), ("nein", "ja"), ("non", "oui"), ("no", "sí"), ("no", "si"), ("não", "sim")),
+    *(("negative", "positive"), ("neg", "pos"), ("-", "+"), ("absent", "present")),
+    *(("fail", "pass"), ("failed", "passed"), ("failure", "success"), ("off", "on")),
+]
+
+
+@dataclass(frozen=True)
+class Target:
+    """With two classes, the second is the positive one."""
+
+    name: str
+    classes: tuple[str, ...]
+    reference: int
+
+    @property
+    def is_binary(self) -> bool:
+        return len(self.classes) == 2
+
+    @property
+    def scored(self) -> tuple[str, ...]:
+        """The classes that have weights: one sigmoid serves two classes."""
+        return self.classes[1:] if self.is_binary else self.classes
+
+
+def read_labels(table: Table, settings: Settings) -> Levels:
+    """Each row's class, and BLANK for a row that has none."""
+    if len(settings.targets) > 1:
+        return _from_one_hot(table, settings.targets)
+    column = table[settings.targets[0]]
+    if column.guess.kind == "number" and not isinstance(column, NumberColumn):
+        as_category = settings.kinds.get(column.name) == "category"
+        labels = column.levels if as_category else levels.from_numbers(column.numbers)
+    else:
+        labels = column.levels
+    no_class = {label: BLANK for label in labels.labels if label.lower() in _NO_CLASS}
+    return labels.renamed(no_class | settings.merge.get(column.name, {}))
+
+
+def _from_one_hot(table: Table, names: tuple[str, ...]) -> Levels:
+    flags = np.array([_flags(table, name) for name in names])
+    blank = np.isnan(flags).any(axis=0) | (flags.sum(axis=0) == 0)
+    if (several := ~blank & (flags.sum(axis=0) > 1)).any():
+        raise InputError(
+            f"A one-hot target has a single 1 in each row, but there are more on "
+            f"{table.where(several)}. Check that only the target's columns are chosen."
+        )
+    return Levels(np.where(blank, len(names), flags.argmax(axis=0)), [*names, BLANK])
+
+
+def _flags(table: Table, name: str) -> Floats:
+    column = table[name]
+    meaning = {"0": 0.0, "1": 1.0, "false": 0.0, "true": 1.0} | dict.fromkeys(_NO_CLASS, np.nan)
+    flags = np.array([meaning.get(level_key(label).lower(), -1) for label in column.levels.labels])
+    values: Floats = flags.take(column.levels.codes)
+    if (values < 0).any():
+        raise InputError(
+            f"A one-hot target's columns hold only 0 and 1, but {quote(name)} holds other values, "
+            f"on {table.where(values < 0)}. Choose one column, or only 0/1 columns."
+        )
+    return values
+
+
+def decide_target(labels: Levels, counts: Floats | None, settings: Settings) -> tuple[Target, Ints]:
+    """The target, and each row's place among its classes."""
+    name, tally = settings.target_name, labels.tally(counts)
+    sizes = {label: size for label, size in zip(labels.labels, tally, strict=True) if size}
+    _check_classes(name, sizes, settings)
+    classes = list(sizes)
+    reference = _named_class(settings.reference.get(name), classes, name)
+    positive = _named_class(settings.positive, classes, name)
+    if len(classes) == 2:
+        if positive is not None and positive == reference:
+            raise InputError(f"{quote(positive)} can't be both the positive and reference class.")
+        if positive is None:
+            positive = _positive(sizes) if reference is None else classes[classes[0] == reference]
+        classes.sort(key=lambda label: label == positive)
+        reference = classes[0]
+    elif positive is not None:
+        raise InputError(
+            f"{quote(name)} has {len(classes)} classes, and a positive class needs exactly two. "
+            "Leave positive out, or merge classes."
+        )
+    target = Target(
+        name, tuple(classes), classes.index(reference or max(sizes, key=sizes.__getitem__))
+    )
+    places = [classes.index(label) if label in sizes else 0 for label in labels.labels]
+    unchanged = places == list(range(len(places)))
+    return target, labels.codes if unchanged else np.array(places, np.int8).take(labels.codes)
+
+
+def _check_classes(name: str, sizes: dict[str, float], settings: Settings) -> None:
+    if len(sizes) < 2:
+        raise InputError(
+            f"The target {quote(name)} has only one class, {quoted(sizes)}, so there is nothing to "
+            "predict. Choose a column with two or more."
+        )
+    numbers = _as_numbers(list(sizes)[:1000])
+    sparse = len(sizes) > 5 and 2 * len(sizes) > sum(sizes.values())
+    if numbers and settings.kinds.get(name) != "category":
+        fractions = len(sizes) > 10 and any(number % 1 for number in numbers)
+        if fractions or sparse or len(sizes) > _MOST_NUMBERED_CLASSES:
+            raise InputError(
+                f"The target {quote(name)} is a continuous number, with {len(sizes):,} different "
+                "values. Logistic regression predicts classes: choose another column, or cut this "
+                "one into ranges."
+            )
+    if len(sizes) > limits.MAX_CLASSES or (sparse and len(sizes) > 20):
+        raise InputError(
+            f"The target {quote(name)} has {len(sizes):,} classes. The limit is "
+            f"{limits.MAX_CLASSES}, with a few rows in each: choose another column, or merge some."
+        )
+
+
+def _as_numbers(labels: list[str]) -> list[float]:
+    try:
+        return [float(label) for label in labels]
+    except ValueError:
+        return []
+
+
+def _positive(sizes: dict[str, float]) -> str:
+    by_word = {label.casefold(): label for label in sizes}
+    for negative, positive in _PAIRS:
+        if by_word.keys() == {negative, positive}:
+            return by_word[positive]
+    if _as_numbers(list(sizes)):
+        return max(sizes, key=float)
+    return min(sorted(sizes, reverse=True), key=sizes.__getitem__)
+
+
+def _named_class(label: str | None, classes: list[str], name: str) -> str | None:
+    if label is None or label in classes:
+        return label
+    for other in classes:
+        if level_key(other) == level_key(label):
+            return other
+    raise InputError(f"{quote(name)} has no class {quote(label)}, only {quoted(classes, 10)}.")

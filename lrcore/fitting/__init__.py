@@ -1,0 +1,1 @@
+"""Table, encoder, penalty and solver come together into a Fit."""

@@ -1,0 +1,157 @@
+"""The coefficient table: weights in the user's units, as contrasts with the user's references.
+
+A fit never depends on `reference`. Only this table does, through a linear map of the weights.
+"""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, special
+
+from lrcore.arrays import Floats, Ints, Mask
+from lrcore.features import margins
+from lrcore.fitting.basis import Basis
+from lrcore.fitting.inference import Z_95, Inference
+from lrcore.fitting.training import Trained
+
+COLUMNS = ["class", "term", "weight", "estimate", "std_error", "ci_low", "ci_high", "p_value"]
+REFERENCE, REDUNDANT, PENALISED, NO_ROWS = "reference", "redundant", "penalised", "no rows"
+
+
+class Coefficients:
+    def __init__(
+        self, trained: Trained, inference: Inference, reference: Mapping[str, str]
+    ) -> None:
+        self.trained, self.inference, self.reference = trained, inference, reference
+        self.encoder, self.target = trained.problem.encoder, trained.problem.cases.target
+        self.references = margins.References(reference)
+
+    @cached_property
+    def reference_class(self) -> int:
+        named = self.reference.get(self.target.name)
+        is_known = named in self.target.classes
+        return self.target.classes.index(str(named)) if is_known else self.target.reference
+
+    @cached_property
+    def basis(self) -> Basis | None:
+        problem = self.trained.problem
+        return problem.basis_in(problem.order(self.reference)) if problem.can_pin else None
+
+    @cached_property
+    def on_reference(self) -> Mask:
+        return self.references.closeness(self.encoder) > 0
+
+    @cached_property
+    def _units(self) -> sparse.csr_array:
+        return margins.to_users_units(self.encoder)
+
+    @cached_property
+    def _projection(self) -> sparse.csr_array | None:
+        return self.basis.projection if self.trained.penalty.basis and self.basis else None
+
+    @cached_property
+    def contrasts(self) -> sparse.csr_array:
+        """From one class's weights to its estimates."""
+        if self._projection is not None:
+            return self._units @ self._projection
+        return margins.to_contrasts(self.encoder, self.references) @ self._units
+
+    @cached_property
+    def estimates(self) -> Floats:
+        weights = self.trained.canonical
+        against = weights if len(weights) == 1 else weights - weights[self.reference_class]
+        return np.asarray((self.contrasts @ against.T).T)
+
+    @cached_property
+    def weights(self) -> Floats:
+        trained = self.trained
+        if trained.objective is trained.penalty.objective and self._projection is not None:
+            return self.estimates
+        mapping = self.contrasts if trained.is_pinned else self._units
+        return np.asarray((mapping @ trained.weights.T).T)
+
+    @cached_property
+    def standard_errors(self) -> Floats:
+        classes = np.eye(len(self.estimates))
+        if len(classes) > 1:
+            classes = classes - classes[self.reference_class]
+        errors = np.full(self.estimates.shape, np.nan)
+        if self.inference.covariance is not None:
+            errors.flat = self.inference.standard_errors(
+                sparse.kron(classes, self.contrasts, "csr")
+            )
+        errors[:, self.notes == REDUNDANT] = np.nan
+        return np.where(errors > 0, errors, np.nan)
+
+    @cached_property
+    def notes(self) -> np.ndarray[tuple[int], np.dtype[np.object_]]:
+        notes = np.full(self.encoder.width, "", object)
+        if self._projection is None or self.basis is None:
+            notes[self.on_reference & (abs(self.contrasts).sum(axis=1) == 0)] = REFERENCE
+            return notes
+        objective = self.trained.penalty.objective
+        notes[abs(self._projection) @ (objective.strengths * objective.free.any(axis=0)) > 0] = (
+            PENALISED
+        )
+        notes[~self.basis.free] = np.where(self.on_reference, REFERENCE, REDUNDANT)[
+            ~self.basis.free
+        ]
+        return notes
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """COLUMNS, then `cases`, `note` and `owner`: the term's place in the encoder."""
+        estimates, errors = self.estimates, self.standard_errors
+        p_values = 2 * special.ndtr(-np.abs(estimates / errors))
+        p_values[:, (self.notes == PENALISED) | (self.trained.penalty.name == "ridge")] = np.nan
+        order, labels, owners, empty_weights = self._with_empty_cells()
+
+        def laid_out(values: Floats, fill: Floats | float = np.nan) -> Floats:
+            added = np.broadcast_to(fill, empty_weights.shape)
+            return np.hstack([np.broadcast_to(values, estimates.shape), added])[:, order].ravel()
+
+        def for_each_class(values: object) -> object:
+            return np.tile(np.array(values, object)[order], len(estimates))
+
+        return pd.DataFrame(
+            {
+                "class": np.repeat(np.array(self.target.scored, object), len(order)),
+                "term": for_each_class(labels),
+                "weight": laid_out(self.weights, empty_weights),
+                "estimate": laid_out(estimates),
+                "std_error": laid_out(errors),
+                "ci_low": laid_out(estimates - Z_95 * errors),
+                "ci_high": laid_out(estimates + Z_95 * errors),
+                "p_value": laid_out(p_values),
+                "cases": laid_out(self.encoder.sizes, 0.0),
+                "note": for_each_class([*self.notes, *[NO_ROWS] * empty_weights.shape[1]]),
+                "owner": np.tile(owners[order], len(estimates)),
+            }
+        )
+
+    def _with_empty_cells(self) -> tuple[Ints, list[str], Ints, Floats]:
+        """Small crosses' empty cells go after the weights, with an order that puts them in place."""
+        encoder = self.encoder
+        labels, owners, keys = list(encoder.labels), [encoder.owners], [np.zeros(encoder.width)]
+        weights = [np.zeros((len(self.weights), 0))]
+        for owner, (term, span) in enumerate(encoder.spans.items()):
+            if term.grid is None or not (empty := term.find(term.grid) < 0).any():
+                continue
+            places = [levels[empty] for levels in term.grid]
+            labels += map(term.label, np.transpose(places).tolist())
+            owners.append(np.full(empty.sum(), owner))
+            keys[0][span] = [*term.cells[term.own_cells], *[np.inf] * term.pooled]
+            keys.append(np.ravel_multi_index(places, term.shape).astype(float))
+            weights.append(np.zeros((len(self.weights), empty.sum())))
+            if self.trained.is_pinned:
+                parts = margins.additive_part(encoder, term, term.effects(self.weights[:, span]))
+                weights[-1] += margins.added_up(term, parts, places)
+        every_owner = np.concatenate(owners)
+        return (
+            np.lexsort((np.concatenate(keys), every_owner)),
+            labels,
+            every_owner,
+            np.hstack(weights),
+        )

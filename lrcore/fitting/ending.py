@@ -1,0 +1,74 @@
+"""How training ended, in one sentence, and what to do if it ended badly."""
+
+import math
+
+from lrcore.findings import Finding, Remedy
+from lrcore.fitting.training import Trained
+from lrcore.phrases import count
+from lrcore.settings import Settings
+from lrcore.solvers.descent import safe_alpha
+
+
+def ending(trained: Trained, at_optimum: bool, settings: Settings) -> Finding:
+    steps = count(len(trained.run.history) - 1, "iteration")
+    use_newton = Remedy("Use Newton", {"solver": "newton", "iterations": None, "tolerance": None})
+
+    def badly(message: str, *remedies: Remedy) -> Finding:
+        return Finding("not-converged", message, severity="warning", remedies=remedies)
+
+    if trained.stop == "diverged":
+        alpha = _round_down(safe_alpha(trained.objective))
+        return Finding(
+            "not-converged",
+            f"Diverged: the loss ended above its start because the learning rate is too large, "
+            f"and an alpha of {alpha:g} will work.",
+            severity="problem",
+            remedies=(Remedy(f"Set alpha to {alpha:g}", {"alpha": alpha}), use_newton),
+        )
+    if at_optimum:
+        reached = "Converged" if trained.stop == "converged" else "Reached the optimum"
+        return Finding(
+            "converged", f"{reached} {'in' if trained.stop == 'converged' else 'within'} {steps}."
+        )
+    if trained.is_separated:
+        return badly(
+            f"Ended after {steps} with no optimum to reach: the classes are separated, so the "
+            "weights would grow for ever unless they are penalised.",
+            Remedy("Choose a penalty for me", {"penalty": "auto"}),
+        )
+    if trained.stop == "stopped":
+        return badly(f"Stopped by you after {steps}, short of the optimum; train again to finish.")
+    if trained.stop == "converged":
+        remedies = [Remedy("Use the default tolerance", {"tolerance": None})] * bool(
+            settings.tolerance
+        )
+        return badly(
+            f"Met the tolerance after {steps} but is still short of the optimum, so lower it.",
+            *remedies or [use_newton],
+        )
+    more = min(100_000, max(100, 10 * settings.iteration_limit))
+    remedies = [Remedy(f"Allow {more:,} iterations", {"iterations": more})] * (
+        more > settings.iteration_limit
+    )
+    advice = "allow more iterations"
+    if settings.solver != "newton":
+        remedies.append(use_newton)
+        advice += " or use Newton"
+    if settings.solver == "gd" and _is_bouncing(trained):
+        alpha = _round_down(safe_alpha(trained.objective))
+        remedies.insert(0, Remedy(f"Set alpha to {alpha:g}", {"alpha": alpha}))
+        advice = f"the loss is bouncing, so lower alpha to {alpha:g}"
+    return badly(f"Not at the optimum after {steps}: {advice}.", *remedies)
+
+
+def _is_bouncing(trained: Trained) -> bool:
+    losses = [loss for loss, _, _ in trained.run.history[-10:]]
+    return losses != sorted(losses, reverse=True)
+
+
+def _round_down(value: float) -> float:
+    """To 1, 2 or 5 times a power of ten."""
+    power = math.floor(math.log10(value))
+    return max(
+        float(f"{digit}e{power}") for digit in (1, 2, 5) if digit * 10.0**power <= value * 1.0001
+    )

@@ -1,0 +1,168 @@
+"""`fit`, and the Fit that it returns. Everything but the weights is worked out on first use."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Unpack
+
+import numpy as np
+import pandas as pd
+
+from lrcore import parallel
+from lrcore.errors import InputError
+from lrcore.features.cases import Cases, Selection, select
+from lrcore.features.margins import References
+from lrcore.findings import Finding, most_serious_first
+from lrcore.fitting.coefficients import COLUMNS, Coefficients
+from lrcore.fitting.diagnosis import diagnose
+from lrcore.fitting.ending import ending
+from lrcore.fitting.footprint import room_for
+from lrcore.fitting.inference import Inference
+from lrcore.fitting.penalty import choose_penalty
+from lrcore.fitting.problem import Problem
+from lrcore.fitting.training import Trained, train
+from lrcore.model import Model
+from lrcore.phrases import quote
+from lrcore.scoring.scorecard import Origin
+from lrcore.settings import Options, Settings
+from lrcore.solvers.run import Monitor, Stop
+from lrcore.tables.levels import Levels
+from lrcore.tables.reader import Data, read_table
+
+
+def fit(data: Data, target: str | Sequence[str], **options: Unpack[Options]) -> "Fit":
+    """Fit a logistic regression of `target`: a column, or several 0/1 columns, one for each class.
+
+    docs/python.md describes the options.
+    """
+    settings = Settings.of(target, options)
+    with parallel.single_threaded_blas():
+        return fit_selection(select(read_table(data), settings), Monitor())
+
+
+def fit_selection(selection: Selection, monitor: Monitor) -> "Fit":
+    _check_references(selection)
+    with room_for("This fit", selection, monitor):
+        return Fit(selection, fit_cases(selection.cases, selection.settings, monitor))
+
+
+def fit_cases(cases: Cases, settings: Settings, monitor: Monitor) -> Trained:
+    problem = Problem.of(cases, settings)
+    return train(problem, choose_penalty(problem, settings, monitor), settings, monitor)
+
+
+def _check_references(selection: Selection) -> None:
+    for name in selection.settings.reference:
+        values = selection.cases.values.get(name)
+        if values is not None and not isinstance(values, Levels):
+            raise InputError(
+                f"{quote(name)} is read as numbers, so it has no reference level. Make it a "
+                "category with kinds."
+            )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fit:
+    selection: Selection
+    trained: Trained
+
+    def __post_init__(self) -> None:
+        if self.settings.reference:  # refuse an unknown level now, not when the table is first read
+            References(self.settings.reference).closeness(self.trained.problem.encoder)
+
+    def __repr__(self) -> str:
+        name = self.selection.cases.target.name
+        return f"<Fit of {name!r} on {self.rows_used:,} rows: {self.stop}, penalty {self.penalty}>"
+
+    @property
+    def settings(self) -> Settings:
+        return self.selection.settings
+
+    @property
+    def stop(self) -> Stop:
+        return self.trained.stop
+
+    @property
+    def penalty(self) -> str:
+        """The penalty that was used: "none", "partial", "ridge" or "firth"."""
+        return self.trained.penalty.name
+
+    @property
+    def strength(self) -> float:
+        """λ on the main effects, or on the crosses where there are none; 0 without ridge."""
+        return next(iter(self.strengths.values()), 0.0)
+
+    @property
+    def strengths(self) -> dict[str, float]:
+        return dict(self.trained.penalty.strengths)
+
+    @property
+    def rows_used(self) -> int:
+        return len(self.selection.cases)
+
+    @property
+    def log_likelihood(self) -> float:
+        return self.inference.log_likelihood
+
+    @property
+    def statistics(self) -> pd.Series:
+        """Log-likelihood, AIC, BIC and three kinds of pseudo R²."""
+        return self.inference.statistics
+
+    @property
+    def term_tests(self) -> pd.DataFrame:
+        """A likelihood-ratio test of each whole term; empty where p-values aren't valid."""
+        with parallel.single_threaded_blas():
+            return self.inference.term_tests
+
+    @cached_property
+    def model(self) -> Model:
+        return self.model_at(None)
+
+    @cached_property
+    def history(self) -> pd.DataFrame:
+        history = pd.DataFrame(
+            np.array(self.trained.run.history), columns=["loss", "accuracy", "seconds"]
+        )
+        return history.rename_axis("iteration").reset_index()
+
+    @cached_property
+    def coefficients(self) -> pd.DataFrame:
+        with parallel.single_threaded_blas():
+            return self.contrasts.table[COLUMNS]
+
+    @cached_property
+    def ending(self) -> Finding:
+        with parallel.single_threaded_blas():
+            return ending(self.trained, self.inference.at_optimum, self.settings)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        with parallel.single_threaded_blas():
+            found = list(diagnose(self.trained, self.contrasts, self.settings))
+        unfinished = [self.ending] * (self.ending.kind != "converged" and self.stop != "separated")
+        return most_serious_first([*unfinished, *found, *self.selection.findings()])
+
+    @cached_property
+    def inference(self) -> Inference:
+        return Inference(self.trained)
+
+    @cached_property
+    def contrasts(self) -> Coefficients:
+        return Coefficients(self.trained, self.inference, self.settings.reference)
+
+    def model_at(self, iteration: int | None) -> Model:
+        """The model as it was at one of `trained.run.snapshots`."""
+        table, cases = self.selection.table, self.selection.cases
+        dated = (name for name, kind in cases.kinds.items() if kind not in ("number", "category"))
+        orders = (*(table[name].day_first for name in dated), table.reading.day_first)
+        day_first = next((order for order in orders if order is not None), None)
+        origin = Origin(tuple(table.columns), table.reading.decimal, day_first)
+        return Model(cases.target, self.trained.rules(iteration), self.settings, origin)
+
+    def with_reference(self, reference: Mapping[str, str]) -> "Fit":
+        """The same fit, reported against other reference levels."""
+        selection = replace(self.selection, settings=self.settings.changed(reference=reference))
+        other = Fit(selection, self.trained)
+        other.__dict__["inference"] = self.inference  # it doesn't depend on the references
+        return other

@@ -1,0 +1,38 @@
+"""Small pieces of the sentences that users read."""
+
+from collections.abc import Iterable, Sequence
+
+_LONGEST_QUOTE = 60
+
+
+def quote(text: str) -> str:
+    """Users' text inside a sentence: in quotation marks, on one line, and not endless."""
+    text = " ".join(text.split())
+    return f"“{text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + '…'}”"
+
+
+def count(number: float, noun: str, plural: str = "") -> str:
+    """`1 row`, `1,200 rows`."""
+    return f"{number:,.0f} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listing(items: Sequence[object], most: int = 5) -> str:
+    """`a, b and c`, or `a, b and 7 more`."""
+    words = [str(item) for item in items[:most]]
+    if len(items) > most:
+        words.append(f"{len(items) - most:,} more")
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def quoted(items: Iterable[str], most: int = 5) -> str:
+    return listing([quote(item) for item in items], most)
+
+
+def on_lines(lines: Sequence[int], unit: str = "line") -> str:
+    """`line 3`, `lines 3, 8 and 9`."""
+    return f"{unit if len(lines) == 1 else unit + 's'} {listing(lines)}"
+
+
+def figure(value: float, digits: int = 3) -> str:
+    """A number rounded for reading, without an exponent at everyday sizes."""
+    return f"{value:,.0f}" if 10**digits <= abs(value) < 1e15 else f"{value:.{digits}g}"

@@ -1,0 +1,156 @@
+"""The model file. docs/model-format.md describes it."""
+
+import json
+from typing import Annotated, Any, Literal, Self
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+
+from lrcore.errors import InputError
+from lrcore.features.factors import Category, Discrete, Factor, Number, Ranges
+from lrcore.features.target import Target
+from lrcore.features.terms import grid_shape
+from lrcore.scoring.rules import Rule
+from lrcore.scoring.scorecard import Origin, Scorecard
+from lrcore.settings import Settings
+
+FORMAT = "lrcore-model"
+VERSION = 1
+
+_Place = Annotated[int, Field(ge=0, lt=2**31)]
+_Weight = Annotated[float, Field(ge=-1e100, le=1e100)]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class _RuleEntry(_Strict):
+    name: str
+    factors: list[_Place] = Field(max_length=2)
+    cells: list[list[_Place]] = Field(min_length=1)
+    weights: list[list[_Weight]]
+
+    def build(self, known: list[Factor], scored: int) -> Rule:
+        if max(self.factors, default=-1) >= len(known):
+            raise ValueError(f"the rule {self.name!r} names a factor that isn't there")
+        factors = tuple(known[place] for place in self.factors)
+        shape = grid_shape([factor for factor in factors if isinstance(factor, Discrete)])
+        if [len(row) for row in self.weights] != [len(self.cells)] * scored:
+            raise ValueError(f"the rule {self.name!r} has the wrong number of weights")
+        try:
+            places = np.array(self.cells, int).reshape(len(self.cells), len(shape))
+            cells = (
+                np.ravel_multi_index(tuple(places.T), shape)
+                if shape
+                else np.zeros(len(places), int)
+            )
+        except ValueError:
+            raise ValueError(f"the rule {self.name!r} has a cell that isn't there") from None
+        if (np.diff(cells) <= 0).any():
+            raise ValueError(f"the cells of the rule {self.name!r} are out of order")
+        return Rule(factors, cells, np.array(self.weights))
+
+
+class _Document(_Strict):
+    format: Literal["lrcore-model"]
+    format_version: Literal[1]
+    target: Target
+    threshold: float = Field(ge=0, le=1)
+    origin: Origin
+    settings: Settings
+    factors: list[Annotated[Factor, Field(discriminator="form")]]
+    rules: list[_RuleEntry] = Field(min_length=1)
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        classes = self.target.classes
+        if len(set(classes)) < max(2, len(classes)) or not 0 <= self.target.reference < len(
+            classes
+        ):
+            raise ValueError("the classes are incomplete")
+        kinds = {factor.column: factor.kind for factor in self.factors}
+        for factor in self.factors:
+            known = factor.column in self.origin.columns and factor.kind == kinds[factor.column]
+            if not known or not _is_sound(factor):
+                raise ValueError(f"the factor for {factor.column!r} is inconsistent")
+        return self
+
+
+def _is_sound(factor: Factor) -> bool:
+    if isinstance(factor, Number):
+        return factor.scale > 0
+    if isinstance(factor, Ranges) and sorted(set(factor.edges)) != list(factor.edges):
+        return False
+    if isinstance(factor, Category):
+        places = range(len(set(factor.levels)))
+        if len(places) < len(factor.levels) or any(
+            p not in places for p in factor.aliases.values()
+        ):
+            return False
+    return not isinstance(factor, Discrete) or len(factor.counts) == len(factor.levels) > 0
+
+
+def dumps(card: Scorecard) -> str:
+    places = {factor: place for place, factor in enumerate(card.factors)}
+    rules = [
+        _RuleEntry.model_construct(
+            name=rule.name,
+            factors=[places[factor] for factor in rule.factors],
+            cells=np.transpose(rule.places).tolist() or [[]],
+            weights=rule.weights.tolist(),
+        )
+        for rule in card.rules
+    ]
+    document = _Document.model_construct(
+        format=FORMAT,
+        format_version=VERSION,
+        target=card.target,
+        threshold=card.threshold,
+        origin=card.origin,
+        settings=card.settings,
+        factors=list(card.factors),
+        rules=rules,
+    ).model_dump(mode="json")
+
+    def line(value: object) -> str:
+        return json.dumps(value, ensure_ascii=False, allow_nan=False)
+
+    def block(value: object) -> str:
+        """One factor or rule a line: readable, without a line for every number."""
+        if isinstance(value, list):
+            return "[" + ",".join(f"\n    {line(item)}" for item in value) + "\n  ]"
+        return line(value)
+
+    return "{\n" + ",\n".join(f"  {line(key)}: {block(v)}" for key, v in document.items()) + "\n}\n"
+
+
+def loads(content: bytes) -> dict[str, Any]:
+    """The fields of a scorecard."""
+    try:
+        raw = json.loads(content)
+    except (ValueError, RecursionError):
+        raise InputError(
+            "This is not a model file, or it is cut short: it isn't valid JSON. Save it again."
+        ) from None
+    if not isinstance(raw, dict) or raw.get("format") != FORMAT:
+        raise InputError("This JSON is not an lrcore model. Choose a file that lrcore saved.")
+    version = raw.get("format_version")
+    if isinstance(version, int) and version > VERSION:
+        raise InputError(
+            f"This model has format version {version}, from a newer lrcore; this one reads up to "
+            f"version {VERSION}. Upgrade lrcore."
+        )
+    try:
+        document = _Document.model_validate(raw)
+        rules = [
+            each.build(document.factors, len(document.target.scored)) for each in document.rules
+        ]
+    except ValueError as error:
+        cause = str(error)
+        if isinstance(error, ValidationError):
+            fault = error.errors()[0]
+            cause = f"{'.'.join(map(str, fault['loc'])) or 'model'}: {fault['msg']}"
+        raise InputError(f"This model file is damaged ({cause}). Save it again.") from None
+    kept = ("target", "threshold", "origin", "settings")
+    return {name: getattr(document, name) for name in kept} | {"rules": tuple(rules)}

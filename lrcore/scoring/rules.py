@@ -1,0 +1,89 @@
+"""The one definition of scoring, which `predict_proba` and every export follow.
+
+A class's score is a sum of rules. A rule looks a weight up by the row's levels, and multiplies it
+by the row's standardised numbers. A combination of levels that a rule doesn't list adds nothing.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from lrcore import parallel
+from lrcore.arrays import Floats, Ints
+from lrcore.features import margins
+from lrcore.features.encoder import Encoder
+from lrcore.features.factors import Category
+from lrcore.features.terms import Product, Rows, Term
+from lrcore.tables.column import Values
+
+_ROWS_AT_ONCE = 2**17
+
+
+@dataclass(frozen=True, eq=False)
+class Rule(Product):
+    weights: Floats  # (classes with weights, cells)
+
+    def contribution(self, rows: Rows) -> Floats:
+        """What this rule adds to each score; (classes, 1) where that is the same in every row."""
+        weights = self.weights
+        if self.discrete:
+            cells = self.find([rows.codes(factor) for factor in self.discrete])
+            weights = self._with_zero.take(cells, axis=1, mode="wrap")
+        values = rows.product(self.numeric)
+        return weights if values is None else weights * values
+
+    @cached_property
+    def _with_zero(self) -> Floats:
+        return np.pad(self.weights, ((0, 0), (0, 1)))
+
+
+def scores(rules: Sequence[Rule], values: Mapping[str, Values], length: int) -> Floats:
+    total = np.zeros((len(rules[0].weights), length))
+
+    def add_up(start: int) -> None:
+        part = total[:, start : start + _ROWS_AT_ONCE]
+        own = {name: each[start : start + _ROWS_AT_ONCE] for name, each in values.items()}
+        rows = Rows(own, part.shape[1])
+        for rule in rules:
+            part += rule.contribution(rows)
+
+    with parallel.single_threaded_blas():
+        parallel.each(add_up, range(0, length, _ROWS_AT_ONCE))
+    return total
+
+
+def make_rules(encoder: Encoder, weights: Floats, pinned: bool) -> tuple[Rule, ...]:
+    """In a pinned fit a zero means "like the reference", so an unlisted cell mustn't just get one.
+
+    Moving each cross's additive part into its main effects changes no listed cell's score, and
+    leaves an unlisted cell with what its two levels give on their own.
+    """
+    weights, crosses = weights.copy(), {}
+    for term, span in encoder.spans.items():
+        if pinned and len(term.discrete) == 2:
+            effects = term.effects(weights[:, span])
+            parts = margins.additive_part(encoder, term, effects)
+            crosses[term] = effects - margins.added_up(term, parts, term.places)
+            for factor, part in parts.items():
+                weights += (margins.margin(encoder, factor) @ part.T).T
+    return tuple(
+        _with_unseen_levels(term, crosses.get(term, term.effects(weights[:, span])))
+        for term, span in encoder.spans.items()
+    )
+
+
+def _with_unseen_levels(term: Term, effects: Floats) -> Rule:
+    """An unseen level scores the average of its column's levels, weighted by their rows."""
+    cells: Ints = term.cells
+    for axis, factor in enumerate(term.discrete):
+        if isinstance(factor, Category):
+            places = list(np.unravel_index(cells, term.shape))
+            shares = np.array(factor.counts)[places[axis]] / sum(factor.counts)
+            places[axis] = np.full(len(cells), len(factor.levels))
+            added, which = np.unique(np.ravel_multi_index(places, term.shape), return_inverse=True)
+            averages = [np.bincount(which, row * shares) for row in effects]
+            cells, effects = np.concatenate([cells, added]), np.hstack([effects, averages])
+    order = np.argsort(cells, kind="stable")
+    return Rule(term.factors, cells[order], effects[:, order])

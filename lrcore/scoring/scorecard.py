@@ -1,0 +1,122 @@
+"""Everything that scoring needs to know, and how a table's columns are matched to it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from lrcore import parallel
+from lrcore.arrays import Floats, Ints
+from lrcore.errors import InputError
+from lrcore.features.cases import MANY_ROWS
+from lrcore.features.factors import Category, Factor
+from lrcore.features.target import Target
+from lrcore.phrases import quote, quoted
+from lrcore.scoring.rules import Rule, scores
+from lrcore.settings import Kind, Settings
+from lrcore.solvers import links
+from lrcore.spelling import name_key
+from lrcore.tables.column import Column, Values
+from lrcore.tables.options import Expectation, Reading
+from lrcore.tables.reader import Data, read
+from lrcore.tables.table import Table
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How the training file was laid out, which settles what a file to score leaves open."""
+
+    columns: tuple[str, ...]
+    decimal: Literal[".", ","] | None = None
+    day_first: bool | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Scorecard:
+    target: Target
+    rules: tuple[Rule, ...]
+    settings: Settings
+    origin: Origin
+    threshold: float = 0.5
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.threshold <= 1:
+            raise InputError("threshold must be between 0 and 1.")
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.target.classes
+
+    @cached_property
+    def factors(self) -> tuple[Factor, ...]:
+        return tuple(dict.fromkeys(factor for rule in self.rules for factor in rule.factors))
+
+    @cached_property
+    def kinds(self) -> dict[str, Kind]:
+        """The columns that a row needs, and how each is read."""
+        return {factor.column: factor.kind for factor in self.factors}
+
+    @cached_property
+    def expectation(self) -> Expectation:
+        categories = (factor for factor in self.factors if isinstance(factor, Category))
+        levels = frozenset(self.classes).union(*(factor.spellings for factor in categories))
+        return Expectation(
+            frozenset(map(name_key, self.origin.columns)), levels, self.origin.decimal
+        )
+
+    def read(self, data: Data) -> Table:
+        return read(data, Reading(), self.expectation)
+
+    def match(self, table: Table) -> dict[str, Column]:
+        """The table's columns under their training names: all that are needed, and any others."""
+        names = self.origin.columns
+        if table.reading.header is False:
+            without_target = [name for name in names if name not in self.settings.targets]
+            for layout in (names, without_target):
+                if len(layout) == len(table.columns):
+                    return dict(zip(layout, table.columns.values(), strict=True))
+            raise InputError(
+                f"This file has no header and {len(table.columns)} columns, but the training file "
+                f"had {len(names)}, or {len(without_target)} without the target. Add a header "
+                f"that names {quoted(self.kinds)}."
+            )
+        by_key = {name_key(name): column for name, column in reversed(list(table.columns.items()))}
+        found = {name: table.columns.get(name) or by_key.get(name_key(name)) for name in names}
+        if absent := [name for name in self.kinds if not found[name]]:
+            raise InputError(
+                f"The model needs {quoted(absent, 10)}, which this table lacks. Its columns are "
+                f"{quoted(table.columns, 10)}."
+            )
+        return {name: column for name, column in found.items() if column}
+
+    def values(self, table: Table) -> dict[str, Values]:
+        """The needed columns, read with the model's kinds and not guessed afresh."""
+        columns, asked = self.match(table), table.reading.day_first
+        day_first = self.origin.day_first if asked is None else asked
+
+        def read_column(name: str) -> Values:
+            column, kind = columns[name], self.kinds[name]
+            if kind == "number" and len(table) > 2 and column.words and column.words.codes.all():
+                raise InputError(
+                    f"The model needs numbers in {quote(name)}, but here it holds text such as "
+                    f"{quote(column.words.labels[1])}."
+                )
+            return column.read(kind, day_first)
+
+        values = parallel.each(read_column, list(self.kinds), worthwhile=len(table) > MANY_ROWS)
+        return dict(zip(self.kinds, values, strict=True))
+
+    def probabilities(self, values: dict[str, Values], length: int) -> Floats:
+        """(classes, rows)."""
+        return links.probabilities(scores(self.rules, values, length))
+
+    def decide(self, probabilities: Floats) -> Ints:
+        return decide(probabilities, self.threshold)
+
+
+def decide(probabilities: Floats, threshold: float) -> Ints:
+    """Each row's class: the positive one from the threshold up, or else the most probable."""
+    if len(probabilities) == 2:
+        return (probabilities[1] >= threshold).astype(np.intp)
+    return np.asarray(probabilities.argmax(axis=0))

@@ -1,0 +1,229 @@
+"""A scorecard as one SELECT. sqlglot quotes every name and level, and translates the functions.
+
+The query works in layers: read the columns, make the factors, add up the scores, normalise.
+"""
+
+from collections.abc import Mapping, Sequence
+from itertools import groupby
+
+import sqlglot
+from sqlglot import exp
+
+from lrcore.errors import InputError
+from lrcore.features.factors import FARTHEST, Category, Factor, Missing, Number
+from lrcore.phrases import listing, quote
+from lrcore.scoring.rules import Rule
+from lrcore.scoring.scorecard import Scorecard
+from lrcore.settings import Kind
+from lrcore.spelling import ignores_case, level_key
+from lrcore.tables.dates import MONTHS, WEEKDAYS
+
+DIALECTS = {
+    "sqlite": "SQLite",
+    "duckdb": "DuckDB",
+    "postgres": "PostgreSQL",
+    "bigquery": "BigQuery",
+    "snowflake": "Snowflake",
+    "spark": "Spark",
+}
+
+# How a column x is read, in DuckDB's words, and in a dialect's own where sqlglot has no equivalent.
+_TEXT = "COALESCE(TRIM(CAST(x AS TEXT)), '')"
+_MOMENT = "TRY_CAST(CAST(x AS TEXT) AS TIMESTAMP)"
+_READ = {
+    "category": _TEXT,
+    "number": "TRY_CAST(x AS DOUBLE)",
+    "days": f"EPOCH({_MOMENT}) / 864e2",
+    "month": f"MONTH({_MOMENT}) - 1",
+    "weekday": f"ISODOW({_MOMENT}) - 1",
+}
+_PG_MOMENT = f"CAST(NULLIF({_TEXT}, '') AS TIMESTAMP)"
+_NATIVE_READ = {
+    ("sqlite", "number"): "CASE WHEN TYPEOF(x) <> 'text' OR (x GLOB '*[0-9]*' AND NOT TRIM(x) "
+    "GLOB '*[^0-9.eE+-]*') THEN CAST(x AS REAL) END",
+    ("sqlite", "days"): "(STRFTIME('%s', x) + STRFTIME('%f', x) - STRFTIME('%S', x)) / 864e2",
+    ("sqlite", "month"): "STRFTIME('%m', x) - 1",
+    ("sqlite", "weekday"): "(STRFTIME('%w', x) + 6) % 7",
+    ("postgres", "number"): f"CASE WHEN {_TEXT} ~ '^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)"
+    "([eE][-+]?[0-9]+)?$' THEN CAST(x AS DOUBLE PRECISION) END",
+    ("postgres", "days"): f"CAST(EXTRACT(EPOCH FROM {_PG_MOMENT}) AS DOUBLE PRECISION) / 864e2",
+    ("postgres", "month"): f"EXTRACT(MONTH FROM {_PG_MOMENT}) - 1",
+    ("postgres", "weekday"): f"EXTRACT(ISODOW FROM {_PG_MOMENT}) - 1",
+    ("snowflake", "number"): "TRY_CAST(CAST(x AS VARCHAR) AS DOUBLE)",
+    ("bigquery", "days"): "UNIX_MICROS(SAFE_CAST(x AS TIMESTAMP)) / 864e8",
+    ("bigquery", "month"): "EXTRACT(MONTH FROM SAFE_CAST(x AS TIMESTAMP)) - 1",
+    ("bigquery", "weekday"): "MOD(EXTRACT(DAYOFWEEK FROM SAFE_CAST(x AS TIMESTAMP)) + 5, 7)",
+    ("spark", "days"): "UNIX_MICROS(TRY_CAST(x AS TIMESTAMP)) / 864e8",
+    ("spark", "weekday"): "WEEKDAY(TRY_CAST(x AS TIMESTAMP))",
+}
+_LONGEST_CHAIN = 32  # a longer lookup of codes is halved, so a row makes few comparisons
+
+
+def to_sql(card: Scorecard, table: str, dialect: str) -> str:
+    dialect = dialect.lower().replace("postgresql", "postgres")
+    if dialect not in DIALECTS:
+        raise InputError(
+            f"There is no dialect {quote(dialect)}, only {listing(list(DIALECTS), 6)}."
+        )
+    if not all(table.split(".")):
+        raise InputError(
+            "Give the name of the table to score, such as customers or sales.customers."
+        )
+    return _Writer(card, dialect).query(table)
+
+
+def _real(value: float) -> str:
+    """With an exponent, a literal is a double in every dialect, and never a short decimal."""
+    text = repr(float(value))
+    text = text if "e" in text else f"{text}e0"
+    return f"({text})" if text.startswith("-") else text
+
+
+def _sum(parts: Sequence[str]) -> str:
+    """In nested groups, as databases limit the depth of an expression."""
+    while len(parts) > 50:
+        parts = [f"({_sum(parts[start : start + 50])})" for start in range(0, len(parts), 50)]
+    return "\n    + ".join(parts)
+
+
+def _case(subject: str, results: Mapping[str, object], otherwise: object) -> str:
+    whens = " ".join(f"WHEN {key} THEN {result}" for key, result in results.items())
+    return f"CASE {subject} {whens} ELSE {otherwise} END" if results else str(otherwise)
+
+
+def _lookup(code: str, results: Sequence[tuple[int, str]]) -> str:
+    if len(results) <= _LONGEST_CHAIN:
+        return _case(code, {str(key): result for key, result in results}, "0e0")
+    half = len(results) // 2
+    lower, upper = _lookup(code, results[:half]), _lookup(code, results[half:])
+    return f"CASE WHEN {code} < {results[half][0]} THEN {lower} ELSE {upper} END"
+
+
+class _Writer:
+    def __init__(self, card: Scorecard, dialect: str) -> None:
+        self.card, self.dialect = card, dialect
+        self.generator = sqlglot.Dialect.get_or_raise(dialect).generator()
+        self.inputs = {name: f"lrcore_x{place}" for place, name in enumerate(card.kinds)}
+        self.factors = {factor: f"lrcore_f{place}" for place, factor in enumerate(card.factors)}
+        self.greatest, self.least = ("MAX", "MIN") if dialect == "sqlite" else ("GREATEST", "LEAST")
+
+    def query(self, table: str) -> str:
+        source = ".".join(map(self.name, table.split("."))) + " AS scored"
+        layers = [layer for layer in self.layers() if layer]
+        probabilities = self.probabilities()
+        named = [self.name(f"p_{label}") for label in self.card.classes]
+        outputs = dict(zip(named, probabilities, strict=True))
+        if self.dialect not in ("sqlite", "postgres"):
+            query = source
+            for layer in layers:
+                query = f"({self.select(layer, query, '*')}) AS scored"
+            helpers = ", ".join(name for layer in layers for name in layer)
+            word = "EXCLUDE" if self.dialect in ("duckdb", "snowflake") else "EXCEPT"
+            return self.select(outputs, query, f"* {word} ({helpers})")
+
+        # These two can't drop helper columns from a *, so the layers run beside each row instead.
+        # An OFFSET keeps the planner from pasting a layer's work into each use of it.
+        fence = "LIMIT -1 OFFSET 0" if self.dialect == "sqlite" else "OFFSET 0"
+        query = ""
+        for layer in layers:
+            query = f"({self.select(layer, query)} {fence}) AS layer"
+        if self.dialect == "postgres":
+            lateral = f"{source} CROSS JOIN LATERAL ({self.select(outputs, query)}) AS p"
+            return self.select({}, lateral, "scored.*, p.*")
+        packed = f"SELECT JSON_ARRAY(JSON_ARRAY({', '.join(probabilities)}))\nFROM {query}"
+        unpacked = {
+            name: f"JSON_EXTRACT(p.value, '$[{place}]')" for place, name in enumerate(named)
+        }
+        return self.select(unpacked, f"{source}, JSON_EACH(({packed})) AS p", "scored.*")
+
+    def select(self, columns: Mapping[str, str], source: str, *kept: str) -> str:
+        listed = ",\n  ".join([*kept, *(f"{value} AS {name}" for name, value in columns.items())])
+        return f"SELECT\n  {listed}" + (f"\nFROM {source}" if source else "")
+
+    def layers(self) -> list[dict[str, str]]:
+        card = self.card
+        scores = {
+            f"lrcore_s{place}": _sum([self.rule(rule, place) for rule in card.rules])
+            for place in range(len(card.target.scored))
+        }
+        if card.target.is_binary:
+            scores = {"lrcore_s0": "0e0", "lrcore_s1": scores["lrcore_s0"]}
+        top = f"{self.greatest}({', '.join(scores)})"
+        return [
+            {alias: self.read(name, card.kinds[name]) for name, alias in self.inputs.items()},
+            {alias: self.factor(factor) for factor, alias in self.factors.items()},
+            scores,
+            # PostgreSQL raises an error where EXP would underflow.
+            {f"{name}_odds": f"EXP({self.greatest}({name} - {top}, -7e2))" for name in scores},
+        ]
+
+    def probabilities(self) -> list[str]:
+        odds = [f"lrcore_s{place}_odds" for place in range(len(self.card.classes))]
+        return [f"{own} / ({' + '.join(odds)})" for own in odds]
+
+    def name(self, name: str) -> str:
+        return self.generator.generate(exp.to_identifier(name, quoted=True))
+
+    def text(self, text: str) -> str:
+        return self.generator.generate(exp.Literal.string(text), copy=False)
+
+    def read(self, name: str, kind: Kind) -> str:
+        native = _NATIVE_READ.get((self.dialect, kind))
+        tree = sqlglot.parse_one(native or _READ[kind], self.dialect if native else "duckdb")
+        column = exp.column(exp.to_identifier(name, quoted=True), "scored")
+        placed = tree.transform(
+            lambda node: column.copy() if isinstance(node, exp.Column) else node
+        )
+        return self.generator.generate(placed)
+
+    def factor(self, factor: Factor) -> str:
+        value = self.inputs[factor.column]
+        if isinstance(factor, Category):
+            return self.category(factor, value)
+        finite = f"ABS({value}) <= 1.7976931348623157e308"
+        if isinstance(factor, Missing):
+            return f"CASE WHEN {finite} THEN 0e0 ELSE 1e0 END"
+        filled = f"CASE WHEN {finite} THEN {value} ELSE {_real(factor.mean)} END"
+        if isinstance(factor, Number):
+            reach = FARTHEST * factor.scale  # bounded before dividing, which could overflow
+            gap = f"{self.greatest}({self.least}({filled} - {_real(factor.centre)}, {_real(reach)}), {_real(-reach)})"
+            return f"{gap} / {_real(factor.scale)}"
+        blank = sum(edge < factor.mean for edge in factor.edges)
+        whens = "".join(
+            f" WHEN {value} <= {_real(edge)} THEN {n}" for n, edge in enumerate(factor.edges)
+        )
+        return f"CASE WHEN NOT COALESCE({finite}, FALSE) THEN {blank}{whens} ELSE {len(factor.edges)} END"
+
+    def category(self, factor: Category, value: str) -> str:
+        if factor.kind != "category":
+            names = MONTHS if factor.kind == "month" else WEEKDAYS
+            return _case(
+                value,
+                {str(n): factor.place(name) for n, name in enumerate(names)},
+                factor.place(""),
+            )
+        exact, folded = dict(factor.spellings), {}
+        for spelling, place in factor.spellings.items():
+            key = level_key(spelling)
+            # A database writes a stored 1 as 1 or 1.0, and SQLite stores true as 1.
+            written = {"true": ["1"], "false": ["0"]}.get(key, [key])
+            if key.removeprefix("-").isdecimal() and level_key(f"{key}.0") == key:
+                written.append(f"{key}.0")
+            if ignores_case(spelling):
+                folded[spelling.lower()] = place
+            for text in written:
+                if text not in folded:
+                    exact.setdefault(text, place)
+        by_case = {self.text(text): place for text, place in folded.items()}
+        otherwise = _case(f"LOWER({value})", by_case, len(factor.levels))
+        return _case(value, {self.text(text): place for text, place in exact.items()}, otherwise)
+
+    def rule(self, rule: Rule, place: int) -> str:
+        weights = list(map(_real, rule.weights[place].tolist()))
+        codes = [self.factors[factor] for factor in rule.discrete]
+        cells = list(zip(*(places.tolist() for places in rule.places), weights, strict=True))
+        if len(codes) == 2:
+            rows = groupby(cells, key=lambda cell: cell[0])
+            cells = [(first, _lookup(codes[1], [cell[1:] for cell in row])) for first, row in rows]
+        weight = _lookup(codes[0], cells) if codes else weights[0]
+        return " * ".join([weight, *(self.factors[factor] for factor in rule.numeric)])

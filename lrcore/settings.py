@@ -1,0 +1,124 @@
+"""The one frozen description of a fit, shared by `fit`, the command line and the dashboard."""
+
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal, Self, TypedDict
+
+import numpy as np
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+
+from lrcore.errors import InputError
+from lrcore.spelling import number_label
+
+Kind = Literal["number", "category", "days", "month", "weekday"]
+Solver = Literal["newton", "gd", "newton-per-class"]
+PenaltyName = Literal["auto", "none", "ridge", "firth"]
+
+DEFAULT_ITERATIONS: dict[Solver, int] = {"newton": 100, "gd": 1_000, "newton-per-class": 500}
+DEFAULT_TOLERANCE: dict[Solver, float] = {"newton": 1e-6, "gd": 1e-6, "newton-per-class": 1e-8}
+
+
+def _as_text(value: object) -> object:
+    """Labels are text, so `positive=1` and `positive=True` mean "1" and "True"."""
+    if isinstance(value, bool | np.bool_):
+        return str(value)
+    return number_label(value) if isinstance(value, int | float | np.number) else value  # type: ignore[arg-type]
+
+
+Label = Annotated[str, BeforeValidator(_as_text)]
+
+
+class Options(TypedDict, total=False):
+    """The keyword options of `fit`, `evaluate` and `suggest`. `Settings` has their defaults."""
+
+    features: Sequence[str] | None
+    crosses: Sequence[tuple[str, str]]
+    kinds: Mapping[str, Kind]
+    merge: Mapping[str, Mapping[str, str]]
+    binned: Sequence[str]
+    positive: str | None
+    reference: Mapping[str, str]
+    counts: str | None
+    intercept: bool
+    missing: Literal["keep", "drop"]
+    min_count: int
+    solver: Solver
+    penalty: PenaltyName
+    strength: float | None
+    alpha: float
+    iterations: int | None
+    tolerance: float | None
+    searched: bool
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    target: Label | Annotated[tuple[Label, ...], Field(min_length=1)]
+    features: tuple[Label, ...] | None = None
+    crosses: tuple[tuple[Label, Label], ...] = ()
+    kinds: dict[Label, Kind] = {}
+    merge: dict[Label, dict[Label, Label]] = {}
+    binned: tuple[Label, ...] = ()
+    positive: Label | None = None
+    reference: dict[Label, Label] = {}
+    counts: Label | None = None
+    intercept: bool = True
+    missing: Literal["keep", "drop"] = "keep"
+    min_count: int = Field(default=1, ge=1)
+    solver: Solver = "newton"
+    penalty: PenaltyName = "auto"
+    strength: float | None = Field(default=None, gt=0, le=1e12)
+    alpha: float = Field(default=0.5, gt=0)
+    iterations: int | None = Field(default=None, ge=0, le=1_000_000)
+    tolerance: float | None = Field(default=None, ge=0)
+    searched: bool = False  # the terms came from a search of these rows: p-values are optimistic
+
+    @classmethod
+    def of(cls, target: str | Sequence[str], options: Mapping[str, Any]) -> Self:
+        # `suggest` marks its lists, so that the mark survives being passed on by hand.
+        found = any(isinstance(options.get(name), Searched) for name in ("crosses", "binned"))
+        try:
+            return cls.model_validate({"target": target, "searched": found, **options})
+        except ValidationError as error:
+            raise InputError(_explain(error)) from None
+
+    def changed(self, **changes: Any) -> Self:
+        fields = dict(self) | changes
+        return self.of(fields.pop("target"), fields)
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        return (self.target,) if isinstance(self.target, str) else self.target
+
+    @property
+    def target_name(self) -> str:
+        return self.targets[0] if len(self.targets) == 1 else "class"
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        return self.model_dump(mode="json", exclude_defaults=True, exclude={"target"})
+
+    @property
+    def iteration_limit(self) -> int:
+        return DEFAULT_ITERATIONS[self.solver] if self.iterations is None else self.iterations
+
+    @property
+    def stopping_tolerance(self) -> float:
+        return DEFAULT_TOLERANCE[self.solver] if self.tolerance is None else self.tolerance
+
+
+class Searched(list[Any]):
+    """A list of crosses or binned columns that `suggest` found."""
+
+
+def _explain(error: ValidationError) -> str:
+    fault = error.errors()[0]
+    name = fault["loc"][0]
+    if fault["type"] == "extra_forbidden":
+        return f"There is no option {name!r}. The options are {', '.join(Options.__annotations__)}."
+    if name == "crosses":
+        return "crosses must be a list of pairs of column names, such as [('plan', 'region')]."
+    if fault["type"] == "tuple_type":
+        return f"{name} must be a list of column names, not {fault['input']!r}."
+    return f"{name} can't be {fault['input']!r}: {fault['msg'].replace('Input', 'it', 1)}."

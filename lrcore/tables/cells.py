@@ -1,0 +1,255 @@
+"""Delimited bytes become cells of text, in batches, each row with its line number."""
+
+import codecs
+import csv
+import io
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+from typing import IO, NamedTuple
+
+import chardet
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from clevercsv import Sniffer
+
+from lrcore.arrays import Ints, Mask
+from lrcore.errors import InputError
+from lrcore.tables.options import DELIMITERS, ENCODINGS
+
+_HEAD_BYTES = 2**20
+_HEAD_ROWS = 200
+_BATCH_BYTES = 2**22
+_LINE_END = r"\r\n|\r|\n"
+_NOT_A_TABLE = "This doesn't look like a table. Save it as CSV, .xlsx or .parquet and try again."
+
+
+class Record(NamedTuple):
+    number: int  # counted from 1, empty records included
+    line: int
+    cells: list[str]
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Rows of cells exactly as typed."""
+
+    columns: list[pa.Array]
+    lines: Ints
+    fields: Ints  # how many cells each row had before it was padded
+
+    @staticmethod
+    def joined(batches: "list[Batch]") -> "Batch":
+        columns = zip(*(batch.columns for batch in batches), strict=True)
+        return Batch(
+            [pa.concat_arrays(parts) for parts in columns],
+            np.concatenate([batch.lines for batch in batches]),
+            np.concatenate([batch.fields for batch in batches]),
+        )
+
+    def keep(self, rows: Mask) -> "Batch":
+        if rows.all():
+            return self
+        columns = [column.filter(rows) for column in self.columns]
+        return Batch(columns, self.lines[rows], self.fields[rows])
+
+    def row(self, position: int) -> list[str]:
+        return [column[position].as_py() for column in self.columns]
+
+
+def detect_encoding(content: bytes) -> str:
+    found = chardet.detect(
+        content,
+        max_bytes=len(content) or 1,
+        include_encodings=["ascii", *ENCODINGS],
+        compat_names=False,
+        prefer_superset=False,
+    )["encoding"]
+    if found is None:
+        raise InputError(_NOT_A_TABLE)
+    return "utf-8" if found == "ascii" else found
+
+
+def head_text(content: bytes, encoding: str) -> str:
+    try:
+        text = codecs.getincrementaldecoder(encoding)().decode(content[:_HEAD_BYTES])
+    except UnicodeError:
+        raise _wrong_encoding(encoding) from None
+    text = text.removeprefix("\ufeff")
+    if "\0" in text or re.match(r'\s*(<[?!]|<html|\[\s*\{|\{\s*"[^"]*"\s*:)', text, re.I):
+        raise InputError(_NOT_A_TABLE)
+    return text
+
+
+def detect_delimiter(head: str) -> str:
+    if declared := re.match(r'"?sep=([,;\t|])', head, re.I):
+        return declared[1]
+    dialect = Sniffer().sniff(head[:16_000], delimiters=list(DELIMITERS))
+    return (dialect and dialect.delimiter) or ","
+
+
+def head_records(head: str, delimiter: str, skip_lines: int = 0) -> list[Record]:
+    """The first records after `skip_lines`, which are enough to find the header."""
+    reader = csv.reader(io.StringIO(head, newline=""), delimiter=delimiter, skipinitialspace=True)
+    records, line = [], 1
+    try:
+        for number, cells in enumerate(islice(reader, skip_lines + _HEAD_ROWS), 1):
+            if line > skip_lines:
+                records.append(Record(number, line, cells))
+            line = reader.line_num + 1
+    except csv.Error:
+        raise _open_quote(line) from None
+    return records
+
+
+def split(
+    stream: IO[bytes], encoding: str, delimiter: str, width: int, fields: int, first: Record
+) -> Iterator[Batch]:
+    """Every record from `first` on, as `width` columns.
+
+    Arrow reads the records that have the usual number of `fields`. It hands the others over as
+    text, and they are padded or trimmed and put back in their places.
+    """
+    odd: dict[int, str] = {}
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        odd[row.number] = row.text
+        return "skip"
+
+    number, line = 1, first.line
+    for usual in _arrow_batches(stream, encoding, delimiter, fields, set_aside):
+        # Arrow may have read ahead: take the odd records up to the end of this batch only.
+        end, places = number + usual.num_rows, []
+        for odd_number in list(odd):
+            if odd_number <= end:
+                places.append(odd_number - number)
+                end += 1
+        texts = [odd.pop(number + place) for place in places]
+        batch = _merge(usual, places, texts, delimiter, max(0, first.number - number))
+        number = end
+        if len(batch.lines):
+            heights = 1 + _line_breaks(batch.columns)
+            lines = line + np.cumsum(heights) - heights
+            line += int(heights.sum())
+            batch = Batch(batch.columns, lines, batch.fields)
+            _check_quotes(batch, heights, delimiter, width)
+            yield _trim(batch, width)
+
+
+def _arrow_batches(
+    stream: IO[bytes], encoding: str, delimiter: str, fields: int, on_odd_row: object
+) -> Iterator[pa.RecordBatch]:
+    names = [str(position) for position in range(fields)]
+    schema = pa.schema([(name, pa.string()) for name in names])
+    try:
+        yield from pyarrow.csv.open_csv(
+            stream,
+            # Arrow numbers odd rows only when it reads on one thread.
+            pyarrow.csv.ReadOptions(
+                column_names=names, encoding=encoding, use_threads=False, block_size=_BATCH_BYTES
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=delimiter,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_odd_row,
+            ),
+            pyarrow.csv.ConvertOptions(column_types=schema),
+        )
+    except (UnicodeError, pa.ArrowInvalid) as error:
+        if isinstance(error, UnicodeError) or "UTF8" in str(error):
+            raise _wrong_encoding(encoding) from None
+        raise InputError(
+            "A row runs on for megabytes or can't be split, which usually means a quotation "
+            "mark that never closes. Close or remove it, and try again."
+        ) from None
+    yield pa.RecordBatch.from_pylist([], schema)  # collects any odd records at the very end
+
+
+def _merge(
+    usual: pa.RecordBatch, places: list[int], texts: list[str], delimiter: str, skip: int
+) -> Batch:
+    """The usual and the odd records in file order, less the first `skip`. Lines come later."""
+    size, fields = usual.num_rows + len(places), usual.num_columns
+    columns, counts = usual.columns, np.full(size, fields)
+    if places:
+        rows = [_cells(text, delimiter, fields) for text in texts]
+        counts[places] = [len(row) for row in rows]
+        is_odd = np.zeros(size, bool)
+        is_odd[places] = True
+        order = np.argsort(np.argsort(is_odd, kind="stable"))
+        columns = [
+            pa.concat_arrays([column, pa.array(cells, pa.string())]).take(order)
+            for column, cells in zip(
+                columns,
+                zip(*((row + [""] * fields)[:fields] for row in rows), strict=True),
+                strict=True,
+            )
+        ]
+    return Batch([column[skip:] for column in columns], np.arange(size)[skip:], counts[skip:])
+
+
+def _cells(text: str, delimiter: str, fields: int) -> list[str]:
+    """An odd record's cells, without the empty ones that trailing separators make."""
+    try:
+        cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True), [])
+    except csv.Error:
+        return [text]  # a runaway quote, which _check_quotes reports with its line
+    return cells if "".join(cells[fields:]).strip() else cells[:fields]
+
+
+def _line_breaks(columns: list[pa.Array]) -> Ints:
+    breaks = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        text = np.frombuffer(column.buffers()[2] or b"", np.uint8)
+        if len(text) and text.min() <= ord("\r"):
+            breaks += pc.count_substring_regex(column, _LINE_END).to_numpy()
+    return breaks
+
+
+def _check_quotes(batch: Batch, heights: Ints, delimiter: str, width: int) -> None:
+    """A quote that never closes swallows the rows below it into one cell."""
+    for position in np.flatnonzero(heights > 1):
+        for cell in batch.row(position):
+            inner = re.split(_LINE_END, cell)[1:]
+            rows = sum(text.count(delimiter) >= max(1, width - 1) for text in inner)
+            to_the_end = position == len(heights) - 1 and inner[-1:] == [""]
+            if rows >= max(1, len(inner) - 1) and (to_the_end or rows * (width - 1) >= 4):
+                raise _open_quote(batch.lines[position])
+
+
+def _trim(batch: Batch, width: int) -> Batch:
+    """Drop the cells beyond `width`, which must be empty."""
+    too_long = batch.fields > len(batch.columns)
+    for column in batch.columns[width:]:
+        too_long |= ~is_blank(column)
+    if too_long.any():
+        position = too_long.argmax()
+        raise InputError(
+            f"Line {batch.lines[position]} has {batch.fields[position]} fields, but the table has "
+            f"{width} columns. A value there probably holds the separator: put it in quotation "
+            "marks, or choose another delimiter."
+        )
+    return Batch(batch.columns[:width], batch.lines, batch.fields)
+
+
+def is_blank(column: pa.Array) -> Mask:
+    blank = pc.or_(pc.equal(column, ""), pc.utf8_is_space(column))
+    return np.asarray(blank.to_numpy(zero_copy_only=False))
+
+
+def _open_quote(line: int) -> InputError:
+    return InputError(
+        f"A quotation mark opens on line {line} and doesn't close, so the rows below it can't be "
+        "read. Close or remove it, and try again."
+    )
+
+
+def _wrong_encoding(encoding: str) -> InputError:
+    return InputError(
+        f"This file isn't valid {ENCODINGS.get(encoding, encoding)} text. Choose its encoding, "
+        "or save it as UTF-8."
+    )

@@ -1,0 +1,89 @@
+"""Categories as integer codes, with the spellings of each level brought together."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from lrcore.arrays import Floats, Ints
+from lrcore.spelling import level_key, number_label, tidy
+
+BLANK = ""
+_SMALL_RANGE = 256
+
+
+def shown(level: str) -> str:
+    return level or "(blank)"
+
+
+@dataclass(frozen=True, eq=False)
+class Levels:
+    """Row i holds `labels[codes[i]]`. A label need not occur."""
+
+    codes: Ints
+    labels: Sequence[str]
+    aliases: Mapping[str, str] = field(default_factory=dict)  # other spellings of the labels
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, rows: Any) -> "Levels":
+        return Levels(self.codes[rows], self.labels, self.aliases)
+
+    def tally(self, counts: Floats | None = None) -> Floats:
+        return np.bincount(self.codes, counts, len(self.labels)).astype(float)
+
+    def renamed(self, names: Mapping[str, str]) -> "Levels":
+        """Levels that end with the same name become one."""
+        renamed = [names.get(label, label) for label in self.labels]
+        places = {label: place for place, label in enumerate(dict.fromkeys(renamed))}
+        codes = self.codes
+        if len(places) < len(renamed):
+            codes = np.array([places[label] for label in renamed], np.int32).take(codes)
+        aliases = {alias: names.get(label, label) for alias, label in self.aliases.items()}
+        aliases |= {old: new for old, new in names.items() if old != new}
+        return Levels(codes, list(places), aliases)
+
+
+def from_numbers(values: NDArray[Any]) -> Levels:
+    if values.dtype.kind == "i" and len(values):
+        low, high = int(values.min()), int(values.max())
+        if high - low < _SMALL_RANGE:
+            return Levels(values - low if low else values, [str(n) for n in range(low, high + 1)])
+    codes, distinct = pd.factorize(values, sort=True, use_na_sentinel=False)
+    return Levels(codes, [BLANK if x != x else number_label(x) for x in distinct.tolist()])
+
+
+def from_texts(codes: Ints, texts: list[str]) -> Levels:
+    """One level for each key, named by its most frequent spelling."""
+    levels = Levels(codes, texts)
+    if len(set(texts)) < len(texts):
+        levels = levels.renamed({})
+    spellings = defaultdict(list)
+    for place, text in enumerate(levels.labels):
+        spellings[level_key(text)].append(place)
+    tally = levels.tally() if len(spellings) < len(levels.labels) else None
+    names = {}
+    for key, places in spellings.items():
+        usual = levels.labels[places[0] if tally is None else max(places, key=tally.__getitem__)]
+        label = key if "." in usual and key.lstrip("-").isdecimal() else tidy(usual)
+        names |= {levels.labels[place]: label for place in places if levels.labels[place] != label}
+    return levels.renamed(names) if names else levels
+
+
+def in_order(levels: Levels) -> Levels:
+    """Numbers by value, then words by alphabet, then blank: an order that no shuffle changes."""
+
+    def position(place: int) -> tuple[int, float, str, str]:
+        label = levels.labels[place]
+        if label.removeprefix("-").replace(".", "", 1).isdecimal():
+            return 0, float(label), label, label
+        return 1 + (label == BLANK), 0, label.casefold(), label
+
+    order = sorted(range(len(levels.labels)), key=position)
+    codes = np.argsort(order).astype(np.min_scalar_type(-len(order) - 1)).take(levels.codes)
+    return Levels(codes, [levels.labels[place] for place in order], levels.aliases)

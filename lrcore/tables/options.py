@@ -1,0 +1,57 @@
+"""How a file is read: the user's overrides going in, and the decisions coming out."""
+
+import codecs
+from dataclasses import dataclass
+from typing import Literal
+
+from lrcore.errors import InputError
+
+DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-8-sig": "UTF-8 with BOM",
+    "utf-16": "UTF-16",
+    "utf-16-le": "UTF-16 LE",
+    "utf-16-be": "UTF-16 BE",
+    "cp1252": "Windows-1252",
+    "gb18030": "GBK",
+    "big5hkscs": "Big5",
+}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """In a request, None means "decide from the file". On a table, it means "doesn't apply"."""
+
+    encoding: str | None = None
+    delimiter: str | None = None
+    decimal: Literal[".", ","] | None = None
+    header: bool | None = None
+    skip_rows: int | None = None
+    sheet: str | int | None = None
+    day_first: bool | None = None
+
+    def __post_init__(self) -> None:
+        if self.encoding is not None:
+            try:
+                "".encode(codecs.lookup(self.encoding).name)
+            except LookupError:
+                raise InputError(f"There is no encoding {self.encoding!r}. Try 'utf-8'.") from None
+        mark = self.delimiter
+        if mark is not None and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0'):
+            raise InputError("delimiter must be one character, such as ',' or ';'.")
+        if self.decimal not in (None, ".", ","):
+            raise InputError("decimal must be '.' or ','.")
+        if not isinstance(self.header, bool | None):
+            raise InputError("header must be True or False. Use skip_rows for lines above it.")
+        if not isinstance(self.skip_rows, int | None) or (self.skip_rows or 0) < 0:
+            raise InputError("skip_rows must be a whole number, 0 or more.")
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """What a model knows about a file that it is asked to score, where the file is ambiguous."""
+
+    names: frozenset[str] = frozenset()  # as name keys
+    levels: frozenset[str] = frozenset()
+    decimal: Literal[".", ","] | None = None

@@ -1,0 +1,195 @@
+"""The one way in: any data becomes a Table."""
+
+import io
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import IO, Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from lrcore import limits, parallel
+from lrcore.errors import InputError
+from lrcore.findings import Finding
+from lrcore.phrases import quote, quoted
+from lrcore.tables import containers, convert, numbers
+from lrcore.tables.cells import Batch
+from lrcore.tables.options import Expectation, Reading
+from lrcore.tables.source import TextSource, check_width, unique_names
+from lrcore.tables.table import Table
+
+File = str | os.PathLike[str] | IO[bytes]
+Data = Table | pd.DataFrame | File
+
+_PEAK_BYTES_PER_CELL = 16
+_MANY_ROWS = 20_000  # enough to type the columns on several threads
+
+
+def read_table(
+    data: Data,
+    *,
+    encoding: str | None = None,
+    delimiter: str | None = None,
+    decimal: Literal[".", ","] | None = None,
+    header: bool | None = None,
+    skip_rows: int | None = None,
+    sheet: str | int | None = None,
+    day_first: bool | None = None,
+) -> Table:
+    """Read a CSV, workbook, Parquet file or DataFrame. What isn't given is decided from the data."""
+    return read(data, Reading(encoding, delimiter, decimal, header, skip_rows, sheet, day_first))
+
+
+def read(data: Data, asked: Reading, expected: Expectation = Expectation()) -> Table:  # noqa: B008
+    if isinstance(data, Table):
+        return data
+    if isinstance(data, pd.DataFrame):
+        return from_frame(data, asked, expected)
+    with opened(data) as stream:
+        content = read_whole(stream)
+    if content.startswith(containers.PARQUET):
+        return from_frame(containers.parquet_as_frame(content), asked, expected)
+    source, sheets = text_source(io.BytesIO(content), content, asked, expected)
+    need = int(len(content) * (2 + _PEAK_BYTES_PER_CELL * source.cells_per_byte))
+    with limits.ledger.reserve("Reading this file", need):
+        table = from_batches(source, list(source.batches()), expected)
+    pa.default_memory_pool().release_unused()
+    if not len(table):
+        raise InputError("The file has a header but no rows of data beneath it.")
+    found = [*source.findings(table.lines[-1]), *table.file_findings]  # type: ignore[index]
+    if len(sheets) > 1 and asked.sheet is None:
+        chosen = quote(str(source.reading.sheet))
+        found.append(Finding("sheet", f"Of the sheets {quoted(sheets)}, {chosen} was read."))
+    return replace(table, left_out=source.left_out, file_findings=found, sheets=sheets)
+
+
+@contextmanager
+def opened(file: File) -> Iterator[IO[bytes]]:
+    """A binary stream at the start of the file. A stream that the caller owns stays open."""
+    if isinstance(file, str | os.PathLike):
+        try:
+            stream = Path(file).open("rb")  # noqa: SIM115
+        except (OSError, ValueError) as error:
+            cause = getattr(error, "strerror", None) or error
+            raise InputError(f"Can't open {quote(str(file))}: {cause}. Check the path.") from None
+        with stream:
+            yield stream
+    elif isinstance(file, io.TextIOBase) or not hasattr(file, "read"):
+        raise InputError(
+            "data must be a DataFrame, a Table, a path or a file opened in binary mode, not "
+            f"{type(file).__name__}."
+        )
+    else:
+        if file.seekable():
+            file.seek(0)  # an upload may have been read before
+        yield file
+
+
+def read_whole(stream: IO[bytes]) -> bytes:
+    limit = limits.max_file_bytes()
+    if stream.seekable():
+        limits.check_size("This file is", stream.seek(0, os.SEEK_END), limit)
+        stream.seek(0)
+        return stream.read()
+    content = stream.read(limit + 1)
+    limits.check_size("This file is over", len(content), limit)
+    return content
+
+
+def text_source(
+    stream: IO[bytes], head: bytes, asked: Reading, expected: Expectation
+) -> tuple[TextSource, list[str]]:
+    """A delimited file or a workbook's sheet, ready to be read, and the workbook's sheets."""
+    if head.startswith(containers.OLD_WORKBOOK):
+        raise InputError("This is an .xls or password-protected workbook. Save it as plain .xlsx.")
+    sheets: list[str] = []
+    sheet = None
+    if head.startswith(containers.ZIP):
+        head, sheet, sheets = containers.sheet_as_csv(read_whole(stream), asked.sheet)
+        stream, asked = io.BytesIO(head), replace(asked, encoding="utf-8", delimiter=",")
+    return TextSource(stream, head, replace(asked, sheet=sheet), expected), sheets
+
+
+def from_batches(source: TextSource, batches: list[Batch], expected: Expectation) -> Table:
+    """Type the columns. `batches` is emptied, so that each column's text is freed once typed."""
+    lines = np.concatenate([batch.lines for batch in batches] or [np.zeros(0, int)])
+    cells = {
+        name: pa.chunked_array([batch.columns[position] for batch in batches], pa.string())
+        for position, name in enumerate(source.names)
+    }
+    batches.clear()
+    decimal, findings = _decide_decimal(cells, source.reading, expected)
+    columns = parallel.each(
+        lambda name: convert.from_text(name, cells.pop(name), decimal),
+        source.names,
+        worthwhile=len(lines) > _MANY_ROWS,
+    )
+    return Table(
+        dict(zip(source.names, columns, strict=True)),
+        pd.RangeIndex(len(lines)),
+        replace(source.reading, decimal=decimal),
+        lines,
+        file_findings=findings,
+    )
+
+
+def from_frame(frame: pd.DataFrame, asked: Reading, expected: Expectation) -> Table:
+    check_width(frame.shape[1])
+    names, findings = unique_names([convert.as_text(name) for name in frame.columns.tolist()])
+    series = {name: values for name, (_, values) in zip(names, frame.items(), strict=True)}
+    cells = {name: convert.cells_of(each) for name, each in series.items() if convert.is_text(each)}
+    decimal, doubts = _decide_decimal(cells, asked, expected)
+    columns = parallel.each(
+        lambda name: (
+            convert.from_text(name, cells[name], decimal)
+            if name in cells
+            else convert.from_series(name, series[name], decimal)
+        ),
+        names,
+        worthwhile=len(frame) > _MANY_ROWS and bool(cells),
+    )
+    reading = Reading(decimal=decimal, day_first=asked.day_first)
+    typed = dict(zip(names, columns, strict=True))
+    return Table(typed, frame.index, reading, file_findings=findings + doubts)
+
+
+def _decide_decimal(
+    cells: Mapping[str, pa.ChunkedArray], asked: Reading, expected: Expectation
+) -> tuple[numbers.Decimal, list[Finding]]:
+    """One decimal mark for the whole file, and a finding if the file doesn't settle it."""
+    if asked.decimal:
+        return asked.decimal, []
+    evidence = numbers.decimal_evidence((name, _spread(each)) for name, each in cells.items())
+    decimal: numbers.Decimal
+    if evidence.point or evidence.comma:
+        decimal = "," if len(evidence.comma) > len(evidence.point) else "."
+        odd = evidence.point if decimal == "," else evidence.comma
+        message = (
+            f"The decimal mark is {quote(decimal)}, but {quoted(odd)} uses the other one and "
+            "can't be read as numbers. Use one mark throughout the file."
+        )
+        return decimal, [Finding("decimal-mark", message, tuple(odd), "problem")] if odd else []
+    commas = [text for text in evidence.either.values() if "," in text]
+    decimal = expected.decimal or ("," if commas and asked.delimiter == ";" else ".")
+    examples = commas or (list(evidence.either.values()) if asked.delimiter == ";" else [])
+    if not examples:
+        return decimal, []
+    value = numbers.parse(pa.array(examples[:1]), decimal).values[0]
+    message = (
+        f"{quote(examples[0])} could have a decimal mark or a thousands mark. It was read as "
+        f"{value:.10g}; if that is wrong, set the decimal mark."
+    )
+    return decimal, [Finding("decimal-mark", message, tuple(evidence.either), "warning")]
+
+
+def _spread(cells: pa.ChunkedArray, runs: int = 8, length: int = 128) -> pa.Array:
+    """The distinct texts of a few runs of rows from all over a column."""
+    if len(cells) > runs * length:
+        starts = np.linspace(0, len(cells) - length, runs).astype(int).tolist()
+        parts = [chunk for start in starts for chunk in cells.slice(start, length).chunks]
+        cells = pa.chunked_array(parts)
+    return convert.unpadded(cells.unique())

@@ -1,0 +1,117 @@
+"""A file opened for reading: its column names, and its rows in batches of text."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import IO
+
+
+from lrcore import limits
+from lrcore.errors import InputError
+from lrcore.findings import Finding
+from lrcore.phrases import count, listing, on_lines, quote
+from lrcore.spelling import tidy
+from lrcore.tables import cells
+from lrcore.tables.layout import find_layout
+from lrcore.tables.options import Expectation, Reading
+from lrcore.tables.rows import RowFilter
+
+
+class TextSource:
+    """Delimited text. `head` is as much of the start of `stream` as the caller can hold."""
+
+    def __init__(
+        self, stream: IO[bytes], head: bytes, asked: Reading, expected: Expectation
+    ) -> None:
+        self._stream = stream
+        self._encoding = asked.encoding or cells.detect_encoding(head)
+        text = cells.head_text(head, self._encoding)
+        self._delimiter = asked.delimiter or cells.detect_delimiter(text)
+        records = cells.head_records(text, self._delimiter, asked.skip_rows or 0)
+        layout = find_layout(records, asked.header, asked.skip_rows is None, expected)
+        check_width(layout.fields)
+        self._layout = layout
+        self._header_guessed = asked.header is None
+        self.typed_names = layout.header and layout.header.cells[: layout.width]
+        self.names, self._renames = unique_names(self.typed_names or [""] * layout.width)
+        self.reading = replace(
+            asked,
+            encoding=self._encoding,
+            delimiter=self._delimiter,
+            header=layout.header is not None,
+            skip_rows=(layout.header or layout.first).line - 1,
+        )
+        self.cells_per_byte = sum(len(each.cells) for each in records) / sum(
+            len(each.cells) + sum(map(len, each.cells)) for each in records
+        )
+        self._filter = RowFilter(self.typed_names)
+
+    def batches(self) -> Iterator[cells.Batch]:
+        layout = self._layout
+        return self._filter(
+            cells.split(
+                self._stream,
+                self._encoding,
+                self._delimiter,
+                layout.width,
+                layout.fields,
+                layout.first,
+            )
+        )
+
+    @property
+    def left_out(self) -> dict[str, list[int]]:
+        """Lines that hold no case, by reason. Complete once the batches have been read."""
+        titles = [each for each in self._layout.titles if not each.cells[0].startswith("sep=")]
+        above = {"a title above the table": titles, "a row of units": self._layout.units}
+        lines = {reason: [each.line for each in rows] for reason, rows in above.items() if rows}
+        return lines | {reason: sorted(rows) for reason, rows in self._filter.left_out.items()}
+
+    def findings(self, last_line: int) -> Iterator[Finding]:
+        for reason, lines in self.left_out.items():
+            # Empty lines at the end of a file are no news.
+            if reason != "empty" or lines[0] < last_line:
+                message = f"{count(len(lines), 'row')} left out as {reason}: {on_lines(lines)}."
+                yield Finding("rows-left-out", message)
+        if short := self._filter.short:
+            yield Finding(
+                "short-rows",
+                f"Fields are missing from {count(len(short), 'row')}, so the last columns there "
+                f"are read as blank: {on_lines(short)}. Check that no value is in the wrong column.",
+                severity="warning",
+            )
+        if self.typed_names:
+            yield from self._renames
+        elif self._header_guessed:
+            yield Finding(
+                "no-header",
+                "The first row looks like data, so the columns are named “column 1”, “column 2” "
+                "and so on.",
+            )
+
+
+def check_width(columns: int) -> None:
+    if columns > limits.MAX_COLUMNS:
+        raise InputError(
+            f"This table has {columns:,} columns, and the limit is {limits.MAX_COLUMNS:,}. "
+            "Keep only the ones that you need."
+        )
+
+
+def unique_names(typed: Sequence[str]) -> tuple[list[str], list[Finding]]:
+    """Names with blanks filled in and repeats numbered, and a finding if there were any."""
+    wanted = [tidy(name) for name in typed]
+    taken, names, renames = set(wanted), dict[str, None](), []
+    for position, name in enumerate(wanted, 1):
+        if not name or name in names:
+            stem, copy = name or f"column {position}", 1
+            name = stem
+            while name in taken:
+                copy += 1
+                name = f"{stem} ({copy})"
+            taken.add(name)
+            renames.append((position, name))
+        names[name] = None
+    changes = listing([f"column {position} is {quote(name)}" for position, name in renames])
+    message = f"Blank or repeated names were changed: {changes}."
+    finding = Finding("renamed", message, tuple(name for _, name in renames))
+    return list(names), [finding] if renames else []
