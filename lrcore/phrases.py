@@ -7,7 +7,7 @@ _LONGEST_QUOTE = 60
 
 def quote(text: str) -> str:
     """Users' text inside a sentence: in quotation marks, on one line, and not endless."""
-    text = " ".join(text.split())
+    text = " ".join(text.split()).replace("“", '"').replace("”", '"')
     return f"“{text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + '…'}”"
 
 

@@ -1,6 +1,6 @@
 """The one frozen description of a fit, shared by `fit`, the command line and the dashboard."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Annotated, Any, Literal, Self, TypedDict
 
 import numpy as np
@@ -85,6 +85,13 @@ class Settings(BaseModel):
     def changed(self, **changes: Any) -> Self:
         fields = dict(self) | changes
         return self.of(fields.pop("target"), fields)
+
+    def terms_without(self, columns: Collection[str]) -> dict[str, Any]:
+        """The crosses and bins that are left when these columns go."""
+        return {
+            "crosses": tuple(pair for pair in self.crosses if set(pair).isdisjoint(columns)),
+            "binned": tuple(name for name in self.binned if name not in columns),
+        }
 
     @property
     def targets(self) -> tuple[str, ...]:

@@ -1,12 +1,11 @@
 """Held-out predictions summarised for charts: a bounded number of points, whatever the rows."""
 
-from functools import cached_property
-
 import numpy as np
 import pandas as pd
 
-from lrcore.arrays import Floats
 from lrcore.analysis.metrics import Predictions, Ranking
+from lrcore.arrays import Floats
+from lrcore.lazy import cached_property
 
 _POINTS = 200
 _CALIBRATION_BINS = 10

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Unpack
 
 import numpy as np
@@ -15,11 +14,13 @@ from lrcore.analysis.metrics import Predictions, score
 from lrcore.arrays import Floats, Ints
 from lrcore.errors import InputError
 from lrcore.features.cases import Cases, Selection, read_counts, select
+from lrcore.features.parts import Parts, shuffled
 from lrcore.features.target import read_labels
 from lrcore.findings import Finding
 from lrcore.fitting.fit import fit_cases, fit_selection
 from lrcore.fitting.footprint import room_for
 from lrcore.fitting.training import Trained
+from lrcore.lazy import cached_property
 from lrcore.phrases import count, quote, quoted
 from lrcore.scoring.rules import make_rules, scores
 from lrcore.settings import Options, Settings
@@ -141,7 +142,7 @@ def cross_validate(selection: Selection, scheme: Scheme, monitor: Monitor) -> Ev
     )
 
 
-def _split(selection: Selection, scheme: Scheme) -> tuple[splits.Parts, list[int], str]:
+def _split(selection: Selection, scheme: Scheme) -> tuple[Parts, list[int], str]:
     """The parts, those that are held out in turn, and the method in words."""
     cases = selection.cases
     if cases.total < max(FEWEST_CASES, scheme.folds or 0) or np.sort(cases.class_sizes)[-2] < 2:
@@ -160,7 +161,7 @@ def _split(selection: Selection, scheme: Scheme) -> tuple[splits.Parts, list[int
     if scheme.group:
         parts = splits.by_group(selection, scheme.group, wanted, scheme.seed)
     else:
-        parts = splits.shuffled(cases, wanted, scheme.seed)
+        parts = shuffled(cases.labels, cases.counts, wanted, scheme.seed)
     held = [0] if once else list(range(parts.part.max() + 1))
     method = "a held-out fifth of the rows" if once else f"{len(held)}-fold cross-validation"
     return (

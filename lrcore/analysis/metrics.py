@@ -1,16 +1,15 @@
 """Scores for held-out probabilities, each with an interval and a baseline."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from lrcore.arrays import Floats, Ints
 from lrcore.fitting.inference import Z_95
+from lrcore.lazy import cached_property
 from lrcore.scoring.scorecard import decide
-
-_SMALLEST = float(np.finfo(float).eps)
+from lrcore.solvers import links
 
 
 @dataclass(frozen=True)
@@ -59,8 +58,7 @@ class Predictions:
         )
 
     def losses(self) -> Floats:
-        own = self.probabilities[self.labels, np.arange(len(self.labels))]
-        return np.asarray(-np.log(np.maximum(own, _SMALLEST)))
+        return links.log_losses(self.probabilities, self.labels)
 
     def hits(self) -> Floats:
         return (decide(self.probabilities, 0.5) == self.labels).astype(float)

@@ -35,37 +35,58 @@ class Screen:
         residuals = probabilities - (labels == np.arange(len(probabilities))[:, None])
         own = slice(1, 2) if len(probabilities) == 2 else slice(None)
         self.slopes = counts * residuals[own]
-        self.curvatures = counts * (probabilities * (1 - probabilities))[own]
+        curvatures = counts * (probabilities * (1 - probabilities))[own]
+        # A model with many weights has already absorbed some of the noise in its own rows.
+        left = np.vdot(self.slopes, residuals[own]) / max(curvatures.sum(), 1e-300)
+        self.curvatures = curvatures * np.clip(left, 0.1, 1)
 
     def promise(self, factors: tuple[Factor, ...]) -> Promise:
-        if len(factors) == 1 and isinstance(factors[0], Ranges):
+        discrete = [factor for factor in factors if isinstance(factor, Discrete)]
+        values = [self.values[factor.column] for factor in factors if isinstance(factor, Numeric)]
+        new = 1.0  # the share of the directions that the main effects don't already cover
+        if isinstance(factors[0], Ranges) and len(factors) == 1:
             slopes, curvatures = self._steps(factors[0])
+        elif not discrete:
+            slopes, curvatures = self._product(*values)
+        elif values:
+            slopes, curvatures = self._slopes(discrete[0], values[0])
+            new = 1 - 1 / len(discrete[0].levels)
         else:
-            slopes, curvatures = self._cells(factors)
+            slopes, curvatures = self._cells(discrete)
+            covered = sum(
+                np.sum(h / (h + 1))
+                for f in discrete
+                for h in _by_cell(self.rows.codes(f), self.curvatures)
+            )
+            new = max(0.1, 1 - (covered - len(slopes)) / np.count_nonzero(curvatures))
         strengths = _STRENGTHS[:, None]
         slopes, curvatures = slopes[curvatures > 0], curvatures[curvatures > 0]
-        evidence = (slopes**2 / (curvatures + strengths) - np.log1p(curvatures / strengths)).sum(
-            axis=1
-        ) / 2
+        fits, sizes = slopes**2 / (curvatures + strengths), np.log1p(curvatures / strengths)
         classes = len(self.slopes)
         independent = 1 if classes == 1 else (classes - 1) / classes  # residuals sum to zero
-        return Promise(float(evidence.max()) * independent, float(_STRENGTHS[evidence.argmax()]))
+        evidence = independent * (fits - new * sizes).sum(axis=1) / 2
+        return Promise(float(evidence.max()), float(_STRENGTHS[evidence.argmax()]))
 
-    def _cells(self, factors: tuple[Factor, ...]) -> tuple[Floats, Floats]:
-        slopes, curvatures = self.slopes, self.curvatures
-        for factor in factors:
-            if isinstance(factor, Numeric):
-                values = self.values[factor.column]
-                slopes, curvatures = slopes * values, curvatures * values * values
-        discrete = [factor for factor in factors if isinstance(factor, Discrete)]
-        if not discrete:
-            return slopes.sum(axis=1), curvatures.sum(axis=1)
-        shape = grid_shape(discrete)
-        key = joint([self.rows.codes(factor) for factor in discrete], shape)
+    def _cells(self, factors: list[Discrete]) -> tuple[Floats, Floats]:
+        shape = grid_shape(factors)
+        key = joint([self.rows.codes(factor) for factor in factors], shape)
         if math.prod(shape) > 4 * len(key):
             key = pd.factorize(key)[0]
-        by_cell = np.array([np.bincount(key, row) for row in (*slopes, *curvatures)])
-        return by_cell[: len(slopes)], by_cell[len(slopes) :]
+        return _by_cell(key, self.slopes), _by_cell(key, self.curvatures)
+
+    def _slopes(self, factor: Discrete, values: Floats) -> tuple[Floats, Floats]:
+        """A slope for each level, about the level's own mean."""
+        codes, weighted = self.rows.codes(factor), self.curvatures * values
+        sizes, sums = _by_cell(codes, self.curvatures), _by_cell(codes, weighted)
+        means = sums / (sizes + 1)  # shrunk, as a level's own weight is
+        slopes = _by_cell(codes, self.slopes * values) - means * _by_cell(codes, self.slopes)
+        return slopes, _by_cell(codes, weighted * values) - means * sums
+
+    def _product(self, first: Floats, second: Floats) -> tuple[Floats, Floats]:
+        product = first * second
+        weighted = self.curvatures * product
+        about_mean = weighted @ product - weighted.sum(axis=1) ** 2 / self.curvatures.sum(axis=1)
+        return self.slopes @ product, about_mean
 
     def _steps(self, ranges: Ranges) -> tuple[Floats, Floats]:
         """Steps overlap each other and the straight line, so rotate to what they add to it."""
@@ -85,3 +106,7 @@ class Screen:
             slopes.append(directions.T @ (above @ np.bincount(codes, slope, size)))
             curvatures.append(sizes * (sizes > 1e-9 * sums[0].sum()))
         return np.array(slopes), np.array(curvatures)
+
+
+def _by_cell(cells: Ints, values: Floats) -> Floats:
+    return np.array([np.bincount(cells, row) for row in values])

@@ -1,54 +1,12 @@
-"""Ways to hold rows out: shuffled folds, whole groups, or the future."""
-
-from dataclasses import dataclass, replace
+"""Ways to hold rows out that aren't independent: as whole groups, or as the future."""
 
 import numpy as np
 
-from lrcore.arrays import Floats, Ints
 from lrcore.errors import InputError
-from lrcore.features.cases import Cases, Selection
+from lrcore.features.cases import Selection
+from lrcore.features.parts import Parts
 from lrcore.phrases import count, quote
 from lrcore.tables.levels import BLANK
-
-_MOST_EXPANDED = 5_000_000
-
-
-@dataclass(frozen=True)
-class Parts:
-    """The cases dealt into parts. A counted row may be shared among several."""
-
-    rows: Ints
-    part: Ints
-    counts: Floats | None
-    groups: Ints | None = None  # entries of one group are not independent
-
-    def cases(self, cases: Cases, entries: Ints) -> Cases:
-        chosen = cases[self.rows[entries]]
-        return chosen if self.counts is None else replace(chosen, counts=self.counts[entries])
-
-
-def shuffled(cases: Cases, parts: int, seed: int) -> Parts:
-    """Each class is spread evenly. Counted rows are dealt exactly as their copies would be."""
-    random, rows = np.random.default_rng(seed), np.arange(len(cases))
-    if cases.counts is None:
-        return Parts(rows, _deal(cases.labels, parts, random), None)
-    counts = cases.counts.astype(np.int64)
-    if cases.total <= _MOST_EXPANDED:
-        copies = np.repeat(rows, counts)
-        dealt = _deal(cases.labels[copies], parts, random)
-        shares = np.bincount(copies * parts + dealt, minlength=len(rows) * parts)
-    else:
-        shares = random.multinomial(counts, np.full(parts, 1 / parts)).ravel()
-    held = np.flatnonzero(shares)
-    return Parts(held // parts, held % parts, shares[held].astype(float))
-
-
-def _deal(labels: Ints, parts: int, random: np.random.Generator) -> Ints:
-    order = random.permutation(len(labels))
-    order = order[np.argsort(labels.astype(np.int8)[order], kind="stable")]
-    part = np.empty(len(labels), np.int32)
-    part[order] = np.arange(len(labels)) % parts
-    return part
 
 
 def by_group(selection: Selection, name: str, parts: int, seed: int) -> Parts:

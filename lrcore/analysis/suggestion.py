@@ -14,31 +14,31 @@ from typing import Unpack
 import numpy as np
 
 from lrcore import parallel
-from lrcore.analysis import splits
-from lrcore.analysis.metrics import Predictions
 from lrcore.analysis.screening import Screen
-from lrcore.arrays import Floats
+from lrcore.arrays import Floats, Mask
 from lrcore.errors import InputError
 from lrcore.features.cases import Cases, Selection, select
 from lrcore.features.encoder import Encoder, Vocabulary
 from lrcore.features.factors import Factor, Number
+from lrcore.features.parts import shuffled
 from lrcore.fitting.footprint import room_for
 from lrcore.fitting.problem import Problem
-from lrcore.fitting.strength import choose_strengths, per_weight
+from lrcore.fitting.strength import by_evidence, for_folds, per_weight, roughly
 from lrcore.phrases import count
 from lrcore.settings import Options, Searched, Settings
 from lrcore.solvers import links
-from lrcore.solvers.newton import newton
 from lrcore.solvers.objective import Objective
-from lrcore.solvers.run import Monitor, drive
+from lrcore.solvers.run import Monitor
 from lrcore.tables.reader import Data, read_table
+
+Factors = tuple[Factor, ...]
 
 FEWEST_CASES = 40
 MOST_COLUMNS = 300
 _MOST_ROWS = 100_000
 _MOST_SCREENED = 1e9  # pairs × rows × classes
 _PARTS = 5  # the first is set aside, and the others are the folds
-_ROUNDS_OF_CROSSES = 3
+_ROUNDS = 3
 _MOST_TRIALS = 25  # in a round
 
 
@@ -89,12 +89,12 @@ def search(selection: Selection, seed: int, monitor: Monitor) -> Suggestions:
     with room_for("This search", replace(selection, cases=cases), monitor, copies=6):
         state = _Search(cases, given, seed, monitor)
         before = state.loss_set_aside()
-        for place in range(1 + _ROUNDS_OF_CROSSES):
-            monitor.fraction = place / (1 + _ROUNDS_OF_CROSSES)
-            # Bends come first, since binning a number changes what its crosses mean.
-            if state.try_candidates(state.pairs() if place else state.bends()):
-                state.refit()
-            elif place:
+        state.try_candidates(
+            state.bends()
+        )  # first, as binning a number changes what its crosses mean
+        for place in range(1, _ROUNDS + 1):
+            monitor.fraction = place / (_ROUNDS + 1)
+            if not state.try_candidates(state.pairs()):
                 break
     found = [item for _, item in sorted(state.found, key=lambda pair: -pair[0])]
     crosses = [(item.columns[0], item.columns[1]) for item in found if item.is_cross]
@@ -109,11 +109,17 @@ def search(selection: Selection, seed: int, monitor: Monitor) -> Suggestions:
     )
 
 
-class _Search:
+@dataclass(frozen=True)
+class _Models:
     """A model for each part, trained without that part and without the part set aside."""
 
+    scores: list[Floats]  # of every row, by each model
+    losses: Floats  # of every row, by the model that didn't see it
+
+
+class _Search:
     def __init__(self, cases: Cases, settings: Settings, seed: int, monitor: Monitor) -> None:
-        parts = splits.shuffled(cases, _PARTS, seed)
+        parts = shuffled(cases.labels, cases.counts, _PARTS, seed)
         self.cases = parts.cases(cases, np.arange(len(parts.rows)))
         self.part, self.settings, self.monitor = parts.part, settings, monitor
         self.counts = np.ones(len(self.cases)) if parts.counts is None else parts.counts
@@ -124,100 +130,105 @@ class _Search:
         self.numbers = {n: f for n, f in self.vocabulary.plain.items() if isinstance(f, Number)}
         self.screen = Screen(self.vocabulary.rows, self.numbers)
         self.found: list[tuple[float, Suggestion]] = []  # with the gain that the search saw
-        self.refit()
+        self.strengths: dict[str, float] = {}
+        self._refit()
 
-    def bends(self) -> list[tuple[Factor, ...]]:
+    def bends(self) -> list[Factors]:
         settings = self.settings
         taken = {*settings.binned, *(name for pair in settings.crosses for name in pair)}
         ranges = (self.vocabulary.ranges(name)[0] for name in self.numbers if name not in taken)
         return [(each,) for each in ranges if len(each.edges) > 1]
 
-    def pairs(self) -> list[tuple[Factor, ...]]:
+    def pairs(self) -> list[Factors]:
         taken = {frozenset(pair) for pair in self.settings.crosses}
         pairs = (
             pair for pair in combinations(self.cases.values, 2) if frozenset(pair) not in taken
         )
         return [self.vocabulary.cross(pair, self.settings.binned) for pair in pairs]
 
-    def refit(self) -> None:
-        """Fit all the terms so far together, which trying them one at a time doesn't."""
-        self.monitor.stage = f"Fitting the model with {count(len(self.found), 'suggestion')}"
-        encoder = self.vocabulary.encoder(self.settings)
-        objective = replace(self._objective(encoder, 0.0), counts=self.training[0])
-        strengths, weights = choose_strengths(
-            objective, encoder, Monitor(interrupt=self.monitor.interrupt)
-        )
-        objective = replace(objective, strengths=per_weight(encoder, strengths))
-        self._adopt(self._fit_parts(objective, [None] * _PARTS, weights))
+    def loss_set_aside(self) -> float:
+        return float(np.average(self.models.losses, weights=self.counts * (self.part == 0)))
 
-    def try_candidates(self, candidates: list[tuple[Factor, ...]]) -> bool:
-        """Keep those that lower the held-out loss, and say whether there were any."""
+    def try_candidates(self, candidates: list[Factors]) -> bool:
+        """Add each promising candidate on top of the scores so far. Says whether any was kept."""
         self.monitor.stage = f"Screening {count(len(candidates), 'candidate')}"
-        # The more candidates there are, the better the best of them looks by chance.
-        enough, before = math.log(len(candidates) + 1) + 1.5, len(self.found)
         promises = parallel.each(
             self.screen.promise, candidates, worthwhile=len(self.cases) > 20_000
         )
         ranked = sorted(zip(promises, candidates, strict=True), key=lambda pair: -pair[0].evidence)
-        trials = 0
-        for first_promise, factors in ranked:
-            if (
-                first_promise.evidence < enough
-                or trials == _MOST_TRIALS
-                or self.monitor.interrupt.is_set()
-            ):
-                break
+        before = len(self.found)
+        for _, factors in ranked[:_MOST_TRIALS]:
             promise = self.screen.promise(factors)  # what was kept since may have covered it
-            if promise.evidence >= enough:
-                trials += 1
-                self.monitor.stage = (
-                    f"Trying candidate {trials}, with {len(self.found)} kept so far"
-                )
-                self._try(factors, promise.strength)
+            if (
+                promise.evidence >= self._bar(factors, len(candidates))
+                and not self.monitor.interrupt.is_set()
+            ):
+                self.monitor.stage = f"Trying candidates, with {len(self.found)} kept so far"
+                trial = self._trial(factors, promise.strength)
+                gain, error = self._gain(trial, self.part != 0)
+                if gain > error:
+                    self._keep(factors, trial)
+        if len(self.found) > before:
+            self._refit()
         return len(self.found) > before
 
-    def loss_set_aside(self) -> float:
-        return float(np.average(self.losses, weights=self.counts * (self.part == 0)))
+    def _bar(self, factors: Factors, candidates: int) -> float:
+        """The evidence that a candidate needs.
 
-    def _try(self, factors: tuple[Factor, ...], strength: float) -> None:
-        columns = tuple(factor.column for factor in factors)
-        line = [(self.numbers[columns[0]],)] if len(columns) == 1 else []
+        The best of many looks good by chance, so the first of a kind must beat the odds against
+        it with room to spare. Each one found makes it likelier that there are more.
+        """
+        alike = sum(len(item.columns) == len(factors) for _, item in self.found)
+        return max(1.0, math.log((candidates + 1) / (alike + 1)) + (-0.5 if alike else 1.5))
+
+    def _trial(self, factors: Factors, strength: float) -> _Models:
+        line = [(self.numbers[factors[0].column],)] if len(factors) == 1 else []
         encoder = Encoder(tuple(map(self.vocabulary.term, [(), *line, factors])))
-        scores = self._fit_parts(self._objective(encoder, strength), self.scores, None)
-        gains = self.losses - self._held_out_losses(scores)
-        seen, error = _mean_and_error(gains, self.counts * (self.part != 0))
-        if seen > error / 2:
-            aside = _mean_and_error(gains, self.counts * (self.part == 0))
-            self.found.append((seen, Suggestion(columns, *aside)))
-            crosses, binned = self.settings.crosses, self.settings.binned
-            change = {"binned": (*binned, *columns)} if line else {"crosses": (*crosses, columns)}
-            self.settings = self.settings.changed(**change)
-            self._adopt(scores)
+        strengths = strength * (encoder.owners == len(encoder.terms) - 1)
+        return self._fit(self._objective(encoder, strengths), offsets=self.models.scores)
 
-    def _objective(self, encoder: Encoder, strength: float) -> Objective:
-        # The slight penalty on the intercept keeps it finite when a part lacks a rare class.
-        strengths = np.where(encoder.owners == len(encoder.terms) - 1, strength, 0.01)
-        return Problem(self.cases, encoder).objective(strengths)
+    def _gain(self, trial: _Models, rows: Mask) -> tuple[float, float]:
+        return links.mean_and_error(self.models.losses - trial.losses, self.counts * rows)
 
-    def _fit_parts(
-        self, objective: Objective, offsets: Sequence[Floats | None], start: Floats | None
-    ) -> list[Floats]:
+    def _keep(self, factors: Factors, trial: _Models) -> None:
+        found = Suggestion(
+            tuple(factor.column for factor in factors), *self._gain(trial, self.part == 0)
+        )
+        self.found.append((self._gain(trial, self.part != 0)[0], found))
+        if found.is_cross:
+            self.settings = self.settings.changed(crosses=(*self.settings.crosses, found.columns))
+        else:
+            self.settings = self.settings.changed(binned=(*self.settings.binned, *found.columns))
+        self._adopt(trial)
+
+    def _adopt(self, models: _Models) -> None:
+        self.models = models
+        self.screen.aim(links.probabilities(models.scores[0]), self.cases.labels, self.training[0])
+
+    def _refit(self) -> None:
+        """Fit all the terms so far together, which adding them one at a time doesn't."""
+        self.monitor.stage = f"Fitting the model with {count(len(self.found), 'suggestion')}"
+        encoder = self.vocabulary.encoder(self.settings)
+        objective = self._objective(encoder, np.zeros(encoder.width))
+        quiet = Monitor(interrupt=self.monitor.interrupt)
+        self.strengths, point = by_evidence(objective, encoder, quiet, self.strengths)
+        objective = replace(objective, strengths=per_weight(encoder, self.strengths))
+        self._adopt(self._fit(objective, start=point.weights))
+
+    def _objective(self, encoder: Encoder, strengths: Floats) -> Objective:
+        objective = Problem(self.cases, encoder).objective(strengths)
+        return replace(objective, counts=self.training[0])
+
+    def _fit(
+        self, objective: Objective, offsets: list[Floats] | None = None, start: Floats | None = None
+    ) -> _Models:
         def fit_part(part: int) -> Floats:
-            own = replace(objective, counts=self.training[part], offsets=offsets[part])
-            weights = drive(newton(own, start), 20, min(0.01, 1 / own.total**0.5)).point.weights
-            return own.scores(weights)
+            own = replace(
+                for_folds(objective),
+                counts=self.training[part],
+                offsets=offsets[part] if offsets else None,
+            )
+            return own.scores(roughly(own, start).weights)
 
-        return parallel.each(fit_part, range(_PARTS), worthwhile=len(self.cases) > 10_000)
-
-    def _adopt(self, scores: list[Floats]) -> None:
-        self.scores, self.losses = scores, self._held_out_losses(scores)
-        self.screen.aim(links.probabilities(scores[0]), self.cases.labels, self.training[0])
-
-    def _held_out_losses(self, scores: list[Floats]) -> Floats:
-        own = np.choose(self.part, scores)
-        return Predictions(links.probabilities(own), self.cases.labels, self.counts).losses()
-
-
-def _mean_and_error(values: Floats, counts: Floats) -> tuple[float, float]:
-    mean = float(np.average(values, weights=counts))
-    return mean, float(np.sqrt(counts @ (values - mean) ** 2) / counts.sum())
+        scores = parallel.each(fit_part, range(_PARTS), worthwhile=len(self.cases) > 10_000)
+        return _Models(scores, links.losses(np.choose(self.part, scores), self.cases.labels))

@@ -9,52 +9,92 @@ from scipy import sparse
 
 from lrcore import parallel
 from lrcore.arrays import Floats, Ints
-from lrcore.features.cases import MANY_ROWS
-from lrcore.features.design import Block, Design, Group
+from lrcore.features.design import Block, Design, cut_into_blocks
 from lrcore.features.encoder import Encoder
 from lrcore.features.factors import Category, Discrete
 from lrcore.features.terms import Rows, Term, joint
 
 # Below this many entries, one matrix product is quicker than the calls that codes would need.
 _TINY = 2**16
-_CHUNK = 2**16
 
 
 @dataclass
-class _Bundle:
-    """Terms that share a group, because the same few factors decide all their cells."""
+class _Group:
+    """Terms that share one code a row, because the same few factors decide all their cells."""
 
     factors: list[Discrete]
     terms: list[Term]
+    is_grid: bool  # whether every combination has a cell, or only those that occur
+
+    def places(self) -> dict[Discrete, Ints]:
+        """Each factor's level in each cell."""
+        if not self.is_grid:
+            return dict(zip(self.factors, self.terms[0].places, strict=True))
+        remaining, places = np.arange(_cells(self.factors)), {}
+        for factor in reversed(self.factors):
+            remaining, places[factor] = np.divmod(remaining, len(factor.levels))
+        return places
+
+    def codes(self, rows: Rows) -> Ints:
+        codes = [rows.codes(factor) for factor in self.factors]
+        if self.is_grid:
+            return joint(codes, [len(factor.levels) for factor in self.factors])
+        return self.terms[0].find(codes)
 
 
 def build_design(encoder: Encoder, rows: Rows) -> Design:
     """The rows must hold only levels and cells that the encoder was learned from."""
     if rows.length * encoder.width <= _TINY:
-        return Design(Block(np.vstack([term_matrix(term, rows) for term in encoder.terms]), ()))
+        return Design([Block(np.vstack([term_matrix(term, rows) for term in encoder.terms]))])
     numeric = [term for term in encoder.terms if not term.discrete]
-    numbers = _numbers(numeric, rows)
-    if len(numeric) == len(encoder.terms):
-        return Design(Block(numbers, ()))
+    most_cells = max(
+        16, math.isqrt(min(rows.length, 200_000)) // 2
+    )  # keeps two groups' table small
+    groups = _groups([term for term in encoder.terms if term.discrete], most_cells)
+    spans, layout = _layout(encoder, numeric, groups) if groups else ([], None)
+    cells = spans[-1].stop if groups else 0
+    cuts = cut_into_blocks(rows.length, len(numeric), cells)
+    rows.match_levels(encoder.terms)
+    # One allocation gets huge pages, and fills in half the time of one for each block.
+    memory = np.empty((rows.length, len(numeric)))
+    ones = np.ones((cuts[0].stop + 1, len(groups)))  # shared by all the blocks
 
-    most_cells = max(16, math.isqrt(rows.length) // 2)  # keeps a pair of groups' table small
-    bundles = _bundles([term for term in encoder.terms if term.discrete], most_cells)
-    built = parallel.each(
-        lambda each: _group(each, rows, most_cells), bundles, worthwhile=rows.length > MANY_ROWS
-    )
-    slots: list[Ints] = [np.arange(len(numeric))]
+    def block(cut: slice) -> Block:
+        own = rows[cut]
+        numbers = memory[cut].reshape(len(numeric), own.length)
+        for column, term in zip(numbers, numeric, strict=True):
+            own.write_product(term.numeric, column)
+        if not groups:
+            return Block(numbers)
+        codes, values = np.empty((own.length, len(groups)), np.int32), ones[: own.length]
+        if any(group.terms[0].numeric for group in groups):
+            values = values.copy()
+        for place, (group, span) in enumerate(zip(groups, spans, strict=True)):
+            np.add(group.codes(own), np.int32(span.start), out=codes[:, place])
+            if group.terms[0].numeric:
+                values[:, place] = own.product(group.terms[0].numeric)
+        return Block.of(numbers, codes, values, cells)
+
+    return Design(parallel.each(block, cuts), spans, layout, list(_nestings(encoder)))
+
+
+def _layout(
+    encoder: Encoder, numeric: list[Term], groups: list[_Group]
+) -> tuple[list[slice], sparse.csr_array]:
+    """Where each group stands among the cells, and which weights each column of Z switches on."""
+    columns: list[Ints] = [np.arange(len(numeric))]
     weights: list[Ints] = [np.array([encoder.spans[term].start for term in numeric], int)]
-    start = len(numeric)
-    for bundle, (group, places) in zip(bundles, built, strict=True):
-        for term in bundle.terms:
+    spans, start = [], 0
+    for group in groups:
+        places = group.places()
+        for term in group.terms:
             cells, own = term.entries(term.find([places[factor] for factor in term.discrete]))
-            slots.append(start + cells)
+            columns.append(len(numeric) + start + cells)
             weights.append(encoder.spans[term].start + own)
-        start += group.size
-    entries = np.concatenate(slots), np.concatenate(weights)
-    layout = sparse.csr_array((np.ones(len(entries[0])), entries), shape=(start, encoder.width))
-    groups = tuple(group for group, _ in built)
-    return Design(Block(numbers, groups), layout, list(_nestings(encoder)))
+        spans.append(slice(start, start := start + len(places[group.factors[0]])))
+    entries = np.concatenate(columns), np.concatenate(weights)
+    shape = len(numeric) + start, encoder.width
+    return spans, sparse.csr_array((np.ones(len(entries[0])), entries), shape=shape)
 
 
 def term_matrix(term: Term, rows: Rows, most: int | None = None) -> Floats:
@@ -69,57 +109,28 @@ def term_matrix(term: Term, rows: Rows, most: int | None = None) -> Floats:
     return matrix if values is None else matrix * values
 
 
-def _numbers(terms: list[Term], rows: Rows) -> Floats:
-    numbers = np.empty((len(terms), rows.length))
-
-    def fill(place: int) -> None:
-        term = terms[place]
-        for start in range(0, rows.length, _CHUNK):  # in chunks, which stay in the cache
-            chunk = numbers[place, start : start + _CHUNK]
-            part = {name: rows.values[name][start : start + _CHUNK] for name in term.columns}
-            chunk[:] = term_matrix(term, Rows(part, len(chunk)))[0]
-
-    parallel.each(fill, range(len(terms)), worthwhile=rows.length > MANY_ROWS)
-    return numbers
-
-
 def _cells(factors: list[Discrete] | tuple[Discrete, ...]) -> int:
     return math.prod(len(factor.levels) for factor in factors)
 
 
-def _bundles(terms: list[Term], most_cells: int) -> list[_Bundle]:
-    bundles: list[_Bundle] = []
+def _groups(terms: list[Term], most_cells: int) -> list[_Group]:
+    """Largest first, each term joins the group that it enlarges least, if any has room."""
+    groups: list[_Group] = []
     for term in sorted(terms, key=lambda term: -_cells(term.discrete)):
         options = []
-        for bundle in bundles:
-            if bundle.terms[0].numeric == term.numeric:
-                new = [factor for factor in term.discrete if factor not in bundle.factors]
-                if not new or _cells(bundle.factors + new) <= most_cells:
-                    options.append((_cells(new), len(options), bundle, new))
+        for group in groups:
+            if group.terms[0].numeric == term.numeric:
+                new = [factor for factor in term.discrete if factor not in group.factors]
+                if not new or _cells(group.factors + new) <= most_cells:
+                    options.append((_cells(new), len(options), group, new))
         if options:
-            _, _, bundle, new = min(options)
-            bundle.factors += new
-            bundle.terms.append(term)
+            _, _, group, new = min(options)
+            group.factors += new
+            group.terms.append(term)
         else:
-            bundles.append(_Bundle(list(term.discrete), [term]))
-    return bundles
-
-
-def _group(bundle: _Bundle, rows: Rows, most_cells: int) -> tuple[Group, dict[Discrete, Ints]]:
-    """A bundle's group, and each factor's level in each of the group's cells."""
-    codes, first = [rows.codes(factor) for factor in bundle.factors], bundle.terms[0]
-    shape = [len(factor.levels) for factor in bundle.factors]
-    places: tuple[Ints, ...]
-    if math.prod(shape) <= most_cells or len(shape) == 1:
-        key = joint(codes, shape)
-        remaining, places = np.arange(math.prod(shape)), ()
-        for size in reversed(shape):
-            remaining, level = np.divmod(remaining, size)
-            places = (level, *places)
-    else:  # a large cross: only the cells that occur
-        key, places = first.find(codes), first.places
-    group = Group(key.astype(np.intp), len(places[0]), rows.product(first.numeric))
-    return group, dict(zip(bundle.factors, places, strict=True))
+            is_grid = len(term.discrete) == 1 or _cells(term.discrete) <= most_cells
+            groups.append(_Group(list(term.discrete), [term], is_grid))
+    return groups
 
 
 def _nestings(encoder: Encoder) -> Iterator[tuple[Ints, Ints]]:

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from lrcore.arrays import Floats, Ints, Mask
 from lrcore.errors import InputError
 from lrcore.features.target import Target, decide_target, read_labels
 from lrcore.findings import Finding, Remedy
+from lrcore.lazy import cached_property
 from lrcore.phrases import count, quote
 from lrcore.settings import Kind, Settings
 from lrcore.spelling import level_key
@@ -159,16 +159,17 @@ def _resolve(table: Table, settings: Settings) -> Settings:
         if len(pair) < 2:
             raise InputError(f"A cross needs two columns. To let {quote(pair[0])} bend, bin it.")
         crosses.setdefault(frozenset(pair), pair)
-    crossed = frozenset().union(*crosses)
-    if settings.features is None:
-        wanted = {*kinds, *binned, *crossed}
-        features = tuple(
-            name
-            for name, column in table.columns.items()
-            if name not in (*targets, counts) and (name in wanted or not column.guess.unusable)
-        )
-    else:
-        features = named((*settings.features, *(name for name in binned if name not in crossed)))
+    named_as_in_table = {
+        "target": targets[0] if len(targets) == 1 else targets,
+        "features": settings.features and named(settings.features),
+        "crosses": tuple(crosses.values()),
+        "kinds": kinds,
+        "binned": binned,
+        "counts": counts,
+        "merge": {table[name].name: levels for name, levels in settings.merge.items()},
+    }
+    settings = settings.model_copy(update=named_as_in_table)
+    features, crossed = features_of(table, settings), frozenset().union(*crosses)
     for name in {*features, *crossed, *binned} & {*targets, counts}:
         role = "target" if name in targets else "row count"
         raise InputError(f"{quote(name)} is the {role}, so it can't be a feature too.")
@@ -182,17 +183,23 @@ def _resolve(table: Table, settings: Settings) -> Settings:
         name if name == settings.target_name and len(targets) > 1 else table[name].name: level
         for name, level in settings.reference.items()
     }
-    return settings.model_copy(
-        update={
-            "target": targets[0] if len(targets) == 1 else targets,
-            "features": features,
-            "crosses": tuple(crosses.values()),
-            "kinds": kinds,
-            "binned": binned,
-            "counts": counts,
-            "reference": reference,
-            "merge": {table[name].name: levels for name, levels in settings.merge.items()},
-        }
+    return settings.model_copy(update={"features": features, "reference": reference})
+
+
+def features_of(table: Table, settings: Settings) -> tuple[str, ...]:
+    """The main effects: those chosen, or else every column that is usable or that an option names."""
+    crossed = {name for pair in settings.crosses for name in pair}
+    if settings.features is not None:
+        bent = (name for name in settings.binned if name not in crossed)
+        return tuple(dict.fromkeys((*settings.features, *bent)))
+    named, taken = (
+        {*settings.kinds, *settings.binned, *crossed},
+        {*settings.targets, settings.counts},
+    )
+    return tuple(
+        name
+        for name, column in table.columns.items()
+        if name not in taken and (name in named or not column.guess.unusable)
     )
 
 

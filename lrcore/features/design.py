@@ -1,13 +1,15 @@
 """The design matrix X, held as numbers and integer codes, behind X·W, Xᵀ·R and Xᵀ·D·X.
 
 X = Z·L. Z has a column for each number and for each cell of a few groups of categories. The
-sparse layout L says which weights a cell switches on, so one lookup per group serves several terms.
+sparse layout L says which weights a cell switches on, so one code per group serves several terms.
 Weights are (classes, width) and scores (classes, rows): each class's values are contiguous.
+
+Products use `dot` and SciPy's sparse kernels because they release the GIL, so blocks of rows run
+on all cores. `@` and `bincount` don't.
 """
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import TypeVar
 
@@ -16,29 +18,20 @@ from scipy import sparse
 
 from lrcore import parallel
 from lrcore.arrays import Floats, Ints
+from lrcore.lazy import cached_property
 
 T = TypeVar("T")
 
-_BLOCK_VALUES = 2**19  # numbers in a block of rows: few enough to stay in the cache
+_BLOCK_VALUES = 2**20  # numbers in a block of rows: few enough to stay in the cache
 _MOST_BLOCK_ROWS = 2**16
-_MANY_ROWS = 20_000
 
 
-@dataclass(frozen=True, eq=False)
-class Group:
-    """`size` columns of Z. Each row has one entry: at its code, and 1 unless `values` says."""
-
-    codes: Ints
-    size: int
-    values: Floats | None = None
-
-    def __getitem__(self, rows: slice | Ints) -> "Group":
-        return Group(
-            self.codes[rows], self.size, None if self.values is None else self.values[rows]
-        )
-
-    def scaled(self, vector: Floats) -> Floats:
-        return vector if self.values is None else vector * self.values
+def cut_into_blocks(rows: int, numbers: int, cells: int) -> list[slice]:
+    """Depends on the data alone, so sums come out the same on any number of cores."""
+    most = max(min(_MOST_BLOCK_ROWS, _BLOCK_VALUES // (numbers or 1)), 1024, cells)
+    count = -(-rows // most)
+    count += count > 1 and count % 2
+    return [slice(rows * part // count, rows * (part + 1) // count) for part in range(count)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,69 +39,124 @@ class Block:
     """Some rows of Z."""
 
     numbers: Floats  # (columns, rows)
-    groups: tuple[Group, ...]
+    cells: sparse.csr_array | None = None  # (rows, cells), with one entry a row for each group
 
-    def __getitem__(self, rows: slice | Ints) -> "Block":
-        numbers = self.numbers[:, rows] if isinstance(rows, slice) else self.numbers.take(rows, 1)
-        return Block(numbers, tuple(group[rows] for group in self.groups))
+    @classmethod
+    def of(cls, numbers: Floats, codes: Ints, values: Floats, width: int) -> "Block":
+        """`codes` and `values` are (rows, groups)."""
+        starts = np.arange(0, codes.size + 1, codes.shape[1], dtype=np.int32)
+        entries = values.ravel(), codes.ravel(), starts
+        return cls(numbers, sparse.csr_array(entries, shape=(len(codes), width)))
 
-    @cached_property
-    def spans(self) -> list[slice]:
-        bounds = accumulate((group.size for group in self.groups), initial=len(self.numbers))
-        return [slice(*bound) for bound in pairwise(bounds)]
+    @property
+    def rows(self) -> int:
+        return int(self.numbers.shape[1])
+
+    def __getitem__(self, rows: Ints) -> "Block":
+        return Block(
+            self.numbers.take(rows, axis=1), None if self.cells is None else self.cells[rows]
+        )
 
     def times(self, values: Floats) -> Floats:
-        if not self.groups:
+        if self.cells is None:
             return values.dot(self.numbers)
-        scores = values[:, : len(self.numbers)] @ self.numbers
-        for group, span in zip(self.groups, self.spans, strict=True):
-            scores += group.scaled(values[:, span].take(group.codes, axis=1, mode="clip"))
+        scores = values[:, : len(self.numbers)].dot(self.numbers)
+        scores += (self.cells @ values[:, len(self.numbers) :].T).T
         return scores
 
     def transposed_times(self, residuals: Floats) -> Floats:
         sums = residuals.dot(self.numbers.T)
-        if not self.groups:
-            return sums
-        by_cell = (
-            [np.bincount(group.codes, row, group.size) for row in group.scaled(residuals)]
-            for group in self.groups
+        return sums if self.cells is None else np.hstack([sums, (self._by_cell @ residuals.T).T])
+
+    def numbers_gram(self, curvature: Floats) -> Floats:
+        """The numbers' rows of Zᵀ·D·Z."""
+        root = np.sqrt(curvature)
+        scaled = self.numbers * root
+        square = scaled.dot(scaled.T)  # a matrix by its own transpose costs BLAS half as much
+        if self.cells is None:
+            return square
+        scaled *= root
+        return np.hstack([square, (self._by_cell @ scaled.T).T])
+
+    def cells_gram(
+        self, curvature: Floats, spans: Sequence[slice], group: int, strip: Floats
+    ) -> None:
+        """Adds a group's rows of Zᵀ·D·Z, from the diagonal rightwards, to `strip`."""
+        assert self.cells is not None
+        codes, values = (
+            each.reshape(self.rows, -1).T for each in (self.cells.indices, self.cells.data)
         )
-        return np.concatenate([sums, *by_cell], axis=1)
+        own, weighted = codes[group] - np.intp(spans[group].start), curvature * values[group]
+        diagonal = np.bincount(own, weighted * values[group], len(strip))
+        strip[range(len(strip)), range(spans[group].start, spans[group].stop)] += diagonal
+        for other, span in enumerate(spans[group + 1 :], group + 1):
+            size = span.stop - span.start
+            pairs = own * size + (codes[other] - span.start)
+            strip[:, span] += np.bincount(
+                pairs, weighted * values[other], len(strip) * size
+            ).reshape(-1, size)
+
+    @cached_property
+    def _by_cell(self) -> sparse.csc_array:
+        assert self.cells is not None
+        return self.cells.T
 
 
 @dataclass(frozen=True, eq=False)
 class Design:
-    whole: Block
+    blocks: Sequence[Block]
+    groups: Sequence[slice] = ()  # where each group's cells stand among the cells
     layout: sparse.csr_array | None = None  # None where Z is X
     # (children, parents): the rows of each child column lie within those of its parent column.
     nestings: Sequence[tuple[Ints, Ints]] = ()
 
+    @cached_property
+    def spans(self) -> list[slice]:
+        """Each block's rows."""
+        return [
+            slice(*ends) for ends in pairwise(accumulate((b.rows for b in self.blocks), initial=0))
+        ]
+
     @property
     def rows(self) -> int:
-        return int(self.whole.numbers.shape[1])
+        return int(self.spans[-1].stop)
 
     @property
     def width(self) -> int:
-        return len(self.whole.numbers) if self.layout is None else int(self.layout.shape[1])
+        return len(self.blocks[0].numbers) if self.layout is None else int(self.layout.shape[1])
 
-    def __getitem__(self, rows: slice | Ints) -> "Design":
-        return replace(self, whole=self.whole[rows])
+    def __getitem__(self, rows: Ints) -> "Design":
+        """These rows, which must ascend."""
+        parts = self.sweep(
+            lambda span, block: block[
+                rows[slice(*np.searchsorted(rows, [span.start, span.stop]))] - span.start
+            ]
+        )
 
-    @cached_property
-    def blocks(self) -> list[tuple[slice, Block]]:
-        """Depends on the data alone, so sums come out the same on any number of cores."""
-        most = min(_MOST_BLOCK_ROWS, max(1024, _BLOCK_VALUES // (len(self.whole.numbers) or 1)))
-        most = max([most, *(group.size for group in self.whole.groups)])
-        count = -(-self.rows // most)
-        bounds = np.linspace(0, self.rows, count + (count > 1 and count % 2) + 1).astype(int)
-        return [(rows, self.whole[rows]) for rows in map(slice, bounds[:-1], bounds[1:])]
+        def joined(parts: list[Block]) -> Block:
+            cells = sparse.vstack([part.cells for part in parts], "csr") if self.groups else None
+            return Block(np.hstack([part.numbers for part in parts]), cells)
+
+        halves = [parts[: len(parts) // 2], parts[len(parts) // 2 :]]
+        return replace(self, blocks=[joined(half) for half in halves if sum(b.rows for b in half)])
 
     def sweep(self, visit: Callable[[slice, Block], T]) -> list[T]:
-        return parallel.each(lambda pair: visit(*pair), self.blocks)
+        if len(self.blocks) == 1:
+            return [visit(self.spans[0], self.blocks[0])]
+        return parallel.each(
+            lambda pair: visit(*pair), list(zip(self.spans, self.blocks, strict=True))
+        )
+
+    def total(self, visit: Callable[[slice, Block], Floats]) -> Floats:
+        """Adds up sums over the columns of Z, and turns them into sums over the columns of X."""
+        first, *others = self.sweep(visit)
+        for other in others:
+            first += other
+        return self.gather(first)
 
     def spread(self, weights: Floats) -> Floats:
         """W·Lᵀ: from weights to a value for each column of Z."""
-        return weights if self.layout is None else np.ascontiguousarray((self.layout @ weights.T).T)
+        return weights if self.layout is None else (self.layout @ weights.T).T
 
     def gather(self, sums: Floats) -> Floats:
         """S·L: from sums over the columns of Z to sums over the columns of X."""
@@ -119,67 +167,47 @@ class Design:
         return np.concatenate(self.sweep(lambda _, block: block.times(values)), axis=1)
 
     def transposed_times(self, residuals: Floats) -> Floats:
-        sums = self.sweep(lambda rows, block: block.transposed_times(residuals[:, rows]))
-        return self.gather(sum(sums[1:], sums[0]))
+        return self.total(lambda rows, block: block.transposed_times(residuals[:, rows]))
 
     def gram_diagonal(self, curvature: Floats) -> Floats:
         """The diagonal of Xᵀ·D·X, for each row of `curvature` as D."""
 
         def visit(rows: slice, block: Block) -> Floats:
-            groups = tuple(
-                replace(g, values=g.values**2) if g.values is not None else g for g in block.groups
-            )
-            return Block(block.numbers**2, groups).transposed_times(curvature[:, rows])
+            squares = Block(block.numbers**2, None if block.cells is None else block.cells.power(2))
+            return squares.transposed_times(curvature[:, rows])
 
-        sums = self.sweep(visit)
-        return self.gather(sum(sums[1:], sums[0]))
+        return self.total(visit)
 
     def gram(self, curvature: Floats) -> Floats:
         """Xᵀ·D·X, where D is the diagonal matrix of `curvature`."""
-        count = len(self.whole.numbers)
-
-        def numbers_by_all(rows: slice, block: Block) -> Floats:
-            root = np.sqrt(curvature[rows])
-            scaled = block.numbers * root
-            square = scaled @ scaled.T  # a matrix by its own transpose costs BLAS half as much
-            if not block.groups:
-                return square
-            scaled *= root
-            return np.hstack([square / 2, Block(scaled[:0], block.groups).transposed_times(scaled)])
-
-        parts = self.sweep(numbers_by_all)
+        parts = self.sweep(lambda rows, block: block.numbers_gram(curvature[rows]))
         top = sum(parts[1:], parts[0])
         if self.layout is None:
             return top
-        # Zᵀ·D·Z is U + Uᵀ, with half of each diagonal block in U. Each strip of U is reduced to
-        # weights as soon as it is made.
-        strips = parallel.each(
-            lambda first: self.gather(self._strip(first, curvature)),
-            range(len(self.whole.groups)),
-            worthwhile=self.rows > _MANY_ROWS,
-        )
-        upper: Floats = self._transposed @ np.vstack([self.gather(top)[:count], *strips])
-        return upper + upper.T
+        # Zᵀ·D·Z is U + Uᵀ, with half of each diagonal block in U. Each group's strip of U is
+        # reduced to weights as soon as it is made, as there may be far more cells than weights.
+        count = len(top)
+        top[:, :count] /= 2
 
-    def _strip(self, first: int, curvature: Floats) -> Floats:
-        """One group's rows of U."""
-        groups, spans = self.whole.groups, self.whole.spans
-        group, strip = groups[first], np.zeros((groups[first].size, spans[-1].stop))
-        weighted = group.scaled(curvature)
-        diagonal = np.bincount(group.codes, group.scaled(weighted), group.size)
-        np.fill_diagonal(strip[:, spans[first]], diagonal / 2)
-        for other, span in zip(groups[first + 1 :], spans[first + 1 :], strict=True):
-            pairs = np.multiply(group.codes, other.size, dtype=np.intp)
-            pairs += other.codes
-            table = np.bincount(pairs, other.scaled(weighted), group.size * other.size)
-            strip[:, span] = table.reshape(group.size, other.size)
-        return strip
+        def reduced_strip(group: int) -> Floats:
+            span = self.groups[group]
+            strip = np.zeros((span.stop - span.start, top.shape[1]))
+            for rows, block in zip(self.spans, self.blocks, strict=True):
+                block.cells_gram(curvature[rows], self.groups, group, strip[:, count:])
+            strip[:, count:][:, span] /= 2
+            return self.gather(strip)
+
+        strips = parallel.each(
+            reduced_strip, range(len(self.groups)), worthwhile=len(self.blocks) > 1
+        )
+        upper: Floats = self._transposed @ np.vstack([self.gather(top), *strips])
+        return upper + upper.T
 
     def dense(self) -> Floats:
         """Xᵀ in full, as (width, rows). For a few rows at a time."""
         if self.layout is None:
-            return self.whole.numbers
-        return self.whole.times(self._transposed.toarray())
+            return np.hstack([block.numbers for block in self.blocks])
+        return np.hstack([block.times(self._transposed.toarray()) for block in self.blocks])
 
     @cached_property
     def _transposed(self) -> sparse.csr_array:

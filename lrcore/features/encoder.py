@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -14,6 +13,7 @@ from lrcore.features import learning
 from lrcore.features.cases import MANY_ROWS, Cases
 from lrcore.features.factors import Category, Factor, Missing, Number, Ranges
 from lrcore.features.terms import Rows, Term, learn_term
+from lrcore.lazy import cached_property
 from lrcore.phrases import quote
 from lrcore.settings import Settings
 from lrcore.tables.levels import Levels

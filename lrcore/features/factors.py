@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import pairwise
 from typing import Literal
 
 import numpy as np
 
 from lrcore.arrays import Floats, Ints
+from lrcore.lazy import cached_property
 from lrcore.spelling import level_key
 from lrcore.tables.levels import Levels, shown
 
@@ -37,14 +37,20 @@ class Number:
     def name(self) -> str:
         return _named(self.column, self.kind)
 
-    def values(self, numbers: Floats) -> Floats:
+    @property
+    def is_two_valued(self) -> bool:
+        """Only a column of two values reaches the greatest variance that its range allows."""
+        greatest = (self.mean - self.low) * (self.high - self.mean)
+        return self.low < self.high and self.scale**2 > greatest * (1 - 1e-11)
+
+    def values(self, numbers: Floats, out: Floats) -> Floats:
         with np.errstate(over="ignore"):
-            values = np.subtract(numbers, self.centre)
-            values /= self.scale
-            if values @ values < FARTHEST:  # one quick pass rules out blanks and extremes
-                return values
-        blank = (self.mean - self.centre) / self.scale
-        return np.clip(np.nan_to_num(values, nan=blank), -FARTHEST, FARTHEST)
+            np.subtract(numbers, self.centre, out=out)
+            out *= 1 / self.scale
+            if out.dot(out) < FARTHEST:  # one quick pass rules out blanks and extremes
+                return out
+        out[np.isnan(out)] = (self.mean - self.centre) / self.scale
+        return np.clip(out, -FARTHEST, FARTHEST, out=out)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,8 +65,9 @@ class Missing:
     def name(self) -> str:
         return f"{self.column} is missing"
 
-    def values(self, numbers: Floats) -> Floats:
-        return np.isnan(numbers).astype(float)
+    def values(self, numbers: Floats, out: Floats) -> Floats:
+        out[:] = np.isnan(numbers)
+        return out
 
 
 @dataclass(frozen=True, eq=False)

@@ -36,7 +36,7 @@ def learn_number(
     squares = 0.0
     for start in range(0, len(values), _CHUNK):  # in chunks, which stay in the cache
         gaps = values[start : start + _CHUNK] - mean
-        squares += gaps @ (gaps if counts is None else gaps * counts[start : start + _CHUNK])
+        squares += gaps.dot(gaps if counts is None else gaps * counts[start : start + _CHUNK])
     return Number(name, kind, mean, mean, math.sqrt(squares / total), low, high), missing
 
 

@@ -43,6 +43,11 @@ class Target:
         """The classes that have weights: one sigmoid serves two classes."""
         return self.classes[1:] if self.is_binary else self.classes
 
+    @property
+    def places_shown(self) -> range:
+        """The classes that a chart draws: of two, the positive one says it all."""
+        return range(self.is_binary, len(self.classes))
+
 
 def read_labels(table: Table, settings: Settings) -> Levels:
     """Each row's class, and BLANK for a row that has none."""

@@ -1,21 +1,21 @@
 """Terms: products of factors, with a weight for each cell that occurs."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 
 from lrcore.arrays import Floats, Ints
-from lrcore.features.factors import Discrete, Factor, Numeric, Ranges
+from lrcore.features.factors import Discrete, Factor, Number, Numeric, Ranges
+from lrcore.lazy import cached_property
 from lrcore.tables.column import Values
 
 INTERCEPT = "(Intercept)"
 SMALL_GRID = 400  # a cross with at most this many cells lists the empty ones too
-_DIRECT_LOOKUP = 2**21
+_DIRECT_LOOKUP = 2**18
 
 
 class Rows:
@@ -30,9 +30,31 @@ class Rows:
             self._codes[factor] = factor.codes(cast(Any, self.values[factor.column]))
         return self._codes[factor]
 
+    def __getitem__(self, rows: slice) -> "Rows":
+        values = {name: each[rows] for name, each in self.values.items()}
+        part = Rows(values, len(range(self.length)[rows]))
+        part._codes = {factor: codes[rows] for factor, codes in self._codes.items()}
+        return part
+
+    def match_levels(self, products: "Iterable[Product]") -> None:
+        """Call before cutting the rows into parts, so that labels are matched only once."""
+        for product in products:
+            for factor in product.discrete:
+                self.codes(factor)
+
     def product(self, factors: Sequence[Numeric]) -> Floats | None:
-        parts = [factor.values(cast(Floats, self.values[factor.column])) for factor in factors]
-        return None if not parts else parts[0] if len(parts) == 1 else parts[0] * parts[1]
+        return self.write_product(factors, np.empty(self.length)) if factors else None
+
+    def write_product(self, factors: Sequence[Numeric], out: Floats) -> Floats:
+        if not factors:
+            out[:] = 1
+        for place, factor in enumerate(factors):
+            numbers = cast(Floats, self.values[factor.column])
+            if place == 0:
+                factor.values(numbers, out)
+            else:
+                out *= factor.values(numbers, np.empty(self.length))
+        return out
 
 
 def joint(codes: Sequence[Ints], shape: Sequence[int]) -> Ints:
@@ -93,10 +115,18 @@ class Product:
         """Which of `cells` these combinations of levels are, and -1 for none of them."""
         key = joint(codes, self.shape)
         if math.prod(self.shape) > _DIRECT_LOOKUP:
-            return cast(Ints, pd.Index(self.cells).get_indexer(key))
+            return cast(Ints, self._index.get_indexer(key))
+        return self._positions.take(key)
+
+    @cached_property
+    def _index(self) -> pd.Index:
+        return pd.Index(self.cells)
+
+    @cached_property
+    def _positions(self) -> Ints:
         positions = np.full(math.prod(self.shape), -1, np.int32)
         positions[self.cells] = np.arange(len(self.cells))
-        return positions.take(key)
+        return positions
 
     def label(self, places: Sequence[int]) -> str:
         levels = dict(zip(self.discrete, places, strict=True))
@@ -135,6 +165,12 @@ class Term(Product):
             return rows, weights
         rows = np.flatnonzero(cells >= 0)
         return rows, self.slots[cells[rows]]
+
+    def in_users_units(self) -> "Term":
+        raw = (
+            replace(f, centre=0.0, scale=1.0) if isinstance(f, Number) else f for f in self.factors
+        )
+        return replace(self, factors=tuple(raw))
 
     def effects(self, weights: Floats) -> Floats:
         """What each cell adds to a score, from the term's weights along the last axis."""

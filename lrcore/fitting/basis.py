@@ -1,13 +1,13 @@
 """Finds the columns of a design that earlier columns already determine."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 from scipy.linalg import solve_triangular
 
 from lrcore.arrays import Floats, Ints, Mask
+from lrcore.lazy import cached_property
 
 # A column is redundant when the earlier ones leave less than this share of its square unexplained.
 _UNEXPLAINED = 1e-10

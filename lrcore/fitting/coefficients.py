@@ -4,7 +4,6 @@ A fit never depends on `reference`. Only this table does, through a linear map o
 """
 
 from collections.abc import Mapping
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -15,6 +14,7 @@ from lrcore.features import margins
 from lrcore.fitting.basis import Basis
 from lrcore.fitting.inference import Z_95, Inference
 from lrcore.fitting.training import Trained
+from lrcore.lazy import cached_property
 
 COLUMNS = ["class", "term", "weight", "estimate", "std_error", "ci_low", "ci_high", "p_value"]
 REFERENCE, REDUNDANT, PENALISED, NO_ROWS = "reference", "redundant", "penalised", "no rows"

@@ -48,11 +48,8 @@ def diagnose(trained: Trained, coefficients: Coefficients, settings: Settings) -
 
 
 def leave_out(columns: tuple[str, ...], settings: Settings) -> Remedy:
-    changes = {
-        "features": tuple(name for name in settings.features or () if name not in columns),
-        "crosses": tuple(pair for pair in settings.crosses if not set(pair) & set(columns)),
-        "binned": tuple(name for name in settings.binned if name not in columns),
-    }
+    features = tuple(name for name in settings.features or () if name not in columns)
+    changes = {"features": features, **settings.terms_without(columns)}
     return Remedy(f"Leave out {quoted(columns, 2)}", changes)
 
 
@@ -115,9 +112,10 @@ def _what_was_done(trained: Trained) -> str:
 
 
 def ridge_strengths(strengths: dict[str, float]) -> str:
-    if len(set(strengths.values())) < 2:
-        return f"λ = {figure(next(iter(strengths.values()), 0))}"
-    return "λ = " + listing([f"{figure(value)} on {name}" for name, value in strengths.items()])
+    low, high = min(strengths.values(), default=0), max(strengths.values(), default=0)
+    return (
+        f"λ = {figure(low)}" if low == high else f"λ from {figure(low)} to {figure(high)}, by term"
+    )
 
 
 def _too_few_rows(trained: Trained) -> Iterator[Finding]:

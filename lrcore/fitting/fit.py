@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Unpack
 
 import numpy as np
@@ -21,6 +20,7 @@ from lrcore.fitting.inference import Inference
 from lrcore.fitting.penalty import choose_penalty
 from lrcore.fitting.problem import Problem
 from lrcore.fitting.training import Trained, train
+from lrcore.lazy import cached_property
 from lrcore.model import Model
 from lrcore.phrases import quote
 from lrcore.scoring.scorecard import Origin
@@ -137,11 +137,15 @@ class Fit:
             return ending(self.trained, self.inference.at_optimum, self.settings)
 
     @cached_property
-    def findings(self) -> list[Finding]:
+    def model_findings(self) -> list[Finding]:
+        """Those that are about neither the table nor how training ended."""
         with parallel.single_threaded_blas():
-            found = list(diagnose(self.trained, self.contrasts, self.settings))
+            return most_serious_first(diagnose(self.trained, self.contrasts, self.settings))
+
+    @cached_property
+    def findings(self) -> list[Finding]:
         unfinished = [self.ending] * (self.ending.kind != "converged" and self.stop != "separated")
-        return most_serious_first([*unfinished, *found, *self.selection.findings()])
+        return most_serious_first([*unfinished, *self.model_findings, *self.selection.findings()])
 
     @cached_property
     def inference(self) -> Inference:

@@ -1,7 +1,6 @@
 """How sure the weights are: their covariance, likelihood-ratio tests and summary statistics."""
 
 from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,6 +10,7 @@ from lrcore.arrays import Floats, Mask
 from lrcore.features.terms import Term
 from lrcore.fitting.basis import Basis
 from lrcore.fitting.training import Trained
+from lrcore.lazy import cached_property
 from lrcore.solvers.curvature import MOST_EXACT, Factorised
 from lrcore.solvers.newton import newton
 from lrcore.solvers.run import drive

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from lrcore.features.encoder import Encoder, Vocabulary
 from lrcore.features.margins import References
 from lrcore.features.terms import Rows
 from lrcore.fitting.basis import Basis
+from lrcore.lazy import cached_property
 from lrcore.settings import Settings
 from lrcore.solvers.curvature import MOST_EXACT
 from lrcore.solvers.objective import Objective

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lrcore.arrays import Floats, Mask
-from lrcore.features.factors import Missing, Number
+from lrcore.features.factors import Number
 from lrcore.features.terms import Term
 from lrcore.fitting.problem import Problem
 from lrcore.solvers.curvature import Factorised
@@ -39,7 +39,9 @@ def find_one_sided(problem: Problem) -> OneSided:
         if term.factors and not any(isinstance(factor, Number) for factor in term.factors):
             indicator[span] = True
         elif not term.is_cross and encoder.has_intercept:
-            two_valued |= {span.start: f for f in term.numeric if _is_two_valued(f)}  # type: ignore[misc]
+            two_valued |= {
+                span.start: f for f in term.numeric if isinstance(f, Number) and f.is_two_valued
+            }
     found, spans, labels, covered = np.zeros_like(indicator), np.ones(encoder.width), {}, 0.0
     if not indicator.any() and not two_valued:
         return OneSided(found, spans, labels, 0)
@@ -63,14 +65,6 @@ def find_one_sided(problem: Problem) -> OneSided:
                 found[place], covered = True, covered + sizes.sum()
                 labels[place] = f"{number.name}={number_label(value)}"
     return OneSided(found, spans, labels, covered / cases.total)
-
-
-def _is_two_valued(factor: Number | Missing) -> bool:
-    """Only a column of two values reaches the greatest variance that its range allows."""
-    if isinstance(factor, Missing) or factor.low == factor.high:
-        return False
-    greatest = (factor.mean - factor.low) * (factor.high - factor.mean)
-    return factor.scale**2 > greatest * (1 - 1e-11)
 
 
 def escape(objective: Objective, point: Point, curvature: Factorised) -> Floats | None:
@@ -109,7 +103,7 @@ def _splits(problem: Problem, number: Number) -> bool:
     cases = problem.cases
     column = cases.values[number.column]
     assert not isinstance(column, Levels)
-    values = number.values(column)
+    values = number.values(column, np.empty(len(column)))
     ranges = sorted(
         (own.min(), own.max())
         for own in (values[cases.labels == k] for k in range(len(cases.class_sizes)))

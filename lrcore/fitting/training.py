@@ -1,13 +1,13 @@
 """Runs the chosen solver on the settled objective."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from lrcore.arrays import Floats
 from lrcore.fitting.penalty import Penalty, separated_below
 from lrcore.fitting.problem import Problem
+from lrcore.lazy import cached_property
 from lrcore.scoring.rules import Rule, make_rules
 from lrcore.settings import DEFAULT_ITERATIONS, DEFAULT_TOLERANCE, Settings
 from lrcore.solvers.descent import gradient_descent

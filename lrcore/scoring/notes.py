@@ -15,6 +15,7 @@ from lrcore.tables.column import Column, Values
 from lrcore.tables.levels import Levels, shown
 
 UNSEEN, UNSEEN_CELL, BLANK, FAR = "unseen level", "unseen combination", "blank", "far out of range"
+WORD = "not a number"
 
 
 @dataclass(frozen=True)
@@ -70,7 +71,7 @@ def _doubt(kind: str, name: str, rows: Mask, values: Levels) -> Doubt:
 def _number_doubts(factor: Number, values: Floats, column: Column) -> Iterator[Doubt]:
     blank = np.isnan(values)
     if factor.kind == "number" and blank.any() and (words := column.words):
-        yield _doubt("not a number", factor.column, words.codes > 0, words)
+        yield _doubt(WORD, factor.column, words.codes > 0, words)
         blank &= words.codes == 0
     if blank.any():
         yield Doubt(

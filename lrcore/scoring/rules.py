@@ -6,7 +6,6 @@ by the row's standardised numbers. A combination of levels that a rule doesn't l
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from lrcore.features import margins
 from lrcore.features.encoder import Encoder
 from lrcore.features.factors import Category
 from lrcore.features.terms import Product, Rows, Term
+from lrcore.lazy import cached_property
 from lrcore.tables.column import Values
 
 _ROWS_AT_ONCE = 2**17
@@ -40,14 +40,14 @@ class Rule(Product):
 
 
 def scores(rules: Sequence[Rule], values: Mapping[str, Values], length: int) -> Floats:
-    total = np.zeros((len(rules[0].weights), length))
+    total, every = np.zeros((len(rules[0].weights), length)), Rows(values, length)
+    every.match_levels(rules)
 
     def add_up(start: int) -> None:
-        part = total[:, start : start + _ROWS_AT_ONCE]
-        own = {name: each[start : start + _ROWS_AT_ONCE] for name, each in values.items()}
-        rows = Rows(own, part.shape[1])
+        part = slice(start, start + _ROWS_AT_ONCE)
+        rows = every[part]
         for rule in rules:
-            part += rule.contribution(rows)
+            total[:, part] += rule.contribution(rows)
 
     with parallel.single_threaded_blas():
         parallel.each(add_up, range(0, length, _ROWS_AT_ONCE))

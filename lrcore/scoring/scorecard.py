@@ -1,7 +1,6 @@
 """Everything that scoring needs to know, and how a table's columns are matched to it."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -12,6 +11,7 @@ from lrcore.errors import InputError
 from lrcore.features.cases import MANY_ROWS
 from lrcore.features.factors import Category, Factor
 from lrcore.features.target import Target
+from lrcore.lazy import cached_property
 from lrcore.phrases import quote, quoted
 from lrcore.scoring.rules import Rule, scores
 from lrcore.settings import Kind, Settings

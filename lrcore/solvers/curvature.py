@@ -106,8 +106,7 @@ def _sums(parents: Ints, values: Floats) -> Floats:
 
 def can_factorise(objective: Objective) -> bool:
     size = math.prod(objective.free[objective.free.any(axis=1)].shape)
-    is_ridge = np.count_nonzero(objective.strengths) >= objective.design.width - 1 > 0
-    return size <= (_MOST_FACTORISED_RIDGE if is_ridge else MOST_EXACT)
+    return size <= (_MOST_FACTORISED_RIDGE if objective.is_ridge else MOST_EXACT)
 
 
 def curvature_at(objective: Objective, weights: Floats) -> Factorised | Iterative:

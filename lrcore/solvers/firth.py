@@ -41,8 +41,8 @@ class FirthObjective(Objective):
 
     def _lengths(self, root: Floats) -> Floats:
         """xᵀ·H⁻¹·x for each row x."""
-        lengths = []
+        lengths, every = [], np.arange(self.design.rows)
         for start in range(0, self.design.rows, _ROWS_AT_ONCE):
-            rows = self.design[start : start + _ROWS_AT_ONCE].dense()[self.free[0]]
+            rows = self.design[every[start : start + _ROWS_AT_ONCE]].dense()[self.free[0]]
             lengths.append((solve_triangular(root, rows, lower=True) ** 2).sum(axis=0))
         return np.concatenate(lengths)

@@ -21,6 +21,22 @@ def probabilities(scores: Floats) -> Floats:
     return exponentials
 
 
+def losses(scores: Floats, labels: Ints) -> Floats:
+    """Each row's log-loss."""
+    return log_losses(probabilities(scores), labels)
+
+
+def log_losses(shares: Floats, labels: Ints) -> Floats:
+    """The same from probabilities. A certain and wrong one costs 36, not infinity."""
+    own = shares[labels, np.arange(len(labels))]
+    return np.asarray(-np.log(np.maximum(own, np.finfo(float).eps)))
+
+
+def mean_and_error(values: Floats, counts: Floats) -> tuple[float, float]:
+    mean = float(np.average(values, weights=counts))
+    return mean, float(np.sqrt(counts @ (values - mean) ** 2) / counts.sum())
+
+
 class Sigmoid:
     """The log-loss of some rows with two classes."""
 

@@ -8,13 +8,13 @@ from itertools import islice
 import numpy as np
 
 from lrcore.arrays import Floats
-from lrcore.solvers.curvature import Factorised, Iterative, can_factorise, curvature_at
+from lrcore.solvers.curvature import Factorised, can_factorise, curvature_at
 from lrcore.solvers.objective import Objective, Point
 
 _MOST_HALVINGS = 50
 _ROUNDING = 1e-14
 _LARGE_ROWS = 50_000
-_RUN = 8  # neighbouring rows share a cache line, so they are sampled together
+_RUN = 16  # neighbouring rows share cache lines, so they are sampled together
 
 
 def newton(
@@ -23,32 +23,60 @@ def newton(
     """Each point, with the Newton decrement of the step that reached it.
 
     A large problem saves work in two ways. Its first step leaps to a good guess: `leap`, or the
-    optimum of a sample. And it keeps a factorised Hessian for as long as that converges quickly.
+    optimum of a sample. And it keeps a Hessian for as long as that converges quickly.
     """
+    is_large, curvature = objective.design.rows >= _LARGE_ROWS, None
     point = objective.at(objective.zeros() if start is None else start)
     yield point, math.inf
-
-    is_large = objective.design.rows >= _LARGE_ROWS
-    curvature: Factorised | Iterative | None = None
     if is_large and start is None and leap is None and can_factorise(objective):
         leap, curvature = _solve_sample(objective)
     if leap is not None:
         point = descend(objective, point, point.weights - leap)
         yield point, math.inf
+    yield from _steps(objective, point, curvature, reuse=is_large)
 
-    decrement = math.inf
+
+def _steps(
+    objective: Objective, point: Point, curvature: Factorised | None, reuse: bool
+) -> Iterator[tuple[Point, float]]:
+    kept, decrements = curvature and _Updated(curvature), [math.inf]
+    # A kept Hessian has this many steps to cut the decrement tenfold. A fresh one costs more
+    # passes over the rows, the more classes there are.
+    patience = 2 + len(objective.free)
     while True:
-        step = (
-            curvature.solve(point.gradient)
-            if is_large and isinstance(curvature, Factorised)
-            else None
-        )
-        if step is None or _decrement(point, step) > decrement / 5:
-            curvature = curvature_at(objective, point.weights)
-            step = curvature.solve(point.gradient, min(0.3, max(0.05, decrement**0.5)))
-        decrement = _decrement(point, step)
-        point = descend(objective, point, step)
-        yield point, decrement
+        step = kept.solve(point.gradient) if kept else None
+        if step is None or _decrement(point, step) > decrements[-patience:][0] / 10:
+            fresh = curvature_at(objective, point.weights)
+            step = fresh.solve(point.gradient, min(0.3, max(0.05, decrements[-1] ** 0.5)))
+            kept = _Updated(fresh) if reuse and isinstance(fresh, Factorised) else None
+            decrements = [math.inf]
+        decrements.append(_decrement(point, step))
+        point, before = descend(objective, point, step), point
+        if kept:
+            kept.learn(point.weights - before.weights, point.gradient - before.gradient)
+        yield point, decrements[-1]
+
+
+class _Updated:
+    """An earlier Hessian, corrected by how the gradient has changed since (the BFGS update)."""
+
+    def __init__(self, start: Factorised) -> None:
+        self.start = start
+        self.history: list[tuple[Floats, Floats, float]] = []
+
+    def learn(self, move: Floats, change: Floats) -> None:
+        if (bend := float(np.vdot(move, change))) > 0:
+            self.history = [*self.history[-20:], (move, change, bend)]
+
+    def solve(self, gradient: Floats) -> Floats:
+        shares = []
+        for move, change, bend in reversed(self.history):
+            shares.append(np.vdot(move, gradient) / bend)
+            gradient = gradient - shares[-1] * change
+        step = self.start.solve(gradient)
+        for (move, change, bend), share in zip(self.history, reversed(shares), strict=True):
+            step += (share - np.vdot(change, step) / bend) * move
+        return step
 
 
 def newton_per_class(objective: Objective) -> Iterator[tuple[Point, float]]:
@@ -93,8 +121,9 @@ def _solve_sample(objective: Objective) -> tuple[Floats, Factorised]:
     sample = objective.on((np.sort(starts)[:, None] * _RUN + np.arange(_RUN)).ravel())
     # A little ridge keeps the levels and classes that the sample misses or separates in bounds.
     share = sample.total / objective.total
-    sample = replace(sample, strengths=np.maximum(objective.strengths * share, 0.3))
-    for point, decrement in islice(newton(sample, objective.zeros()), 20):  # noqa: B007
-        if decrement < 0.03:
+    floor = np.where(objective.is_ridge & (objective.strengths == 0), 0.001, 0.3)
+    sample = replace(sample, strengths=np.maximum(objective.strengths * share, floor))
+    for point, decrement in islice(_steps(sample, sample.at(sample.zeros()), None, reuse=True), 50):  # noqa: B007
+        if decrement < 0.01:
             break
     return point.weights, Factorised(sample, point.weights)

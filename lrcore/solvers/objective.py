@@ -5,14 +5,15 @@ Weights are (1, width) for two classes and (classes, width) otherwise.
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from lrcore import parallel
 from lrcore.arrays import Floats, Ints, Mask
 from lrcore.features.design import Block, Design
+from lrcore.lazy import cached_property
 from lrcore.solvers import links
 
 
@@ -39,6 +40,11 @@ class Objective:
     @cached_property
     def is_penalised(self) -> bool:
         return bool(self.strengths.any())
+
+    @cached_property
+    def is_ridge(self) -> bool:
+        """Whether every column but an intercept is penalised."""
+        return bool(np.count_nonzero(self.strengths) >= len(self.strengths) - 1 > 0)
 
     @cached_property
     def shifting(self) -> Mask:
@@ -110,8 +116,15 @@ class Objective:
             if len(places) < len(shares):
                 blocks[j, :, j] += self.design.gram(self.weighted(shares[place] * resting))
             blocks[j, range(width), j, range(width)] += self.strengths
-        for j, k in combinations(range(len(moving)), 2):
-            gram = self.design.gram(self.weighted(shares[places[j]] * shares[places[k]]))
+        pairs = list(combinations(range(len(moving)), 2))
+        grams = parallel.each(
+            lambda pair: self.design.gram(
+                self.weighted(shares[places[pair[0]]] * shares[places[pair[1]]])
+            ),
+            pairs,
+            worthwhile=self.design.rows > 4_000,
+        )
+        for (j, k), gram in zip(pairs, grams, strict=True):
             blocks[j, :, k] = blocks[k, :, j] = -gram
             blocks[j, :, j] += gram
             blocks[k, :, k] += gram
@@ -138,10 +151,7 @@ class Objective:
                 change *= (curvature if is_binary else counted)[:, rows]
                 return block.transposed_times(change)
 
-            first, *others = self.design.sweep(visit)
-            for other in others:
-                first += other
-            product = self.design.gather(first)
+            product = self.design.total(visit)
             product += self.strengths * vector
             product *= self._share
             return product
@@ -158,5 +168,5 @@ class Objective:
         link = links.Sigmoid if len(self.free) == 1 else links.Softmax
         return {
             rows.start: link(self.labels[rows], None if self.counts is None else self.counts[rows])
-            for rows, _ in self.design.blocks
+            for rows in self.design.spans
         }

@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -13,6 +12,7 @@ from numpy.typing import NDArray
 
 from lrcore.arrays import Floats, Ints
 from lrcore.errors import InputError
+from lrcore.lazy import cached_property
 from lrcore.phrases import quote
 from lrcore.settings import Kind
 from lrcore.tables import dates, levels, numbers, roles
@@ -100,7 +100,7 @@ class NumberColumn(Column):
     def numbers(self) -> Floats:
         values = np.asarray(self.values, float)
         with np.errstate(all="ignore"):
-            clean = np.isfinite(values @ values)  # one quick pass, and no temporary array
+            clean = np.isfinite(values.dot(values))  # one quick pass, and no temporary array
         return values if clean else np.where(np.isfinite(values), values, np.nan)
 
     @cached_property

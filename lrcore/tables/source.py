@@ -4,7 +4,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import IO
 
-
 from lrcore import limits
 from lrcore.errors import InputError
 from lrcore.findings import Finding

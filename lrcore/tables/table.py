@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -10,6 +9,7 @@ import pandas as pd
 from lrcore.arrays import Ints, Mask
 from lrcore.errors import InputError
 from lrcore.findings import Finding, most_serious_first
+from lrcore.lazy import cached_property
 from lrcore.phrases import on_lines, quote, quoted
 from lrcore.spelling import name_key
 from lrcore.tables import dates

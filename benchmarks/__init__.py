@@ -1,0 +1,1 @@
+"""Timings and peak memory beside other tools. `make bench` runs them all."""

@@ -1,0 +1,155 @@
+"""From a DataFrame to fitted weights: against the fastest peer, and as the table grows."""
+
+import pickle
+import tempfile
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import statsmodels.api as sm
+from glum import GeneralizedLinearRegressor
+
+import lrcore
+from benchmarks import peers
+from benchmarks.measure import MB, against_fastest, agree, heading, peak_memory, race, row, seconds
+from benchmarks.workloads import Workload, make
+
+TARGETS = {"small": 1, "dense": 4, "mixed": 8, "survey": 40, "softmax": 15, "wide": 3}
+
+
+def ridge(work: Workload) -> lrcore.Fit:
+    fit = lrcore.fit(work.table, "y", crosses=work.crosses, penalty="ridge", strength=1)
+    assert fit.model.rules  # the weights count as fitted only once they can score
+    return fit
+
+
+def against_peers(name: str, work: Workload, label: str, target: float | None) -> None:
+    ours = ridge(work).history["loss"].iloc[-1] * len(work.table)
+    contestants: dict[str, Callable[[], object]] = {"lrcore": partial(ridge, work)}
+    for peer, solve in peers.contenders(name, work).items():
+        for tolerance in peers.TOLERANCES:
+            gap = peers.objective(work, solve(tolerance)) / ours - 1
+            agree(f"{label}, where {peer} did better", -gap, 1e-9)
+            if gap <= 1e-6:
+                contestants[peer] = partial(solve, tolerance)
+                break
+    against_fastest(label, race(contestants), target)
+
+
+def fits(seed: int) -> None:
+    heading("A ridge fit, to within 1e-6 of the best objective")
+    for name, target in TARGETS.items():
+        against_peers(name, make(name, seed), name, target)
+
+
+def awkward_fits(seed: int) -> None:
+    heading("The same on awkward tables")
+    work = make("mixed", seed, 0.63)
+    table = work.table
+    variants = {
+        "mixed × 0.63, as text": table.astype(dict.fromkeys(work.categorical, "str")),
+        "mixed × 0.63, sorted by the target": table.sort_values("y"),
+        "mixed × 0.63, badly scaled": table.assign(
+            x0=table.x0 * 1e9 + 1e12, x1=np.exp(2 * table.x1) / 1e6
+        ),
+    }
+    for label, variant in variants.items():
+        against_peers("mixed", replace(work, table=variant), label, 2)
+    for name, scale in (("mixed", 0.04), ("dense", 0.03), ("softmax", 0.05), ("wide", 0.1)):
+        against_peers(name, make(name, seed, scale), f"{name} × {scale}", 2)
+
+
+def standard_errors(seed: int) -> None:
+    heading("The default fit, with standard errors and findings")
+    for name in ("dense", "mixed"):
+        _standard_errors(name, make(name, seed))
+
+
+def _standard_errors(name: str, work: Workload) -> None:
+    labels = work.table["y"].to_numpy()
+
+    def ours() -> lrcore.Fit:
+        fit = lrcore.fit(work.table, "y", crosses=work.crosses)
+        assert fit.findings is not None and fit.coefficients["std_error"].notna().any()
+        return fit
+
+    def full_rank() -> Workload:
+        """The peers can't drop redundant columns, so they get the model with none."""
+        table = work.table.copy()
+        for a, b in work.crosses:
+            first, second = (table[each].cat.codes.astype(np.int32) for each in (a, b))
+            table[a + b] = np.where((first > 0) & (second > 0), first * 1000 + second, 0)
+        return Workload(
+            table, work.numeric, work.categorical + [a + b for a, b in work.crosses], []
+        )
+
+    def with_glum() -> float:
+        frame = peers.categorical_frame(full_rank())
+        model = GeneralizedLinearRegressor(
+            family="binomial", alpha=0, drop_first=True, gradient_tol=1e-6
+        )
+        with warnings.catch_warnings(action="ignore"):
+            model.fit(frame, labels)
+            errors = model.std_errors(
+                frame, labels, robust=False, expected_information=True, dispersion=1
+            )
+        return float(errors[1])
+
+    def with_statsmodels() -> float:
+        return float(sm.Logit(labels, sm.add_constant(peers.numbers(work))).fit(disp=0).bse[1])
+
+    contestants: dict[str, Callable[[], float]] = {"glum": with_glum}
+    if not work.categorical:  # it needs a dense matrix, which for mixed is over a gigabyte
+        contestants["statsmodels"] = with_statsmodels
+    error = ours().coefficients.set_index("term").loc["x0", "std_error"] * work.table["x0"].std(
+        ddof=0
+    )
+    for peer, solve in contestants.items():
+        agree(f"{name}'s standard errors, with {peer}", abs(solve() / error - 1), 1e-3)
+    against_fastest(name, race({"lrcore": ours, **contestants}), 2)
+
+
+def _prepare_fit(path: Path) -> Callable[[], object]:
+    ridge(make("small"))
+    with path.open("rb") as file:
+        return partial(ridge, pickle.load(file))
+
+
+def _fit_memory(work: Workload) -> tuple[int, int]:
+    """The table is made elsewhere, so that the fit can't reuse memory left over from making it."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "workload")
+        path.write_bytes(pickle.dumps(work, protocol=5))
+        before, peak = peak_memory(_prepare_fit, path)
+    return peak - before, peak
+
+
+def growth(seed: int) -> None:
+    heading("Memory of a fit, and ten times the rows")
+    for name in list(TARGETS)[1:]:
+        large, tenth = make(name, seed), make(name, seed, 0.1)
+        (extra, peak), size = _fit_memory(large), 8 * large.table.size
+        ours = f"{extra / MB:.0f} MB (process: {peak / MB:.0f} MB)"
+        row(f"{name}: memory", ours, f"the table, {size / MB:.0f} MB", extra / size, 2, most=True)
+        less = max(_fit_memory(tenth)[0], MB)
+        row(
+            f"{name}: memory, 10× rows",
+            f"{extra / MB:.0f} MB",
+            f"{less / MB:.0f} MB",
+            extra / less,
+            12,
+            most=True,
+        )
+        times = race({"large": partial(ridge, large), "tenth": partial(ridge, tenth)})
+        ratio = times["large"] / times["tenth"]
+        row(
+            f"{name}: time, 10× rows",
+            seconds(times["large"]),
+            seconds(times["tenth"]),
+            ratio,
+            12,
+            most=True,
+        )

@@ -1,0 +1,132 @@
+"""Small summaries of a table and its encoding. None of them builds the full matrix."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from lrcore.arrays import Floats, Ints
+from lrcore.errors import InputError
+from lrcore.features.assembly import term_matrix
+from lrcore.features.cases import Cases, is_blank
+from lrcore.features.encoder import Encoder, Vocabulary
+from lrcore.features.factors import Category
+from lrcore.features.terms import Rows, Term, joint
+from lrcore.settings import Kind
+from lrcore.tables.levels import Levels, shown
+from lrcore.tables.table import Table
+
+_BARS = 12
+_MOST_LEVELS = 20
+_TARGET_NAMES = {
+    *("target", "label", "class", "y", "outcome", "response", "result", "action", "species"),
+    *("churn", "churned", "survived", "default", "admit", "click", "fraud", "diagnosis"),
+}
+
+
+@dataclass(frozen=True)
+class ColumnSummary:
+    distinct: int
+    blanks: int
+    bars: list[int]  # a histogram, or the sizes of the most frequent levels
+
+
+def summarise_column(table: Table, name: str, kind: Kind) -> ColumnSummary:
+    try:
+        values = table[name].read(kind, table.reading.day_first)
+    except InputError:  # the kind doesn't suit it, which fitting will say
+        values = table[name].levels
+    blank = is_blank(values)
+    if isinstance(values, Levels):
+        sizes = np.sort(values[~blank].tally())[::-1].astype(int)
+        return ColumnSummary(
+            np.count_nonzero(sizes), blank.sum(), sizes[sizes > 0][:_BARS].tolist()
+        )
+    distinct, sizes = np.unique(values[~blank], return_counts=True)
+    if len(distinct) > _BARS:
+        place = (distinct / 2 - distinct[0] / 2) / (distinct[-1] / 2 - distinct[0] / 2)
+        sizes = np.histogram(place, _BARS, weights=sizes)[0]
+    return ColumnSummary(len(distinct), blank.sum(), sizes.tolist())
+
+
+def likely_target(table: Table) -> str:
+    """A column named like a target, else the last if it has few values, else a two-valued one."""
+
+    def claim(name: str) -> tuple[bool, bool, bool, bool, bool]:
+        column, last = table[name], name == list(table.columns)[-1]
+        values = column.levels.codes if column.guess.kind == "category" else column.numbers
+        distinct = 0 if column.guess.unusable else len(np.unique(values[:: len(table) // 5000 + 1]))
+        few = 2 <= distinct <= 12
+        return (
+            few,
+            name.lower() in _TARGET_NAMES and last,
+            name.lower() in _TARGET_NAMES,
+            last,
+            distinct == 2,
+        )
+
+    return max(reversed(list(table.columns)), key=claim)
+
+
+def encoded_rows(encoder: Encoder, cases: Cases, most: int) -> tuple[pd.DataFrame, int]:
+    """These cases' first `most` columns, in the user's units, and how many columns there are.
+
+    A small cross shows its whole grid, so a cell that never occurs is a column of zeros.
+    """
+    rows, labels, parts, width = Rows(cases.values, len(cases)), list[str](), [], 0
+    for term in encoder.terms:
+        if term.factors:
+            whole = _with_whole_grid(term)
+            width += whole.width
+            if (room := most - len(labels)) > 0:
+                labels += whole.labels(room)
+                parts.append(term_matrix(whole.in_users_units(), rows, room))
+    matrix = np.vstack(parts).T + 0.0 if parts else np.zeros((len(cases), 0))
+    return pd.DataFrame(matrix, columns=labels), width
+
+
+def _with_whole_grid(term: Term) -> Term:
+    if term.grid is None or term.pooled:
+        return term
+    cells = np.ravel_multi_index(term.grid, term.shape)
+    return Term(term.factors, cells, np.zeros(len(cells)), np.arange(len(cells)))
+
+
+def one_hot_vectors(factor: Category, most: int) -> pd.DataFrame:
+    """A row for each of the first `most` levels, with its 1 among the column's weights."""
+    places = range(min(most, len(factor.levels)))
+    vectors = pd.DataFrame(
+        np.eye(len(places), dtype=int), columns=[factor.label(p) for p in places]
+    )
+    vectors.insert(
+        0, "rows", [int(factor.counts[place]) for place in places], allow_duplicates=True
+    )
+    return vectors.set_axis([shown(factor.levels[place]) for place in places])
+
+
+@dataclass(frozen=True)
+class CrossTable:
+    """Cases by the most frequent levels of one or two columns, and by class."""
+
+    names: list[str]
+    levels: list[list[str]]
+    cases: Floats  # (classes, levels of the first[, levels of the second])
+    is_cut: bool  # whether rarer levels are left off
+
+
+def cross_table(vocabulary: Vocabulary, names: tuple[str, ...]) -> CrossTable:
+    cases, codes, levels, is_cut = vocabulary.cases, list[Ints](), [], False
+    for name in names:
+        plain = vocabulary.plain[name]
+        factor = plain if isinstance(plain, Category) else vocabulary.ranges(name)[len(names) - 1]
+        most = _MOST_LEVELS if isinstance(factor, Category) else None
+        kept = np.sort(np.argsort(np.negative(factor.counts), kind="stable")[:most])
+        places = np.full(len(factor.levels), len(kept))
+        places[kept] = np.arange(len(kept))
+        codes.append(places.take(vocabulary.rows.codes(factor)))
+        levels.append([shown(factor.levels[place]) for place in kept])
+        is_cut |= len(kept) < len(factor.levels)
+    shape = [len(cases.target.classes), *(len(each) + 1 for each in levels)]
+    sizes = np.bincount(joint([cases.labels, *codes], shape), cases.counts, np.prod(shape))
+    shown_part = sizes.reshape(shape)[(slice(None), *(slice(-1),) * len(names))]
+    return CrossTable(list(names), levels, shown_part.astype(float), is_cut)

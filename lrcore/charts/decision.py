@@ -1,0 +1,174 @@
+"""What the model predicts as one or two features vary."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from lrcore.analysis.probing import Axis, Probe
+from lrcore.arrays import Floats
+from lrcore.charts import grids, theme
+from lrcore.charts.theme import Trace, class_colour, faded, plain
+from lrcore.model import Model
+from lrcore.tables.dates import from_days
+
+_MOST_POINTS = 800
+_MOST_CURVES = 6
+
+
+def decision_chart(probe: Probe, names: Sequence[str], model: Model) -> go.Figure:
+    """Regions for two numbers, a grid for two categories, and curves otherwise."""
+    axes = [probe.axis(name) for name in names]
+    continuous = [axis.labels is None for axis in axes]
+    if continuous == [True, True]:
+        return _regions(probe, axes, model)
+    if continuous == [False, False]:
+        cases, levels = probe.observed(axes)[1].sum(axis=0), [axis.labels or [] for axis in axes]
+        cases *= probe.fit.selection.cases.total / probe.sample.total
+        title = theme.chance_of(model.target)
+        return grids.level_grid(
+            probe.surface(axes, model), cases, [a.name for a in axes], levels, model.target, title
+        )
+    return curves(probe, names[::-1] if continuous == [False, True] else names, model)
+
+
+def _along(axis: Axis, values: Any) -> Any:
+    return from_days(np.array(values, float)) if axis.is_date else np.array(values, float)
+
+
+def _regions(probe: Probe, axes: list[Axis], model: Model) -> go.Figure:
+    surface, target, cases = (
+        probe.surface(axes, model),
+        model.target,
+        probe.sample.sample(_MOST_POINTS),
+    )
+    x, y = (_along(axis, axis.values) for axis in axes)
+    hover = "%{fullData.name}: %{z:.0%}<extra></extra>"
+    traces = grids.shading(
+        surface, target, theme.chance_of(target), 0.5, x=x, y=y, hovertemplate=hover
+    )
+    leads = [surface[1] - model.threshold]
+    if not target.is_binary:
+        leads = [
+            surface[k] - np.delete(surface, k, axis=0).max(axis=0)
+            for k in np.unique(surface.argmax(axis=0))
+        ]
+    traces += [
+        {
+            "type": "contour",
+            "x": x,
+            "y": y,
+            "z": lead.round(4),
+            "showscale": False,
+            "hoverinfo": "skip",
+            "contours": {"coloring": "none", "start": 0, "end": 0, "size": 2},
+            "showlegend": False,
+            "line": {"color": theme.GREY, "width": 2.5},
+            "name": "boundary",
+        }
+        for lead in leads
+        if lead.min() < 0 < lead.max()
+    ]
+    for k, label in enumerate(target.classes):
+        across, up = (_along(axis, cases.values[axis.column][cases.labels == k]) for axis in axes)
+        edge = {"width": 0.5, "color": "rgba(255,255,255,0.7)"}
+        marker = {
+            "color": class_colour(k),
+            "symbol": theme.class_symbol(k),
+            "size": 6,
+            "line": edge,
+        }
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "x": across,
+                "y": up,
+                "name": plain(label),
+                "marker": marker,
+            }
+        )
+    return theme.figure(
+        traces,
+        theme.axis(plain(axes[0].name), range=[x[0], x[-1]], showgrid=False),
+        theme.axis(plain(axes[1].name), range=[y[0], y[-1]], showgrid=False),
+        height=420,
+    )
+
+
+def curves(probe: Probe, names: Sequence[str], model: Model, *, band: bool = False) -> go.Figure:
+    """Predictions along the first feature, split by any second, with the observed rates as rings."""
+    target = model.target
+    most = _MOST_CURVES if target.is_binary else 3
+    axes = [probe.axis(names[0], 20), *(probe.axis(name, most, stepped=True) for name in names[1:])]
+    surface, limits = probe.surface(axes, model), probe.band(axes) if band else None
+    places, cases = probe.observed(axes)
+    first, totals = axes[0], cases.sum(axis=0)
+    series = [(k, split) for k in target.places_shown for split in range(surface.shape[1])]
+    traces: list[Trace] = []
+    for place, (k, split) in enumerate(series):
+        name, colour, dash = plain(target.classes[k]), class_colour(k), "solid"
+        if len(axes) > 1:
+            level = plain(f"{axes[1].name} = {(axes[1].labels or [])[split]}")
+            if target.is_binary:
+                name, colour = level, theme.other_colour(split)
+            else:
+                name, dash = f"{name}, {level}", theme.DASHES[split]
+        own = None if limits is None else limits[:, k, split]
+        aside = 0.0 if first.labels is None else 0.6 * (place + 0.5) / len(series) - 0.3
+        group = {"legendgroup": str(place), "hovertemplate": "%{y:.1%}"}
+        traces += [
+            t | group for t in _predicted(first, surface[k, split], own, aside, name, colour, dash)
+        ]
+        seen = totals[split] > 0
+        size = 5 + 9 * np.sqrt(totals[split, seen] / totals.max())
+        traces.append(
+            {
+                "type": "scatter",
+                "mode": "markers",
+                "x": _along(first, places[seen] + aside),
+                "y": cases[k, split, seen] / totals[split, seen],
+                "name": f"observed, {name}",
+                "showlegend": False,
+                "marker": {"color": colour, "symbol": "circle-open", "size": size},
+            }
+            | group
+        )
+    across = (
+        theme.axis(plain(first.name))
+        if first.labels is None
+        else theme.level_axis(first.name, first.labels)
+    )
+    return theme.figure(
+        traces, across, theme.share_axis(theme.chance_of(target)), 420, showlegend=len(series) > 1
+    )
+
+
+def _predicted(
+    axis: Axis,
+    shares: Floats,
+    limits: Floats | None,
+    aside: float,
+    name: str,
+    colour: str,
+    dash: str,
+) -> list[Trace]:
+    if axis.labels is not None:
+        dots = {"mode": "markers", "marker": {"color": colour, "symbol": "diamond", "size": 10}}
+        if limits is not None:
+            dots["error_y"] = {
+                "array": limits[1] - shares,
+                "arrayminus": shares - limits[0],
+                "width": 0,
+            }
+        return [theme.line(np.arange(len(shares)) + aside, shares, name, colour, **dots)]
+    x = _along(axis, axis.values)
+    if limits is None:
+        return [theme.line(x, shares, name, colour, dash)]
+    edge = {"line": {"width": 0}, "showlegend": False, "fillcolor": faded(colour, 0.18)}
+    return [
+        theme.line(x, limits[0], "lower limit", colour, **edge),  # type: ignore[arg-type]
+        theme.line(x, limits[1], "upper limit", colour, fill="tonexty", **edge),  # type: ignore[arg-type]
+        theme.line(x, shares, name, colour, dash),
+    ]

@@ -1,0 +1,93 @@
+"""Charts of what a model says."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from lrcore.analysis.explanation import Breakdown
+from lrcore.charts import theme
+from lrcore.charts.theme import plain
+from lrcore.features.target import Target
+
+_MOST_BARS = 15
+_MOST_STEPS = 10
+
+
+def _height(rows: int) -> int:
+    return max(200, 80 + 24 * rows)
+
+
+def odds_of(target: Target, label: str, reference: int) -> str:
+    if target.is_binary:
+        return plain(f"{target.name} = {label}")
+    return f"{plain(label)} against {plain(target.classes[reference])}"
+
+
+def importance_chart(importance: pd.Series) -> go.Figure:
+    top = importance.iloc[:_MOST_BARS]
+    bars = {"type": "bar", "orientation": "h", "x": 100 * top.to_numpy(), "y": np.arange(len(top))}
+    style = {"marker": {"color": theme.ACCENT}, "hovertemplate": "%{x:.1f} points<extra></extra>"}
+    return theme.figure(
+        [bars | style],
+        theme.axis("Change in probability when shuffled (points)"),
+        theme.level_axis("", list(top.index), autorange="reversed"),
+        _height(len(top)),
+    )
+
+
+def forest(ratios: pd.DataFrame, odds: str, colour: str) -> go.Figure:
+    middle, low, high = (
+        np.exp(ratios[name].to_numpy()) for name in ("estimate", "ci_low", "ci_high")
+    )
+    dots = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": middle,
+        "y": np.arange(len(middle)),
+        "marker": {"color": colour, "size": 9},
+        "hovertemplate": "%{x:.3g}<extra></extra>",
+        "error_x": {"array": high - middle, "arrayminus": middle - low, "width": 0},
+    }
+    is_narrow = len(middle) == 0 or middle.max() < 1000 * middle.min()
+    ticks = (
+        {"tickvals": [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100]}
+        if is_narrow
+        else {}
+    )
+    return theme.figure(
+        [theme.guide([1, 1], [-0.7, len(middle) - 0.3], "No effect"), dots],
+        theme.axis(f"Odds ratio of {odds}", type="log", exponentformat="power", **ticks),
+        theme.level_axis("", list(ratios["term"]), range=[-0.7, len(middle) - 0.3]),
+        _height(len(middle)),
+        showlegend=False,
+    )
+
+
+def waterfall(breakdown: Breakdown, odds: str, towards: str, away: str) -> go.Figure:
+    shares, rest = breakdown.shares.iloc[:_MOST_STEPS], breakdown.shares.iloc[_MOST_STEPS:]
+    names, steps = list(shares.index), shares.tolist()
+    if len(rest):
+        names, steps = [*names, f"{len(rest):,} other terms"], [*steps, rest.sum()]
+    names = ["An average row", *names, "This row"]
+    bars = {
+        "type": "waterfall",
+        "orientation": "h",
+        "y": np.arange(len(names)),
+        "x": [breakdown.base, *steps, 0],
+        "measure": ["absolute", *["relative"] * len(steps), "total"],
+        "text": [
+            f"{value:+.2f}" for value in (breakdown.base, *steps, breakdown.base + sum(steps))
+        ],
+        "increasing": {"marker": {"color": towards}},
+        "decreasing": {"marker": {"color": away}},
+        "totals": {"marker": {"color": theme.GREY}},
+        "connector": {"line": {"color": theme.GREY, "width": 1}},
+        "hoverinfo": "text",
+        "textposition": "auto",
+    }
+    return theme.figure(
+        [bars],
+        theme.axis(f"Log-odds of {odds}"),
+        theme.level_axis("", names, autorange="reversed"),
+        _height(len(names)) + 60,
+    )

@@ -1,0 +1,166 @@
+"""Probabilities or observed shares over two axes, shaded in the classes' colours."""
+
+from typing import Any
+
+import numpy as np
+import plotly.graph_objects as go
+
+from lrcore.analysis.summaries import CrossTable
+from lrcore.arrays import Floats
+from lrcore.charts import theme
+from lrcore.charts.theme import Trace, class_colour, faded, plain
+from lrcore.features.target import Target
+
+_MOST_WRITTEN_CELLS = 150
+
+
+def shading(
+    shares: Floats, target: Target, title: str, strongest: float, **options: Any
+) -> list[Trace]:
+    """`shares` is (classes, y, x). With more than two classes, each place shows its leader."""
+    common = {"type": "heatmap", "hoverongaps": False, "zmax": 1} | options
+    if target.is_binary:
+        low, high = class_colour(0), class_colour(1)
+        scale = [
+            [0, faded(low, strongest)],
+            [0.5, faded(low, 0.02)],
+            [0.5, faded(high, 0.02)],
+            [1, faded(high, strongest)],
+        ]
+        bar = {"title": {"text": title, "side": "right"}, "tickformat": ".0%", "thickness": 10}
+        return [
+            common
+            | {
+                "z": shares[1].round(4),
+                "zmin": 0,
+                "colorscale": scale,
+                "colorbar": bar,
+                "name": title,
+            }
+        ]
+    leader = np.nan_to_num(shares, nan=-1).argmax(axis=0)
+    return [
+        common
+        | {
+            "z": np.where(leader == k, shares[k].round(4), np.nan),
+            "zmin": 1 / len(shares),
+            "colorscale": [
+                [0, faded(class_colour(k), 0.1)],
+                [1, faded(class_colour(k), strongest)],
+            ],
+            "showscale": False,
+            "name": plain(target.classes[k]),
+        }
+        for k in np.unique(leader).tolist()
+    ]
+
+
+def level_grid(
+    shares: Floats,
+    cases: Floats,
+    names: list[str],
+    levels: list[list[str]],
+    target: Target,
+    title: str,
+) -> go.Figure:
+    """`shares` is (classes, y, x), and `cases` (y, x)."""
+    ys, xs = (each.ravel().tolist() for each in np.indices(cases.shape))
+    texts, hovers = [], []
+    for y, x in zip(ys, xs, strict=True):
+        own = shares[:, y, x]
+        k = 1 if target.is_binary else int(np.nan_to_num(own).argmax())
+        rows = f"{cases[y, x]:,.0f} row{'s' * int(cases[y, x] != 1)}" if cases[y, x] else "no rows"
+        share = "" if np.isnan(own[k]) else f"<b>{own[k]:.0%}</b><br>"
+        texts.append(share + rows)
+        hovers.append(
+            f"{plain(levels[0][x])} × {plain(levels[1][y])}<br>{plain(target.classes[k])}: {share}{rows}"
+        )
+    written = len(texts) <= _MOST_WRITTEN_CELLS and len(levels[0]) <= 12
+    labels = {
+        "type": "scatter",
+        "x": xs,
+        "y": ys,
+        "text": texts,
+        "hovertext": hovers,
+        "hoverinfo": "text",
+        "mode": "text" if written else "markers",
+        "marker": {"opacity": 0},
+        "showlegend": False,
+    }
+    keys = [
+        {
+            "type": "scatter",
+            "x": [None],
+            "y": [None],
+            "mode": "markers",
+            "name": plain(label),
+            "marker": {"color": class_colour(k), "symbol": "square", "size": 12},
+        }
+        for k, label in enumerate(() if target.is_binary else target.classes)
+    ]
+    return theme.figure(
+        [*shading(shares, target, title, 0.8, xgap=3, ygap=3, hoverinfo="skip"), labels, *keys],
+        theme.level_axis(names[0], levels[0], range=[-0.5, len(levels[0]) - 0.5]),
+        theme.level_axis(names[1], levels[1], range=[len(levels[1]) - 0.5, -0.5]),
+        height=max(300, 110 + (42 if written else 22) * len(levels[1])),
+    )
+
+
+def observed_rates(table: CrossTable, target: Target) -> go.Figure:
+    """The target's rate and the rows in each cell of a cross, or each range of a number."""
+    cases = table.cases.sum(axis=0)
+    shares = table.cases / np.where(cases, cases, np.nan)
+    title = (
+        f"Share with {plain(target.name)} = {plain(target.classes[1])}"
+        if target.is_binary
+        else "Share of rows"
+    )
+    if len(table.names) == 1:
+        lines = [
+            theme.line(
+                np.arange(len(cases)),
+                shares[k],
+                plain(target.classes[k]),
+                class_colour(k),
+                mode="lines+markers",
+            )
+            for k in target.places_shown
+        ]
+        return theme.figure(
+            lines,
+            theme.level_axis(table.names[0], table.levels[0]),
+            theme.axis(title, tickformat=".0%"),
+        )
+    # The column with more levels runs down the page, where there is room.
+    if len(table.levels[0]) > len(table.levels[1]):
+        return level_grid(shares, cases, table.names[::-1], table.levels[::-1], target, title)
+    return level_grid(shares.transpose(0, 2, 1), cases.T, table.names, table.levels, target, title)
+
+
+def class_balance(target: Target, sizes: Floats) -> go.Figure:
+    bars = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "x": [size],
+            "y": [0],
+            "name": plain(label),
+            "marker": {"color": class_colour(k)},
+            "textfont": {"color": "#10151C"},
+            "text": [f"{plain(label)}: {size:,.0f} ({size / sizes.sum():.0%})"],
+            "insidetextanchor": "middle",
+            "textposition": "inside",
+            "textangle": 0,
+            "hoverinfo": "text",
+        }
+        for k, (label, size) in enumerate(zip(target.classes, sizes, strict=True))
+    ]
+    return theme.figure(
+        bars,
+        {"visible": False, "range": [0, sizes.sum()]},
+        {"visible": False},
+        height=56,
+        barmode="stack",
+        showlegend=False,
+        margin={"l": 0, "r": 0, "t": 0, "b": 0},
+    )

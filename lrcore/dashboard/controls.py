@@ -1,0 +1,148 @@
+"""Widgets that show the workspace's values and write back to it.
+
+The workspace is the only record of a choice, so choices outlive a page switch, and a remedy, a
+link or a restored run moves the widgets with it.
+"""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import streamlit as st
+from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from lrcore import limits
+from lrcore.dashboard import faults, session
+from lrcore.dashboard.workspace import Upload
+
+T = TypeVar("T")
+Widget = Callable[..., Any]
+
+
+def guarded(action: Callable[[], object]) -> Callable[[], None]:
+    """Callbacks run before the shell, so they pass their errors on to it."""
+
+    def run() -> None:
+        try:
+            action()
+        except Exception as error:
+            session.say(faults.describe(error))
+
+    return run
+
+
+def bound(
+    widget: Widget,
+    label: str,
+    value: T,
+    apply: Callable[[Any], object],
+    *,
+    help: str,
+    key: str = "",
+    **options: Any,
+) -> T:
+    key = f"{key or label}#{session.workspace().serial}"
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    widget(
+        label,
+        key=key,
+        help=help,
+        on_change=guarded(lambda: apply(st.session_state[key])),
+        **options,
+    )
+    return value
+
+
+def setting(widget: Widget, label: str, name: str, *, help: str, **options: Any) -> None:
+    """A widget for one of the fit's settings."""
+    current = session.workspace()
+    value = getattr(current.settings, name)
+    value = list(value) if isinstance(value, tuple) else value
+    bound(
+        widget,
+        label,
+        value,
+        lambda new: current.change(**{name: new}),
+        help=help,
+        key=name,
+        **options,
+    )
+
+
+def view(widget: Widget, label: str, name: str, default: T, *, help: str, **options: Any) -> T:
+    """A widget that changes only what is shown."""
+    chosen = session.workspace().view
+    value = chosen.get(name, default)
+    if "options" in options and not isinstance(value, list) and value not in options["options"]:
+        value = default
+    return bound(
+        widget,
+        label,
+        value,
+        lambda new: chosen.update({name: new}),
+        help=help,
+        key=f"view:{name}",
+        **options,
+    )
+
+
+def action(label: str, run: Callable[[], object], *, help: str, **options: Any) -> None:
+    st.button(label, on_click=guarded(run), help=help, **options)
+
+
+def one_of(label: str, **options: Any) -> None:
+    st.segmented_control(label, required=True, **options)
+
+
+def with_value(steps: Sequence[float], value: float) -> list[float]:
+    """A slider's steps, with room for a value that a link or a saved model has set between them."""
+    return sorted({*steps, value})
+
+
+def uploader(label: str, take: Callable[[Upload], object], *, help: str) -> None:
+    """Hands the file over and empties itself, so that the workspace has the only copy."""
+    turn = st.session_state.setdefault("uploads", 0)
+    key = f"{label}#{turn}"
+
+    def hand_over() -> None:
+        if file := st.session_state.get(key):
+            st.session_state["uploads"] += 1
+            context = get_script_run_ctx()
+            # Streamlit would keep every file of a vanished uploader until the session ends.
+            if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
+                context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+            take(Upload(file.name, file.getvalue()))
+
+    megabytes = max(1, limits.max_file_bytes() // limits.MB)
+    st.file_uploader(
+        label, key=key, on_change=guarded(hand_over), help=help, max_upload_size=megabytes
+    )
+
+
+def download(
+    label: str,
+    build: Callable[[], str | bytes],
+    name: str,
+    version: object,
+    *,
+    help: str,
+    **options: Any,
+) -> None:
+    """`build` runs on a click. `version` must change whenever its result would.
+
+    Streamlit tells large downloads apart by name and size, and could otherwise serve old bytes.
+    """
+    stem, suffix = name.rsplit(".", 1)
+    digest = hashlib.sha256(repr(version).encode()).hexdigest()[:6]
+    st.download_button(
+        label,
+        build,
+        f"{stem}-{digest}.{suffix}",
+        key=f"download:{label}",
+        help=help,
+        on_click="ignore",
+        icon=":material/download:",
+        **options,
+    )

@@ -1,0 +1,59 @@
+"""Pieces that several pages show."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from lrcore.dashboard import controls, session
+from lrcore.dashboard.text import sentence
+from lrcore.findings import Finding
+
+_MOST_FINDINGS = 30
+_MOST_ALERTS = 3
+
+
+def chart(figure: go.Figure, key: str) -> None:
+    st.plotly_chart(figure, key=key, config={"displayModeBar": False})
+
+
+def lead(message: str) -> None:
+    """The sentence that a page opens with."""
+    st.markdown(sentence(message))
+
+
+def remedies(finding: Finding, key: str) -> None:
+    if finding.remedies:
+        with st.container(horizontal=True):
+            for place, remedy in enumerate(finding.remedies):
+                apply = partial(session.workspace().change, **remedy.changes)
+                controls.action(
+                    sentence(remedy.label),
+                    apply,
+                    key=f"{key}:{place}",
+                    help="Changes the settings for you.",
+                )
+
+
+def alert(finding: Finding, key: str) -> None:
+    show = {"problem": st.error, "warning": st.warning, "note": st.success}[finding.severity]
+    icon = {"problem": "error", "warning": "warning", "note": "check_circle"}[finding.severity]
+    show(sentence(finding.message), icon=f":material/{icon}:")
+    remedies(finding, key)
+
+
+def findings(found: Sequence[Finding], title: str) -> None:
+    """The serious ones in the open, and the rest behind `title`."""
+    serious = [finding for finding in found if finding.severity != "note"][:_MOST_ALERTS]
+    rest = [finding for finding in found if finding not in serious]
+    with st.container():
+        for place, finding in enumerate(serious):
+            alert(finding, f"{title}:alert:{place}")
+        if rest:
+            with st.expander(f"{title} ({len(rest)})", icon=":material/info:"):
+                for place, finding in enumerate(rest[:_MOST_FINDINGS]):
+                    st.markdown(sentence(finding.message))
+                    remedies(finding, f"{title}:note:{place}")
+                if len(rest) > _MOST_FINDINGS:
+                    st.caption(f"And {len(rest) - _MOST_FINDINGS:,} more of the same kinds.")

@@ -1,0 +1,1 @@
+"""The larger pieces of the pages, a file for each."""

@@ -1,0 +1,115 @@
+"""Previews of the encoding: the matrix, the one-hot vectors and the crosses."""
+
+import pandas as pd
+import streamlit as st
+
+from lrcore.analysis import summaries
+from lrcore.charts.grids import observed_rates
+from lrcore.dashboard import controls, display
+from lrcore.dashboard.text import code
+from lrcore.dashboard.workspace import Workspace
+from lrcore.features.encoder import Encoder, Vocabulary
+from lrcore.features.factors import Category
+from lrcore.tables.source import unique_names
+
+_ROWS = 8
+_MOST_COLUMNS = 120
+_MOST_LEVELS = 30
+_MOST_HEAT_MAPS = 4
+
+
+def learned(current: Workspace) -> tuple[Vocabulary, Encoder]:
+    def learn() -> tuple[Vocabulary, Encoder]:
+        selection = current.selection
+        vocabulary = Vocabulary(selection.cases, selection.settings)
+        return vocabulary, vocabulary.encoder(selection.settings)
+
+    return current.memo("encoder", current.terms_key, learn)
+
+
+def first_rows(current: Workspace) -> tuple[pd.DataFrame, pd.DataFrame, int]:
+    """The first rows as read and as encoded, and the encoded matrix's full width."""
+
+    def encode() -> tuple[pd.DataFrame, pd.DataFrame, int]:
+        selection = current.selection
+        raw = current.table.rows(selection.positions[:_ROWS])[list(selection.cases.values)]
+        return raw, *summaries.encoded_rows(
+            learned(current)[1], selection.cases[:_ROWS], _MOST_COLUMNS
+        )
+
+    return current.memo("first rows", current.terms_key, encode)
+
+
+def matrix(current: Workspace) -> None:
+    raw, encoded, width = first_rows(current)
+    left, right = st.columns([1, 2])
+    left.caption("The first rows, as read")
+    left.dataframe(raw, hide_index=True, placeholder="")
+    shown = f", first {encoded.shape[1]} columns" if encoded.shape[1] < width else ""
+    right.caption(f"Encoded: {len(current.selection.cases):,} × {width:,}{shown}")
+    right.dataframe(_ones_marked(encoded), hide_index=True)
+    st.caption(
+        "Training also adds any intercept and standardises the numbers. Weights are reported in your units."
+    )
+
+
+def vectors(current: Workspace) -> None:
+    categories = {n: f for n, f in learned(current)[0].plain.items() if isinstance(f, Category)}
+    if not categories:
+        st.info("No category is in use, so there is nothing to one-hot encode.")
+        return
+    names = list(categories)
+    name = controls.view(
+        st.selectbox,
+        "Category",
+        "vectors",
+        names[0],
+        options=names,
+        width=320,
+        help="Whose levels to show.",
+    )
+    factor = categories[name]
+    st.dataframe(_ones_marked(summaries.one_hot_vectors(factor, _MOST_LEVELS)), width="content")
+    if len(factor.levels) > _MOST_LEVELS:
+        st.caption(f"The first {_MOST_LEVELS} of {len(factor.levels):,} levels.")
+
+
+def heat_maps(current: Workspace) -> None:
+    crosses = list(current.selection.settings.crosses)
+    if not crosses:
+        st.info(
+            "Add a cross above, or press Suggest, to see the target's rate in each of its cells."
+        )
+    if len(crosses) > _MOST_HEAT_MAPS:
+        crosses = [
+            controls.view(
+                st.selectbox,
+                "Cross",
+                "heat map",
+                crosses[0],
+                options=crosses,
+                format_func=" × ".join,
+                help="Which cross to draw.",
+            )
+        ]
+    for place, pair in enumerate(crosses):
+        st.markdown(" × ".join(map(code, pair)))
+        picture(current, pair, f"cross:{place}")
+
+
+def picture(current: Workspace, names: tuple[str, ...], key: str) -> None:
+    table = current.memo(
+        key, (current.terms_key, names), lambda: summaries.cross_table(learned(current)[0], names)
+    )
+    display.chart(observed_rates(table, current.selection.cases.target), key)
+    if table.is_cut:
+        st.caption("Only the most frequent levels are drawn.")
+
+
+def _ones_marked(frame: pd.DataFrame) -> object:
+    frame = frame.set_axis(unique_names(list(frame.columns))[0], axis=1)
+    flags = [name for name, values in frame.items() if name != "rows" and values.isin([0, 1]).all()]
+    marked = "background-color: rgba(139, 95, 211, 0.25)"
+    return frame.style.format("{:.10g}").map(
+        lambda x: marked if x else "color: #8A8F98", subset=flags
+    )

@@ -1,0 +1,109 @@
+"""Every form that the model can be taken away in."""
+
+from collections.abc import Callable
+from functools import partial
+
+import streamlit as st
+
+from lrcore.analysis.evaluation import Evaluation
+from lrcore.dashboard import controls, results
+from lrcore.dashboard.results import Result
+from lrcore.dashboard.workspace import Workspace
+from lrcore.errors import InputError
+from lrcore.export.files import recipe, weights_csv, zipped
+from lrcore.export.report import report
+from lrcore.model import Model
+from lrcore.scoring.sql import DIALECTS
+from lrcore.solvers.run import Monitor
+
+Build = Callable[[], str | bytes]
+
+_ABOUT = {
+    "report.html": (
+        "Report (HTML)",
+        "Findings, held-out results and charts, in one file that opens offline.",
+    ),
+    "weights.csv": ("Weights (CSV)", "A row for each weight, in your units, with its interval."),
+    "model.json": ("Model (JSON)", "For this page, `lrcore.load` and `lrcore predict`."),
+    "model.py": ("Python module", "Scores a row with the standard library alone."),
+    "model.sql": ("SQL query", "One SELECT that scores a table inside your database."),
+    "refit.py": ("Code to refit", "The lines of Python that reproduce this exact fit."),
+}
+
+
+def offer(current: Workspace, model: Model, version: str, trained: Result | None) -> None:
+    """Without `trained`, the model is a saved one, and only its scoring code can be made."""
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        everything = st.container(width="content")
+        dialect = controls.view(
+            st.selectbox,
+            "SQL dialect",
+            "dialect",
+            "sqlite",
+            options=list(DIALECTS),
+            format_func=DIALECTS.get,
+            width=180,
+            help="The database that will run the query.",
+        )
+        table = controls.view(
+            st.text_input,
+            "SQL table",
+            "table",
+            "data",
+            width=220,
+            help="The table to score, such as sales.customers.",
+        )
+    table = ".".join(part for part in table.strip().split(".") if part) or "data"
+    builds: dict[str, Build] = {"model.json": model.to_json, "model.py": model.to_python}
+    builds["model.sql"] = partial(model.to_sql, table, dialect)
+    if trained:
+        builds |= _about_the_fit(current, trained)
+    state = version, model.threshold, dialect, table, results.how_held_out(current)
+    with everything:
+        controls.download(
+            "Everything (zip)",
+            lambda: zipped({name: build() for name, build in builds.items()}),
+            results.file_name(current, "lrcore.zip"),
+            state,
+            type="primary",
+            help="All the files below.",
+        )
+    for name, (label, about) in _ABOUT.items():
+        if name in builds:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                controls.download(
+                    label,
+                    builds[name],
+                    results.file_name(current, name),
+                    state,
+                    help=about,
+                    width=190,
+                )
+                st.caption(about)
+    if trained:
+        with st.expander("Show the code to refit"):
+            st.code(builds["refit.py"](), language="python")
+
+
+def _about_the_fit(current: Workspace, trained: Result) -> dict[str, Build]:
+    fit, upload, threshold, how = (
+        trained.fit,
+        current.upload,
+        current.threshold,
+        results.how_held_out(current),
+    )
+    job = current.job("evaluation", (current.fit_key, how))
+
+    def held_out() -> Evaluation | str:
+        if fit.stop == "stopped":
+            return "Training was stopped early, so this model has no held-out results."
+        try:
+            return job.result() if job else results.evaluate(fit.selection, how, Monitor())
+        except InputError as error:
+            return str(error)
+
+    return {
+        "report.html": lambda: report(fit, held_out(), upload.name, threshold),
+        "weights.csv": partial(weights_csv, fit),
+        "refit.py": partial(recipe, fit, upload.name, upload.reading, threshold),
+    }

@@ -1,0 +1,152 @@
+"""The solver's controls, and its formulas."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import streamlit as st
+
+from lrcore.dashboard import controls
+from lrcore.dashboard.runs import SOLVERS
+from lrcore.dashboard.workspace import Workspace
+from lrcore.settings import Solver
+
+
+def _one_two_five(lowest: int, highest: int) -> list[float]:
+    """A log scale of round numbers, from 10^lowest to 10^highest."""
+    return [
+        float(f"{digit}e{power}") for power in range(lowest, highest + 1) for digit in (1, 2, 5)
+    ][:-2]
+
+
+_ALPHAS = _one_two_five(-4, 2)
+_ITERATIONS = [1, 2, 3, 4, 5, 7, *map(int, _one_two_five(1, 5))]
+_TOLERANCES = [0.0, *(float(f"1e{power}") for power in range(-12, 0))]
+_STRENGTHS = [0.0, *_one_two_five(-3, 4)]
+_PENALTIES = {"auto": "Auto", "none": "None", "ridge": "Ridge", "firth": "Firth"}
+_STEPS: dict[Solver, tuple[str, str]] = {
+    "gd": (
+        r"w \leftarrow w - \alpha\,\nabla L",
+        "Each step goes downhill by the learning rate α times the slope.",
+    ),
+    "newton": (
+        r"w \leftarrow w - H^{-1}\nabla L",
+        "The Hessian H holds the loss's curvature, so each step goes straight to the bottom of the "
+        "bowl that best fits the loss there. A step that doesn't lower the loss is halved.",
+    ),
+    "newton-per-class": (
+        r"w_k \leftarrow w_k - H_{kk}^{-1}\nabla_k L \quad \text{for each class } k \text{ in turn}",
+        "Each class takes Newton's step from its own block of the Hessian. With two classes, that is Newton.",
+    ),
+}
+
+
+def choose(current: Workspace) -> None:
+    settings = current.settings
+    slider = partial(_slider, current)
+    with st.container(horizontal=True, gap="medium"):
+        controls.setting(
+            controls.one_of,
+            "Solver",
+            "solver",
+            options=list(SOLVERS),
+            format_func=SOLVERS.get,
+            help="All minimise the same loss. Newton gets there in a few steps.",
+        )
+        is_binary = current.selection.cases.target.is_binary
+        controls.setting(
+            controls.one_of,
+            "Penalty",
+            "penalty",
+            format_func=_PENALTIES.get,
+            options=[
+                name
+                for name in _PENALTIES
+                if name != "firth" or is_binary or name == settings.penalty
+            ],
+            help="Auto uses none where that has a finite answer, and ridge where it doesn't. Firth corrects the bias of small samples.",
+        )
+    alpha, iterations, tolerance, strength = st.columns(4, gap="medium")
+    with alpha:
+        unused = "" if settings.solver == "gd" else "Newton sets its own step size."
+        slider(
+            "Alpha (learning rate)",
+            "alpha",
+            settings.alpha,
+            _ALPHAS,
+            "How far each step of gradient descent goes.",
+            unused,
+        )
+    with iterations:
+        slider(
+            "Iterations",
+            "iterations",
+            settings.iteration_limit,
+            _ITERATIONS,
+            "The most steps to take.",
+        )
+    with tolerance:
+        hint = "Stop once the gradient, or Newton's decrement, is this small."
+        slider("Tolerance", "tolerance", settings.stopping_tolerance, _TOLERANCES, hint, zero="off")
+    with strength:
+        unused = "" if settings.penalty == "ridge" else "Choose Ridge to set it."
+        hint = "How hard the weights are pulled towards zero."
+        slider(
+            "Ridge strength (λ)",
+            "strength",
+            settings.strength or 0.0,
+            _STRENGTHS,
+            hint,
+            unused,
+            zero="from the data",
+        )
+
+
+def _slider(
+    current: Workspace,
+    label: str,
+    name: str,
+    value: float,
+    steps: Sequence[float],
+    hint: str,
+    unused: str = "",
+    zero: str = "0",
+) -> None:
+    controls.bound(
+        st.select_slider,
+        label,
+        value,
+        lambda new: current.change(**{name: new or None if name == "strength" else new}),
+        options=controls.with_value(steps, value),
+        disabled=bool(unused),
+        help=hint,
+        key=name,
+        format_func=lambda step: f"{step:,g}" if step else zero,
+    )
+    if unused:
+        st.caption(unused)
+
+
+def formulas(solver: Solver, is_binary: bool, penalty: str) -> None:
+    model, step = st.columns(2)
+    link = (
+        r"p_i = \frac{1}{1 + e^{-x_i \cdot w}}"
+        if is_binary
+        else r"p_{ik} = \frac{e^{x_i \cdot w_k}}{\sum_j e^{x_i \cdot w_j}}"
+    )
+    added, slope, bend = {
+        "none": ("", "", ""),
+        "firth": (r" - \tfrac12 \log\det X^\top D X", r" - X^\top h\,(\tfrac12 - p)", ""),
+    }.get(penalty, (r" + \tfrac{\lambda}{2}\lVert w\rVert^2", r" + \lambda w", r" + \lambda I"))
+    model.caption("The model and its loss")
+    model.latex(link)
+    model.latex(rf"L = \frac1n\Big(-\sum_i \log P(y_i \mid x_i){added}\Big)")
+    update, why = _STEPS[solver]
+    step.caption("One iteration")
+    step.latex(rf"\nabla L = \tfrac1n\big(X^\top (p - y){slope}\big)")
+    if solver != "gd":
+        curvature = "p(1 - p)" if is_binary else r"p_j(\delta_{jk} - p_k)"
+        step.latex(
+            rf"H{'' if is_binary else '_{jk}'} = \tfrac1n\big(X^\top D X{bend}\big),\quad D = \mathrm{{diag}}\,{curvature}"
+        )
+    step.latex(update)
+    st.caption(why)

@@ -1,0 +1,154 @@
+"""Where the data comes from, and how its file was read."""
+
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from lrcore.dashboard import controls, session
+from lrcore.dashboard.text import code, sentence
+from lrcore.dashboard.workspace import Upload, Workspace
+from lrcore.model import load
+from lrcore.phrases import count, on_lines
+from lrcore.samples import SAMPLES
+from lrcore.tables.options import DELIMITERS, ENCODINGS, Reading
+
+_CHOICES: dict[str, tuple[str, dict[Any, str], str]] = {
+    "encoding": ("Encoding", ENCODINGS, "Change this if letters look garbled."),
+    "delimiter": ("Delimiter", DELIMITERS, "What separates the fields of a row."),
+    "decimal": (
+        "Decimal mark",
+        {".": "point: 1,234.5", ",": "comma: 1.234,5"},
+        "How fractions are written.",
+    ),
+    "header": (
+        "First row",
+        {True: "names the columns", False: "is data"},
+        "Whether the table has a header.",
+    ),
+    "day_first": (
+        "Dates",
+        {True: "day first", False: "month first"},
+        "How to read 03/04/2024, where a column doesn't show it.",
+    ),
+}
+
+
+def choose(current: Workspace) -> None:
+    own, sample = st.columns(2, gap="medium")
+    with own:
+        hint = "CSV, TSV, text, .xlsx or .parquet, with a row for each case."
+        controls.uploader("Upload your table", session.open_upload, help=hint)
+    with sample:
+        controls.bound(
+            st.selectbox,
+            "Or try a sample",
+            current.upload.sample,
+            lambda name: name and session.open_sample(name),
+            options=list(SAMPLES),
+            format_func=lambda name: SAMPLES[name].title,
+            index=None,
+            placeholder="Choose a sample",
+            help="Each comes with settings that suit it.",
+        )
+        if current.upload.sample:
+            st.caption(SAMPLES[current.upload.sample].shows)
+    with st.container():
+        if refused := session.refusal():
+            st.error(
+                f"{code(refused.upload.name)} was not loaded. {sentence(refused.reason)}",
+                icon=":material/error:",
+            )
+            with st.expander("Say how to read it"):
+                _overrides(current, refused.upload, Reading(), (), "refused")
+
+
+def how_it_was_read(current: Workspace) -> None:
+    table, reading = current.table, current.table.reading
+    decided = ["Parquet"]
+    if reading.delimiter:
+        form = f"{ENCODINGS.get(reading.encoding or '', reading.encoding)}, {DELIMITERS.get(reading.delimiter)}"
+        line = 1 + (reading.skip_rows or 0)
+        decided = [
+            form if reading.sheet is None else f"sheet {code(str(reading.sheet))}",
+            "decimal comma" if reading.decimal == "," else "decimal point",
+            f"header on line {line}" if reading.header else "no header",
+        ]
+    with st.expander(f":gray[How the file was read: {', '.join(decided)}]", key="reading"):
+        _overrides(current, current.upload, reading, table.sheets, "open")
+
+
+def _overrides(current: Workspace, upload: Upload, decided: Reading, sheets: Any, key: str) -> None:
+    def override(name: str) -> Any:
+        def apply(value: Any) -> None:
+            again = replace(upload, reading=replace(upload.reading, **{name: value}))
+            session.open_upload(again, None)
+            reopened = session.workspace()
+            if upload is current.upload and list(reopened.table.columns) == list(
+                current.table.columns
+            ):
+                reopened.restore(current.settings)
+
+        return apply
+
+    choices = dict(_CHOICES)
+    if sheets:
+        choices = {
+            "sheet": ("Sheet", {name: name for name in sheets}, "Which sheet holds the table.")
+        } | choices
+        del choices["encoding"], choices["delimiter"]
+    with st.container(horizontal=True):
+        for name, (label, names, hint) in choices.items():
+            shown = {
+                None: "Automatic"
+                + (f" ({found})" if (found := names.get(getattr(decided, name))) else "")
+            } | names
+            controls.bound(
+                st.selectbox,
+                label,
+                shown[getattr(upload.reading, name)],
+                lambda text, name=name, shown=shown: override(name)(
+                    next(v for v in shown if shown[v] == text)
+                ),
+                options=list(shown.values()),
+                key=f"{key}:{name}",
+                help=hint,
+                width=210,
+            )
+        controls.bound(
+            lambda label, **options: st.number_input(label, value=None, **options),
+            "Lines to skip",
+            upload.reading.skip_rows,
+            override("skip_rows"),
+            min_value=0,
+            max_value=10_000,
+            step=1,
+            placeholder=f"Automatic ({decided.skip_rows or 0})",
+            key=f"{key}:skip",
+            help="Titles and notes above the table.",
+            width=210,
+        )
+
+
+def account_of_rows(current: Workspace) -> str:
+    """Rows read, left out and used, so that none goes missing unannounced."""
+    table, selection = current.table, current.selection
+    reasons = [
+        f"{len(lines):,} as {reason} ({on_lines(lines)})"
+        for reason, lines in table.left_out.items()
+    ]
+    reasons += [
+        f"{rows.sum():,} with {reason} ({table.where(rows)})"
+        for reason, rows in selection.left_out.items()
+    ]
+    read = len(table) + sum(map(len, table.left_out.values()))
+    left_out = f"left out {'; '.join(reasons)}" if reasons else "none left out"
+    return f"{count(read, 'row')} read, {left_out}, {len(selection.cases):,} used."
+
+
+def restore_settings(current: Workspace) -> None:
+    with st.expander(":gray[Reuse a saved model's settings]"):
+        hint = "Its target, columns, crosses, solver and threshold are applied to the open table."
+        controls.uploader(
+            "Model file (JSON)", lambda upload: current.adopt(load(upload.stream())), help=hint
+        )

@@ -1,0 +1,56 @@
+"""Choosing what to predict."""
+
+import streamlit as st
+
+from lrcore.charts.grids import class_balance
+from lrcore.dashboard import controls, display
+from lrcore.dashboard.workspace import Workspace
+from lrcore.errors import InputError
+
+
+def choose(current: Workspace) -> None:
+    """Draws the choice even when it is a bad one, so that it can be changed."""
+    settings, names = current.settings, list(current.table.columns)
+    is_one_hot = len(settings.targets) > 1 or current.view.get("one_hot", False)
+
+    def set_one_hot(wanted: bool) -> None:
+        current.view["one_hot"] = wanted
+        current.change(target=settings.targets[0])
+
+    which, positive, balance = st.columns([2, 1.4, 3.6], vertical_alignment="top")
+    with which:
+        if is_one_hot:
+            controls.bound(
+                st.multiselect,
+                "Target columns",
+                list(settings.targets),
+                lambda chosen: (
+                    chosen and current.change(target=chosen[0] if len(chosen) == 1 else chosen)
+                ),
+                options=names,
+                select_all=False,
+                help="One 0/1 column for each class, with a single 1 in each row.",
+            )
+        else:
+            controls.setting(
+                st.selectbox, "Target", "target", options=names, help="The column to predict."
+            )
+        hint = "For a target that is spread over several 0/1 columns."
+        controls.bound(st.checkbox, "One-hot target", is_one_hot, set_one_hot, help=hint)
+    try:
+        cases = current.selection.cases
+    except InputError:
+        return
+    if cases.target.is_binary:
+        with positive:
+            controls.bound(
+                st.selectbox,
+                "Positive class",
+                cases.target.classes[1],
+                lambda label: current.change(positive=label),
+                options=sorted(cases.target.classes),
+                help="The class whose probability the model gives.",
+            )
+    with balance:
+        st.caption("Class balance")
+        display.chart(class_balance(cases.target, cases.class_sizes), "balance")

@@ -1,0 +1,78 @@
+"""From probabilities to decisions: the threshold, its costs and its confusion matrix."""
+
+import streamlit as st
+
+from lrcore.analysis.curves import Curves
+from lrcore.charts import evaluation as charts
+from lrcore.dashboard import controls, display
+from lrcore.dashboard.text import code
+from lrcore.dashboard.workspace import Workspace
+from lrcore.features.target import Target
+
+
+def decisions(current: Workspace, curves: Curves, target: Target) -> None:
+    if not curves.has_threshold:
+        st.caption("Each row is given its most probable class.")
+        display.chart(charts.confusion(curves.confusion(), target), "confusion")
+        return
+    negative, positive = map(code, target.classes)
+    alarm, miss, slider = st.columns([1, 1, 2], gap="medium")
+    with alarm:
+        hint = f"What it costs to predict {positive} for a row that is {negative}."
+        false_alarm = controls.view(
+            st.number_input,
+            "Cost of a false alarm",
+            "alarm",
+            1.0,
+            min_value=0.0,
+            max_value=1e12,
+            step=1.0,
+            format="%g",
+            help=hint,
+        )
+    with miss:
+        hint = f"What it costs to predict {negative} for a row that is {positive}."
+        missed = controls.view(
+            st.number_input,
+            "Cost of a miss",
+            "miss",
+            1.0,
+            min_value=0.0,
+            max_value=1e12,
+            step=1.0,
+            format="%g",
+            help=hint,
+        )
+    with slider:
+        hint = f"Predict {positive} from this probability up. It is saved in the model."
+        threshold = controls.view(
+            st.slider,
+            "Threshold",
+            "threshold",
+            0.5,
+            min_value=0.0,
+            max_value=1.0,
+            step=0.001,
+            format="%.3f",
+            help=hint,
+        )
+
+    best, cases = curves.best_threshold(false_alarm, missed), curves.confusion(threshold)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            f"At {threshold:.3f} the model finds **{cases[1, 1] / cases[1].sum():.0%}** of the {positive} rows, with "
+            f"{cases[0, 1]:,.0f} false alarms. For these costs, the cheapest threshold is **{best:.3f}**.",
+            width="stretch",
+        )
+        hint = "The threshold with the lowest cost on the held-out rows."
+        controls.action(
+            f"Use {best:.3f}",
+            lambda: current.view.update(threshold=best),
+            disabled=best == threshold,
+            help=hint,
+        )
+    left, right = st.columns(2)
+    with left:
+        display.chart(charts.confusion(cases, target), "confusion")
+    with right:
+        display.chart(charts.costs(curves.costs(false_alarm, missed), threshold, target), "costs")

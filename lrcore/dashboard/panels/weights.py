@@ -1,0 +1,74 @@
+"""The coefficient table, and the downloads of the weights."""
+
+from functools import partial
+
+import streamlit as st
+
+from lrcore.dashboard import controls, results
+from lrcore.dashboard.results import Result
+from lrcore.dashboard.workspace import Workspace
+from lrcore.export.files import weights_csv, weights_table
+from lrcore.fitting.fit import Fit
+
+_MOST_ROWS = 1_000
+
+
+def downloads(current: Workspace, trained: Result) -> None:
+    model = results.model(current, trained)
+    controls.download(
+        "Weights (CSV)",
+        partial(weights_csv, trained.fit),
+        results.file_name(current, "weights.csv"),
+        trained.version,
+        type="primary",
+        help="A row for each weight, in your units, with its interval.",
+    )
+    controls.download(
+        "Model (JSON)",
+        model.to_json,
+        results.file_name(current, "model.json"),
+        (trained.version, model.threshold),
+        help="All that is needed to score new rows, here or in Python.",
+    )
+
+
+def about_intervals(fit: Fit) -> str:
+    if not fit.inference.at_optimum:
+        return "These weights are not an optimum, so they have no intervals or p-values."
+    if fit.inference.covariance is None:
+        return "A model this wide has no intervals or p-values."
+    if fit.penalty == "ridge":
+        return "Under ridge, the 95% intervals are approximate posterior ones, and there are no p-values."
+    optimistic = " Terms were found by a search, so these and the p-values are optimistic."
+    return "Intervals are 95%." + optimistic * fit.settings.searched
+
+
+def table(current: Workspace, trained: Result) -> None:
+    fit = trained.fit
+    rows = current.memo("fit:weights", trained, lambda: weights_table(fit).drop(columns="target"))
+    if len(rows) > 50:
+        hint = "Show only the terms that contain this text."
+        if wanted := controls.view(st.text_input, "Find a term", "find", "", help=hint, width=320):
+            rows = rows[rows["term"].str.contains(wanted, case=False, regex=False)]
+    more = ""
+    if len(rows) > _MOST_ROWS:
+        more = f" These are the {_MOST_ROWS:,} of {len(rows):,} that cover most rows; the CSV has them all."
+        rows = rows.loc[rows["rows"].nlargest(_MOST_ROWS).index].sort_index()
+    names = {
+        "weight": "Weight",
+        "estimate": "Estimate",
+        "std_error": "Std. error",
+        "ci_low": "95% from",
+        "ci_high": "to",
+    }
+    config = {
+        name: st.column_config.NumberColumn(label, format="%.5g") for name, label in names.items()
+    }
+    config["p_value"] = st.column_config.NumberColumn(
+        "p-value" + " (optimistic)" * fit.settings.searched, format="%.2g"
+    )
+    labels = {"class": "Class", "term": "Term", "rows": "Rows", "note": "Note"}
+    st.dataframe(rows, hide_index=True, column_config=config | labels, placeholder="")
+    st.caption(
+        f"A weight is what the model scores with, and an estimate is its contrast with the reference. {about_intervals(fit)}{more}"
+    )

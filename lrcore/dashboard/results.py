@@ -1,0 +1,176 @@
+"""The fit and the evaluation for the current settings: started when needed, and waited for."""
+
+import hashlib
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+import pandas as pd
+import streamlit as st
+
+from lrcore.analysis import explanation
+from lrcore.analysis.evaluation import Evaluation, Scheme, cross_validate, evaluate_on
+from lrcore.analysis.probing import Probe
+from lrcore.charts.training import history_chart, thinned
+from lrcore.dashboard import controls, display
+from lrcore.dashboard.jobs import Job
+from lrcore.dashboard.workspace import Upload, Workspace
+from lrcore.export.files import file_stem
+from lrcore.features.cases import Selection
+from lrcore.fitting.fit import Fit, fit_selection
+from lrcore.lazy import cached_property
+from lrcore.model import Model
+from lrcore.solvers.run import Monitor
+
+T = TypeVar("T")
+
+_PATIENCE = 0.5  # seconds before a progress bar is worth showing
+_REFRESH = 0.25
+
+
+@dataclass(frozen=True, eq=False)
+class Result:
+    """A fit, with what the pages derive from it."""
+
+    fit: Fit
+
+    @cached_property
+    def probe(self) -> Probe:
+        return Probe(self.fit)
+
+    @cached_property
+    def importance(self) -> pd.Series:
+        return explanation.importance(self.probe)
+
+    @cached_property
+    def version(self) -> str:
+        settings = self.fit.settings.model_dump_json().encode()
+        return hashlib.sha256(self.fit.trained.weights.tobytes() + settings).hexdigest()
+
+
+def result(current: Workspace) -> Result | None:
+    """None while a large table waits for its Train button, which this draws."""
+    selection, key = current.selection, current.fit_key
+    job = current.job("fit", key)
+
+    def start() -> Job[Result]:
+        return current.start("fit", key, partial(_train, selection))
+
+    with st.container():
+        if job is None and current.is_large:
+            st.info(
+                "This model is large, so it trains when you ask. Nothing is trained for these settings yet."
+            )
+            controls.action(
+                "Train",
+                start,
+                type="primary",
+                icon=":material/play_arrow:",
+                help="Fit the model with these settings.",
+            )
+            return None
+        trained: Result = finish(
+            current, "fit", job or start(), limit=selection.settings.iteration_limit
+        )
+        if trained.fit.stop == "stopped":
+            controls.action(
+                "Train again",
+                start,
+                icon=":material/replay:",
+                help="Start again, and run to the end.",
+            )
+    current.memo("fit:recorded", trained, lambda: current.record(trained.fit))
+    if not (reference := current.settings.reference):
+        return trained
+    return current.memo(
+        "fit:reference",
+        (trained, str(reference)),
+        lambda: Result(trained.fit.with_reference(reference)),
+    )
+
+
+def _train(selection: Selection, monitor: Monitor) -> Result:
+    trained = Result(fit_selection(selection, monitor))
+    monitor.stage, monitor.run = "Checking the fit", None
+    _ = trained.fit.findings, trained.importance  # worked out here, so that the page needn't wait
+    return trained
+
+
+def model(current: Workspace, trained: Result) -> Model:
+    return current.memo(
+        "fit:model",
+        (trained, current.threshold),
+        lambda: trained.fit.model.with_threshold(current.threshold),
+    )
+
+
+def file_name(current: Workspace, ending: str) -> str:
+    return f"{file_stem(current.upload.name)}-{ending}"
+
+
+def evaluate(selection: Selection, how: Scheme | Upload, monitor: Monitor) -> Evaluation:
+    monitor.stage = "Testing on held-out rows"
+    if isinstance(how, Upload):
+        return evaluate_on(selection, how.stream(), monitor)
+    return cross_validate(selection, how, monitor)
+
+
+def how_held_out(current: Workspace) -> Scheme | Upload:
+    how: Scheme | Upload = current.view.get("held_out", Scheme())
+    return how
+
+
+def evaluation(current: Workspace, how: Scheme | Upload) -> Evaluation:
+    return computed(
+        current, "evaluation", (current.fit_key, how), partial(evaluate, current.selection, how)
+    )
+
+
+def computed(current: Workspace, name: str, key: Hashable, work: Callable[[Monitor], T]) -> T:
+    """The result of `work`, which is done once for this key."""
+    with st.container():
+        found: T = finish(current, name, current.job(name, key) or current.start(name, key, work))
+    return found
+
+
+def finish(
+    current: Workspace,
+    name: str,
+    job: Job[Any],
+    *,
+    limit: int | None = None,
+    stoppable: bool = False,
+) -> Any:
+    """Show progress until the job ends. With an iteration `limit`, also the live loss curve."""
+    if not job.done.wait(_PATIENCE):
+        panel = st.empty()
+        with panel.container():
+            bar = st.progress(0.0, job.monitor.stage)
+            if stoppable or limit is not None:
+                controls.action(
+                    "Stop",
+                    job.stop,
+                    icon=":material/stop:",
+                    help="Stop now, and keep the progress.",
+                )
+            curve = st.container(height=440, border=False).empty() if limit is not None else None
+        tick = 0
+        while not job.done.wait(_REFRESH):
+            tick += 1
+            monitor, run = job.monitor, job.monitor.run
+            history = run.history[:] if run and curve else []
+            if history and curve and limit:
+                # Newton ends long before its limit, so its bar creeps towards the end instead.
+                share = max(
+                    len(history) / limit, len(history) / (len(history) + 10) * (limit <= 100)
+                )
+                bar.progress(min(1.0, share), f"{monitor.stage}: iteration {len(history) - 1:,}")
+                with curve:
+                    display.chart(history_chart({"Now": thinned(history)}), f"live:{tick}")
+            else:
+                bar.progress(min(1.0, monitor.fraction), monitor.stage)
+        panel.empty()
+    if job.failed:
+        current.forget(name)  # so that a refusal for lack of memory can be tried again
+    return job.result()

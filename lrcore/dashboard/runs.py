@@ -1,0 +1,41 @@
+"""What is remembered of a visit's earlier fits: enough to compare and restore them, and no rows."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from lrcore.charts.training import thinned
+from lrcore.fitting.fit import Fit
+from lrcore.phrases import count
+from lrcore.settings import Settings
+
+SOLVERS = {"newton": "Newton", "gd": "Gradient descent", "newton-per-class": "Per-class Newton"}
+MOST_RUNS = 10
+
+
+@dataclass(eq=False)
+class PastRun:
+    number: int
+    settings: Settings
+    method: str
+    terms: str
+    rows: int
+    history: pd.DataFrame
+    scores: dict[Hashable, pd.Series] = field(default_factory=dict)  # by how rows were held out
+
+    @classmethod
+    def of(cls, number: int, settings: Settings, fit: Fit) -> "PastRun":
+        method = SOLVERS[settings.solver] + f", alpha {settings.alpha:g}" * (
+            settings.solver == "gd"
+        )
+        penalty = {"none": "no penalty", "partial": "partial ridge", "firth": "Firth"}
+        method += ", " + penalty.get(fit.penalty, f"ridge {fit.strength:g}")
+        terms = count(len(fit.settings.features or ()), "column")
+        terms += f", {count(len(settings.crosses), 'cross', 'crosses')}" * bool(settings.crosses)
+        terms += f", {len(settings.binned)} binned" * bool(settings.binned)
+        return cls(number, settings, method, terms, fit.rows_used, thinned(fit.trained.run.history))
+
+    @property
+    def name(self) -> str:
+        return f"Run {self.number}: {self.method}"

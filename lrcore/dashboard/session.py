@@ -1,0 +1,81 @@
+"""The visitor's session: which workspace is open, and how another takes its place."""
+
+import json
+from dataclasses import dataclass
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from lrcore import limits
+from lrcore.dashboard.workspace import Upload, Workspace
+from lrcore.errors import InputError
+from lrcore.features.cases import select
+from lrcore.samples import SAMPLES
+from lrcore.settings import Settings
+
+
+@dataclass(frozen=True)
+class Refusal:
+    """A file that couldn't be read. It is kept so that the visitor can say how to read it."""
+
+    upload: Upload
+    reason: str
+
+
+def workspace() -> Workspace:
+    if "workspace" not in st.session_state:
+        _open_link()
+    current: Workspace = st.session_state["workspace"]
+    return current
+
+
+def refusal() -> Refusal | None:
+    return st.session_state.get("refusal")
+
+
+def open_upload(upload: Upload, settings: Settings | None = None) -> None:
+    """If the file can't be read, the open workspace stays as it is."""
+    old = st.session_state.get("workspace")
+    if old:
+        limits.ledger.hold(old, 0)  # it is about to go, so it mustn't crowd out its successor
+    try:
+        st.session_state["workspace"] = Workspace(upload, settings)
+        st.session_state.pop("refusal", None)
+    except InputError as error:
+        st.session_state["refusal"] = refused = Refusal(upload, str(error))
+        limits.ledger.hold(refused, len(upload.content))
+        if old:
+            old.hold_memory()
+
+
+def open_sample(name: str) -> None:
+    sample = SAMPLES[name]
+    open_upload(Upload(f"{name}.csv", sample.content(), sample=name), sample.settings)
+
+
+def say(message: str) -> None:
+    """Show an error at the top of the page that is drawn next."""
+    st.session_state["message"] = message
+
+
+def link(current: Workspace, page_url: str) -> str:
+    """An address that opens this sample with these settings."""
+    settings = {"target": current.settings.target, **current.settings.options}
+    compact = json.dumps(settings, ensure_ascii=False, separators=(",", ":"))
+    return f"{page_url}?{urlencode({'sample': current.upload.sample, 'settings': compact})}"
+
+
+def _open_link() -> None:
+    first = next(iter(SAMPLES))
+    name = st.query_params.get("sample", first)
+    open_sample(name if name in SAMPLES else first)
+    if name not in SAMPLES:
+        say("This link names a sample that doesn't exist, so the usual one is open.")
+    elif "settings" in st.query_params:
+        current: Workspace = st.session_state["workspace"]
+        try:
+            settings = Settings.model_validate_json(st.query_params["settings"])
+            select(current.table, settings)
+            current.settings = current.previous = settings
+        except ValueError:
+            say("This link's settings are damaged, so the sample opened with its own.")

@@ -1,0 +1,115 @@
+"""What surrounds every page: the menu, the sidebar, and the handling of errors."""
+
+from contextvars import ContextVar
+from pathlib import Path
+
+import streamlit as st
+
+from lrcore.dashboard import faults, session
+from lrcore.dashboard.text import code, sentence
+from lrcore.dashboard.workspace import Workspace
+from lrcore.errors import InputError
+from lrcore.phrases import count
+from lrcore.samples import SAMPLES
+
+_PAGES = {
+    "data": ("table", "Choose a table and what to predict."),
+    "features": ("grid_on", "See how the columns are encoded, and cross them."),
+    "train": ("play_circle", "Fit the model and download its weights."),
+    "evaluate": ("fact_check", "See how it does on rows that it has not seen."),
+    "explain": ("lightbulb", "Read what it says about each column."),
+    "predict": ("rocket_launch", "Score a new file, and export the model."),
+}
+_pages: ContextVar[dict[str, st.Page] | None] = ContextVar("pages", default=None)
+
+
+def run(folder: Path) -> None:
+    st.set_page_config(page_icon=":material/ssid_chart:", layout="wide")
+    pages = {
+        name: st.Page(
+            folder / f"{name}.py",
+            title=f"{step}. {name.title()}",
+            icon=f":material/{icon}:",
+            url_path=name,
+            help=hint,
+        )
+        for step, (name, (icon, hint)) in enumerate(_PAGES.items(), 1)
+    }
+    # The default page has no address of its own, and a link to /data should work like the others.
+    home = st.Page(
+        lambda: st.switch_page(pages["data"], query_params=st.query_params.to_dict()),
+        default=True,
+        visibility="hidden",
+        title="lrcore",
+    )
+    page = st.navigation([home, *pages.values()])
+    st.set_page_config(page_title=f"{page.url_path.title() or 'Data'} · lrcore")
+    current, token = session.workspace(), _pages.set(pages)
+    _sidebar(current)
+    try:
+        page.run()
+    except Exception as error:
+        st.error(sentence(faults.describe(error)), icon=":material/error:")
+        _ways_out(current, page.url_path)
+    finally:
+        _pages.reset(token)
+
+
+def begin(page_file: str, title: str) -> Workspace:
+    """Every page starts here. A link to a cold server runs the page alone, without the shell."""
+    if _pages.get() is None:
+        run(Path(page_file).parent)
+        st.stop()
+    st.title(title, anchor=False)
+    notices = st.container()  # always there, so that a message doesn't shift what follows
+    if message := st.session_state.pop("message", None):
+        notices.error(sentence(message), icon=":material/error:")
+    return session.workspace()
+
+
+def lead_to(name: str, label: str) -> None:
+    pages = _pages.get()
+    assert pages is not None
+    st.page_link(pages[name], label=label, icon=":material/arrow_forward:", icon_position="right")
+
+
+def _sidebar(current: Workspace) -> None:
+    upload, table = current.upload, current.table
+    with st.sidebar:
+        name = SAMPLES[upload.sample].title + " (sample)" if upload.sample else code(upload.name)
+        target = ", ".join(map(code, current.settings.targets[:4]))
+        try:
+            classes = current.selection.cases.target.classes
+            target += (
+                f" = {code(classes[1])}" if len(classes) == 2 else f" ({len(classes)} classes)"
+            )
+        except InputError:
+            pass  # the page says what is wrong
+        size = f"{count(len(table), 'row')}, {count(len(table.columns), 'column')}"
+        st.markdown(f"**Data**  \n{name}  \n:gray[{size}]\n\n**Target**  \n{target}")
+        if upload.sample:
+            with st.popover(
+                "Share", icon=":material/link:", help="A link to this sample with these settings."
+            ):
+                st.code(
+                    session.link(current, st.context.url or ""),
+                    language=None,
+                    wrap_lines=True,
+                    width=380,
+                )
+        else:
+            st.caption("Your file is kept in memory until you close or refresh this tab.")
+
+
+def _ways_out(current: Workspace, page: str) -> None:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if current.previous != current.settings:
+            hint = "Go back to the settings before this one."
+            st.button(
+                "Undo the last change",
+                on_click=current.restore,
+                args=(current.previous,),
+                help=hint,
+            )
+        if page != "data":
+            lead_to("data", "Check the data and target")

@@ -1,0 +1,224 @@
+"""One visitor's table, settings and results. A new upload gets a new workspace, so none go stale."""
+
+import hashlib
+import io
+import itertools
+import weakref
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeVar, cast
+
+from lrcore import limits
+from lrcore.analysis.summaries import likely_target
+from lrcore.dashboard.jobs import Job
+from lrcore.dashboard.runs import MOST_RUNS, PastRun
+from lrcore.errors import InputError
+from lrcore.features.cases import Selection, select
+from lrcore.fitting.fit import Fit
+from lrcore.fitting.footprint import footprint
+from lrcore.lazy import cached_property
+from lrcore.model import Model
+from lrcore.phrases import quoted
+from lrcore.settings import Settings
+from lrcore.solvers.run import Monitor
+from lrcore.tables.options import Reading
+from lrcore.tables.reader import read
+
+T = TypeVar("T")
+
+_TRAINING = {"solver", "penalty", "strength", "alpha", "iterations", "tolerance", "searched"}
+_LARGE_VALUES = 1_000_000  # rows × terms × classes
+_LARGE_WEIGHTS = 2_000
+_serial = itertools.count()
+
+
+@dataclass(frozen=True, eq=False)
+class Upload:
+    name: str
+    content: bytes
+    reading: Reading = Reading()  # noqa: RUF009
+    sample: str | None = None
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
+
+    def stream(self) -> io.BytesIO:
+        return io.BytesIO(self.content)
+
+
+class Workspace:
+    def __init__(self, upload: Upload, settings: Settings | None = None) -> None:
+        self.upload, self.serial = upload, next(_serial)
+        self.table = read(upload.stream(), upload.reading)
+        if settings is None or not set(settings.targets) <= set(self.table.columns):
+            settings = Settings(target=likely_target(self.table))
+        self.settings, self.previous = settings, settings
+        self.runs: list[PastRun] = []
+        self.view: dict[str, Any] = {}  # choices that change what is shown, and not the model
+        self._memos: dict[str, tuple[Hashable, Any]] = {}
+        self._jobs: dict[str, Job[Any]] = {}
+        self.hold_memory()
+        weakref.finalize(self, _stop_all, self._jobs)
+
+    def hold_memory(self) -> None:
+        """The files, the table, and as much again for the design matrix of the current fit."""
+        files = [self.upload, *(each for each in self.view.values() if isinstance(each, Upload))]
+        limits.ledger.hold(self, sum(len(each.content) for each in files) + 2 * self.table.nbytes)
+
+    # Settings
+
+    def change(self, **changes: Any) -> None:
+        """Change some settings, and drop whatever that leaves without a meaning."""
+        old = self.settings
+        for name in {"kinds", "reference"} & set(changes):
+            changes[name] = getattr(old, name) | changes[name]
+        if "merge" in changes:
+            merged = {name: old.merge.get(name, {}) | new for name, new in changes["merge"].items()}
+            changes["merge"] = old.merge | merged
+        if changes.get("solver", old.solver) != old.solver:
+            changes = {"iterations": None, "tolerance": None} | changes
+        new = old.changed(**changes)
+        if new.target != old.target:
+            features = new.features and (*new.features, *old.targets[: len(old.targets) == 1])
+            new = new.changed(positive=None, reference={}, features=features, searched=False)
+            new = new.changed(penalty="auto") if new.penalty == "firth" else new
+        self.restore(_without_clashes(new, old))
+
+    def use(self, features: Sequence[str], dropping: Collection[str]) -> None:
+        """These main effects. A dropped column's crosses and bins go with it."""
+        self.change(features=features, **self.settings.terms_without(dropping))
+
+    def keep(self, name: str, upload: Upload) -> None:
+        """A second file, such as one to score."""
+        self.view[name] = upload
+        self.hold_memory()
+
+    def restore(self, settings: Settings) -> None:
+        if (settings.target, settings.positive) != (self.settings.target, self.settings.positive):
+            self.view.pop("threshold", None)
+        if settings != self.settings:
+            self.previous, self.settings = self.settings, settings
+
+    def adopt(self, model: Model) -> None:
+        """A saved model's settings, for this table."""
+        used = {*model.kinds, *model.settings.targets, *filter(None, [model.settings.counts])}
+        if absent := [name for name in sorted(used) if not self._has(name)]:
+            raise InputError(
+                f"That model's settings need {quoted(absent)}, which this table lacks."
+            )
+        differing = {
+            name: kind
+            for name, kind in model.kinds.items()
+            if kind != self.table[name].guess.feature_kind
+        }
+        positive = model.classes[1] if model.target.is_binary else None
+        settings = model.settings.changed(kinds=model.settings.kinds | differing, positive=positive)
+        self.restore(select(self.table, settings).settings)
+        self.view["threshold"] = model.threshold
+
+    def _has(self, name: str) -> bool:
+        try:
+            return bool(self.table[name])
+        except InputError:
+            return False
+
+    @property
+    def threshold(self) -> float:
+        return float(self.view.get("threshold", 0.5))
+
+    # What follows from the settings
+
+    @property
+    def terms_key(self) -> str:
+        """Changes when the rows, the columns or the terms do."""
+        return self.settings.model_dump_json(exclude={*_TRAINING, "reference"})
+
+    @property
+    def fit_key(self) -> str:
+        return self.settings.model_dump_json(exclude={"reference"})
+
+    @property
+    def selection(self) -> Selection:
+        return self.memo("selection", self.fit_key, self._select)
+
+    def _select(self) -> Selection:
+        settings = self.settings
+        base = self.memo(
+            "cases", self.terms_key, lambda: select(self.table, settings.changed(reference={}))
+        )
+        training = {name: getattr(settings, name) for name in _TRAINING}
+        return replace(base, settings=base.settings.model_copy(update=training))
+
+    @property
+    def is_large(self) -> bool:
+        """Whether training waits for a button."""
+        cases, settings = self.selection.cases, self.selection.settings
+        values = len(cases) * (len(cases.values) + len(settings.crosses)) * len(cases.target.scored)
+        return values > _LARGE_VALUES or footprint(cases, settings).weights > _LARGE_WEIGHTS
+
+    def memo(self, name: str, key: Hashable, compute: Callable[[], T]) -> T:
+        """One remembered value for each name, so memory stays bounded."""
+        entry = self._memos.get(name)
+        if entry is None or entry[0] != key:
+            self._memos.pop(name, None)
+            entry = self._memos[name] = key, compute()
+        return cast(T, entry[1])
+
+    def job(self, name: str, key: Hashable) -> Job[Any] | None:
+        """The job for this key, if there is one. A job for another key is stopped and forgotten."""
+        job = self._jobs.get(name)
+        if job and job.key != key:
+            self.forget(name)
+            return None
+        return job
+
+    def start(self, name: str, key: Hashable, work: Callable[[Monitor], T]) -> Job[T]:
+        self.forget(name)
+        job = self._jobs[name] = Job(key, work)
+        return job
+
+    def forget(self, name: str) -> None:
+        if job := self._jobs.pop(name, None):
+            job.stop()
+        for memo in [memo for memo in self._memos if memo.startswith(f"{name}:")]:
+            self._memos.pop(memo, None)
+
+    def record(self, fit: Fit) -> PastRun:
+        settings = self.settings.changed(reference={})
+        again = [run.number for run in self.runs if run.settings == settings]
+        number = again[0] if again else 1 + max((run.number for run in self.runs), default=0)
+        others = [run for run in self.runs if run.number != number]
+        self.runs = [PastRun.of(number, settings, fit), *others][:MOST_RUNS]
+        return self.runs[0]
+
+    @property
+    def comparable_runs(self) -> list[PastRun]:
+        """The latest first."""
+        return [run for run in self.runs if run.settings.target == self.settings.target]
+
+
+def _without_clashes(new: Settings, old: Settings) -> Settings:
+    counts = None if new.counts in new.targets else new.counts
+    gone = {*new.targets, counts}
+    retyped = {name for name, kind in new.kinds.items() if old.kinds.get(name) != kind}
+    crosses = [pair for pair in new.crosses if not gone & set(pair)]
+    features = new.features and [name for name in new.features if name not in gone]
+    if new.features is not None and not features and not crosses and new.target != old.target:
+        features = None
+    pooling_changed = (new.min_count, new.merge) != (old.min_count, old.merge)
+    return new.changed(
+        counts=counts,
+        features=features,
+        crosses=crosses,
+        binned=[name for name in new.binned if name not in gone | retyped],
+        reference={}
+        if pooling_changed
+        else {n: v for n, v in new.reference.items() if n not in retyped},
+        searched=new.searched and bool(crosses or new.binned),
+    )
+
+
+def _stop_all(jobs: Mapping[str, Job[Any]]) -> None:
+    for job in jobs.values():
+        job.stop()

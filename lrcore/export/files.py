@@ -1,0 +1,59 @@
+"""The files that describe a fit, singly or as one zip."""
+
+import io
+import re
+import zipfile
+from collections.abc import Mapping
+from dataclasses import asdict
+from pathlib import PurePath
+
+import pandas as pd
+
+from lrcore.export.spreadsheet import frame_csv
+from lrcore.fitting.fit import Fit
+from lrcore.tables.options import Reading
+
+
+def file_stem(name: str) -> str:
+    """A user's file name, made safe to use in the name of another file."""
+    stem = PurePath(name.replace("\\", "/")).stem
+    return re.sub(r"[^\w-]+", "-", stem).strip("-")[:50] or "data"
+
+
+def weights_table(fit: Fit) -> pd.DataFrame:
+    """The coefficients, with the target that they are for, each one's rows, and any note."""
+    table = fit.contrasts.table.drop(columns="owner").rename(columns={"cases": "rows"})
+    return table.astype({"rows": "int64"}).assign(target=fit.model.target.name)
+
+
+def weights_csv(fit: Fit) -> bytes:
+    return frame_csv(weights_table(fit))
+
+
+def recipe(fit: Fit, file_name: str, reading: Reading, threshold: float = 0.5) -> str:
+    """The Python that reproduces this fit. `reading` holds the user's overrides."""
+    overrides = "".join(
+        f", {name}={value!r}" for name, value in asdict(reading).items() if value is not None
+    )
+    settings = fit.settings
+    options = settings.model_dump(exclude_defaults=True, exclude={"target"})
+    if not fit.selection.chosen_by_user:
+        del options["features"]
+    arguments = "".join(
+        f"    {name}={list(value) if isinstance(value, tuple) else value!r},\n"
+        for name, value in options.items()
+    )
+    target = settings.target if isinstance(settings.target, str) else list(settings.target)
+    model = "fit.model" if threshold == 0.5 else f"fit.model.with_threshold({threshold!r})"
+    return (
+        f"import lrcore\n\ntable = lrcore.read_table({file_name!r}{overrides})\n"
+        f"fit = lrcore.fit(\n    table,\n    {target!r},\n{arguments})\nmodel = {model}\n"
+    )
+
+
+def zipped(files: Mapping[str, str | bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()

@@ -1,0 +1,85 @@
+"""One HTML file about a fit, which opens offline. The template escapes all text."""
+
+import jinja2
+import pandas as pd
+import plotly.graph_objects as go
+from markupsafe import Markup
+from plotly.offline import get_plotlyjs
+
+from lrcore.analysis import explanation
+from lrcore.analysis.evaluation import Evaluation
+from lrcore.analysis.probing import Probe
+from lrcore.analysis.summaries import summarise_column
+from lrcore.analysis.verdict import METRIC_NAMES, verdict
+from lrcore.charts import evaluation as evaluation_charts
+from lrcore.charts import explanation as explanation_charts
+from lrcore.charts import grids, theme
+from lrcore.export.files import weights_table
+from lrcore.fitting.fit import Fit
+from lrcore.phrases import figure
+
+_MOST_ROWS = 500
+_MOST_CLASSES = 4
+_MOST_SENTENCES = 8
+
+
+def report(fit: Fit, held_out: Evaluation | str, file_name: str, threshold: float = 0.5) -> str:
+    """`held_out` may be the reason why there is no evaluation."""
+    probe, target, table = Probe(fit), fit.model.target, fit.selection.table
+    importance, reference = explanation.importance(probe), fit.contrasts.reference_class
+    labels = [label for k, label in enumerate(target.classes) if k != reference][:_MOST_CLASSES]
+    effects = {
+        label: (
+            [
+                explanation.effect(probe, name, label).sentence
+                for name in importance.index[importance > 0][:_MOST_SENTENCES]
+            ],
+            explanation_charts.forest(
+                explanation.odds_ratios(fit, label, 20),
+                explanation_charts.odds_of(target, label, reference),
+                theme.class_colour(target.classes.index(label)),
+            ),
+        )
+        for label in labels
+    }
+    charts: dict[str, go.Figure] = {}
+    if isinstance(held_out, Evaluation):
+        charts = {
+            name: draw(held_out.curves, target) for name, draw in evaluation_charts.CURVES.items()
+        }
+        at = f" at a threshold of {threshold:g}" * target.is_binary
+        charts[f"Right and wrong{at}"] = evaluation_charts.confusion(
+            held_out.curves.confusion(threshold), target
+        )
+    weights = weights_table(fit)
+    templates = jinja2.Environment(
+        loader=jinja2.PackageLoader("lrcore.export", ""), autoescape=True
+    )
+    templates.filters |= {
+        "chart": _chart,
+        "figure": lambda value: "" if pd.isna(value) else figure(value, 4),
+    }
+    return templates.get_template("report.html.jinja").render(
+        fit=fit,
+        target=target,
+        file_name=file_name,
+        plotly=Markup(get_plotlyjs()),
+        balance=grids.class_balance(target, fit.selection.cases.class_sizes),
+        columns=[
+            (name, kind, summarise_column(table, name, kind))
+            for name, kind in fit.model.kinds.items()
+        ],
+        verdict=verdict(held_out) if isinstance(held_out, Evaluation) else held_out,
+        metrics=held_out.metrics.rename(METRIC_NAMES) if isinstance(held_out, Evaluation) else None,
+        charts=charts,
+        importance=explanation_charts.importance_chart(importance),
+        effects=effects,
+        weights=weights.loc[weights["rows"].nlargest(_MOST_ROWS).index].sort_index(),
+        all_weights=len(weights),
+    )
+
+
+def _chart(chart: go.Figure) -> Markup:
+    chart.update_layout(template="plotly_white")
+    config = {"displayModeBar": False, "responsive": True}
+    return Markup(chart.to_html(full_html=False, include_plotlyjs=False, config=config))

@@ -1,0 +1,44 @@
+"""Step 1: choose a table and a target."""
+
+import streamlit as st
+
+from lrcore.dashboard import display, shell
+from lrcore.dashboard.panels import columns, source, target
+from lrcore.dashboard.text import sentence
+from lrcore.errors import InputError
+from lrcore.findings import most_serious_first
+
+current = shell.begin(__file__, "Data")
+source.choose(current)
+
+with st.container(border=True):
+    target.choose(current)
+    try:
+        selection = current.selection
+        st.caption(source.account_of_rows(current))
+        found = current.memo(
+            "data findings", current.terms_key, lambda: most_serious_first(selection.findings())
+        )
+        display.findings(
+            [each for each in found if each.kind != "left-out"], "Decided while reading"
+        )
+        with st.container(horizontal=True):
+            shell.lead_to("features", "Next: see the features")
+            shell.lead_to("train", "Or train now")
+    except InputError as error:  # the rest of the page is where it gets mended
+        st.error(sentence(str(error)), icon=":material/error:")
+
+about, preview = st.tabs(["Columns", "Preview"], key="data tab", on_change="rerun")
+if about.open:
+    with about:
+        columns.editor(current)
+        columns.change_many(current)
+if preview.open:
+    preview.dataframe(
+        current.memo("preview", 0, lambda: current.table.rows(slice(200))),
+        hide_index=True,
+        placeholder="",
+    )
+
+source.how_it_was_read(current)
+source.restore_settings(current)

@@ -1,0 +1,45 @@
+"""Step 5: read what the model says."""
+
+from functools import partial
+
+import streamlit as st
+
+from lrcore.charts.explanation import importance_chart
+from lrcore.dashboard import display, results, shell
+from lrcore.dashboard.panels import effects, weights
+
+current = shell.begin(__file__, "Explain")
+
+if trained := results.result(current):
+    serious = [
+        each
+        for each in trained.fit.findings
+        if each.severity == "problem" or each == trained.fit.ending
+    ]
+    display.findings(serious, "Notes on this fit")
+    words, ranking = st.columns([3, 2], gap="medium")
+    with words:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            label = effects.choose_class(trained)
+            effects.choose_references(current, trained)
+        effects.sentences(current, trained, label)
+    with ranking:
+        st.markdown("**Columns by importance**")
+        display.chart(importance_chart(trained.importance), "importance")
+
+    views = {
+        "Odds ratios": partial(effects.forest, current, trained, label),
+        "One column": partial(effects.profile, trained),
+        "What if": partial(effects.what_if, trained, label),
+        "Coefficients": partial(weights.table, current, trained),
+        "Tests": partial(effects.tests, current, trained),
+    }
+    if trained.importance.empty:  # an intercept alone
+        views = {name: views[name] for name in ("Coefficients", "Tests")}
+    for tab, draw in zip(
+        st.tabs(list(views), key="explain tab", on_change="rerun"), views.values(), strict=True
+    ):
+        if tab.open:
+            with tab:
+                draw()
+    shell.lead_to("predict", "Next: put it to use")
