@@ -9,6 +9,7 @@ from lrcore.errors import InputError
 from lrcore.findings import most_serious_first
 
 current = shell.begin(__file__, "Data")
+display.lead("Upload a table and choose what to predict. lrcore fits a logistic regression to it.")
 source.choose(current)
 
 with st.container(border=True):

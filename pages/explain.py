@@ -14,15 +14,14 @@ if trained := results.result(current):
     serious = [
         each
         for each in trained.fit.findings
-        if each.severity == "problem" or each == trained.fit.ending
+        if each.severity == "problem" or each.kind == "not-converged"
     ]
     display.findings(serious, "Notes on this fit")
     words, ranking = st.columns([3, 2], gap="medium")
     with words:
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            label = effects.choose_class(trained)
-            effects.choose_references(current, trained)
+        label = effects.choose_class(trained)
         effects.sentences(current, trained, label)
+        effects.choose_references(current, trained)
     with ranking:
         st.markdown("**Columns by importance**")
         display.chart(importance_chart(trained.importance), "importance")

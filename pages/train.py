@@ -1,9 +1,12 @@
 """Step 3: fit the model, watch it learn, and take its weights."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from lrcore.dashboard import controls, display, results, shell
 from lrcore.dashboard.panels import progress, solver, weights
+from lrcore.dashboard.runs import PENALTIES
 from lrcore.export.spreadsheet import frame_csv
 
 current = shell.begin(__file__, "Train")
@@ -12,25 +15,11 @@ with st.container(border=True):
 
 if trained := results.result(current):
     fit = trained.fit
-    with st.container():
-        display.alert(fit.ending, "ending")
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        loss, accuracy, seconds = fit.trained.run.history[-1]
-        st.metric(
-            "Loss per row",
-            f"{loss:.5g}",
-            help="What the solver minimises, with any penalty.",
-            width="content",
-        )
-        st.metric(
-            "Training accuracy",
-            f"{accuracy:.1%}",
-            help="On the rows that it learned from.",
-            width="content",
-        )
-        st.metric(
-            "Penalty used", fit.penalty.capitalize(), help="The findings say why.", width="stretch"
-        )
+    loss, accuracy, seconds = fit.trained.run.history[-1]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(width="stretch"):
+            figures = f" Loss {loss:.5g}, accuracy {accuracy:.1%} on its own rows, {PENALTIES[fit.penalty]}."
+            display.alert(replace(fit.ending, message=fit.ending.message + figures), "ending")
         weights.downloads(current, trained)
     display.findings(fit.model_findings, "Notes on this fit")
 

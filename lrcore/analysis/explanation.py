@@ -136,7 +136,7 @@ def _change(
 
 def _ratio(log_odds: float) -> str:
     ratio = math.exp(np.clip(log_odds, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS))
-    return figure(ratio, 3 if 1 <= ratio < 2 else 2)
+    return f"{ratio:.2f}" if 0.1 <= ratio < 10 else figure(ratio, 2)
 
 
 def odds_ratios(fit: Fit, label: str, most: int) -> pd.DataFrame:

@@ -112,7 +112,7 @@ def curves(probe: Probe, names: Sequence[str], model: Model, *, band: bool = Fal
         if len(axes) > 1:
             level = plain(f"{axes[1].name} = {(axes[1].labels or [])[split]}")
             if target.is_binary:
-                name, colour = level, theme.other_colour(split)
+                name, colour, dash = level, theme.other_colour(split), theme.DASHES[split]
             else:
                 name, dash = f"{name}, {level}", theme.DASHES[split]
         own = None if limits is None else limits[:, k, split]
@@ -131,7 +131,12 @@ def curves(probe: Probe, names: Sequence[str], model: Model, *, band: bool = Fal
                 "y": cases[k, split, seen] / totals[split, seen],
                 "name": f"observed, {name}",
                 "showlegend": False,
-                "marker": {"color": colour, "symbol": "circle-open", "size": size},
+                "marker": {
+                    "color": colour,
+                    "symbol": "circle-open",
+                    "size": size,
+                    "line": {"width": 1.5},
+                },
             }
             | group
         )

@@ -74,21 +74,30 @@ def confusion(cases: Floats, target: Target) -> go.Figure:
     cells = {
         "type": "heatmap",
         "z": cases / np.maximum(cases.sum(axis=1, keepdims=True), 1),
-        "text": [[f"{size:,.0f}" for size in row] for row in cases],
-        "texttemplate": "%{text}" if len(cases) <= 15 else "",
-        "hovertemplate": "%{text} rows, %{z:.0%} of the actual class<extra></extra>",
+        "hoverinfo": "skip",
         "colorscale": [[0, theme.faded(theme.ACCENT, 0.05)], [1, theme.faded(theme.ACCENT, 0.6)]],
-        "textfont": {"size": 15},
         "zmin": 0,
         "zmax": 1,
         "showscale": False,
         "xgap": 3,
         "ygap": 3,
     }
+    actual, predicted = (places.ravel() for places in np.indices(cases.shape))
+    counts = {
+        "type": "scatter",
+        "x": predicted,
+        "y": actual,
+        "text": [f"{size:,.0f}" for size in cases.flat],
+        "mode": "text" if len(cases) <= 15 else "markers",
+        "marker": {"opacity": 0},
+        "textfont": {"size": 15},
+        "hovertemplate": "%{text} rows<extra></extra>",
+    }
+    last = len(cases) - 0.5
     return theme.figure(
-        [cells],
-        theme.level_axis(f"Predicted {target.name}", target.classes),
-        theme.level_axis(f"Actual {target.name}", target.classes, autorange="reversed"),
+        [cells, counts],
+        theme.level_axis(f"Predicted {target.name}", target.classes, range=[-0.5, last]),
+        theme.level_axis(f"Actual {target.name}", target.classes, range=[last, -0.5]),
     )
 
 

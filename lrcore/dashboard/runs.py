@@ -11,6 +11,12 @@ from lrcore.phrases import count
 from lrcore.settings import Settings
 
 SOLVERS = {"newton": "Newton", "gd": "Gradient descent", "newton-per-class": "Per-class Newton"}
+PENALTIES = {
+    "none": "no penalty",
+    "partial": "ridge on a few weights",
+    "ridge": "ridge",
+    "firth": "Firth",
+}
 MOST_RUNS = 10
 
 
@@ -29,8 +35,7 @@ class PastRun:
         method = SOLVERS[settings.solver] + f", alpha {settings.alpha:g}" * (
             settings.solver == "gd"
         )
-        penalty = {"none": "no penalty", "partial": "partial ridge", "firth": "Firth"}
-        method += ", " + penalty.get(fit.penalty, f"ridge {fit.strength:g}")
+        method += f", {PENALTIES[fit.penalty]}" + f" {fit.strength:g}" * (fit.penalty == "ridge")
         terms = count(len(fit.settings.features or ()), "column")
         terms += f", {count(len(settings.crosses), 'cross', 'crosses')}" * bool(settings.crosses)
         terms += f", {len(settings.binned)} binned" * bool(settings.binned)

@@ -24,25 +24,27 @@ _pages: ContextVar[dict[str, st.Page] | None] = ContextVar("pages", default=None
 
 
 def run(folder: Path) -> None:
-    st.set_page_config(page_icon=":material/ssid_chart:", layout="wide")
+    st.set_page_config(page_icon=":material/ssid_chart:", layout="wide", initial_sidebar_state=230)
+    st.html(Path(__file__).with_name("style.css"))
     pages = {
         name: st.Page(
             folder / f"{name}.py",
             title=f"{step}. {name.title()}",
             icon=f":material/{icon}:",
-            url_path=name,
+            url_path=name if step > 1 else "home",
+            default=step == 1,
             help=hint,
         )
         for step, (name, (icon, hint)) in enumerate(_PAGES.items(), 1)
     }
-    # The default page has no address of its own, and a link to /data should work like the others.
-    home = st.Page(
+    # The default page lives at /, and a link to /data should work as the other pages' do.
+    alias = st.Page(
         lambda: st.switch_page(pages["data"], query_params=st.query_params.to_dict()),
-        default=True,
+        title="Data",
+        url_path="data",
         visibility="hidden",
-        title="lrcore",
     )
-    page = st.navigation([home, *pages.values()])
+    page = st.navigation([*pages.values(), alias])
     st.set_page_config(page_title=f"{page.url_path.title() or 'Data'} · lrcore")
     current, token = session.workspace(), _pages.set(pages)
     _sidebar(current)
@@ -111,5 +113,5 @@ def _ways_out(current: Workspace, page: str) -> None:
                 args=(current.previous,),
                 help=hint,
             )
-        if page != "data":
+        if page not in ("", "data"):
             lead_to("data", "Check the data and target")

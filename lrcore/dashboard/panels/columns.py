@@ -58,7 +58,7 @@ def editor(current: Workspace) -> None:
         key=key,
         on_change=controls.guarded(apply),
         hide_index=True,
-        height=min(38 + 35 * len(frame), 780),
+        height="content" if len(frame) <= 25 else 800,
         disabled=list(frame.columns.difference(["Use", "Kind"])),
         column_config={
             "Use": config.CheckboxColumn(width=50, help="Whether the model uses this column."),

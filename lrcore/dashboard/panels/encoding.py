@@ -42,7 +42,7 @@ def first_rows(current: Workspace) -> tuple[pd.DataFrame, pd.DataFrame, int]:
 
 def matrix(current: Workspace) -> None:
     raw, encoded, width = first_rows(current)
-    left, right = st.columns([1, 2])
+    left, right = st.columns([1, 4] if raw.shape[1] <= 2 else [2, 3])
     left.caption("The first rows, as read")
     left.dataframe(raw, hide_index=True, placeholder="")
     shown = f", first {encoded.shape[1]} columns" if encoded.shape[1] < width else ""

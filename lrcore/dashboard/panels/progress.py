@@ -16,11 +16,11 @@ _MOST_HELD_NAMED = 6
 
 
 def loss(current: Workspace) -> None:
-    st.subheader("Loss and accuracy", anchor=False)
+    picture = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         against = controls.view(
             controls.one_of,
-            "Against",
+            "Draw the loss against",
             "against",
             "iteration",
             options=["iteration", "seconds"],
@@ -37,17 +37,18 @@ def loss(current: Workspace) -> None:
             help="Overlay this visit's earlier fits of this target.",
         )
     shown = runs[: _MOST_OVERLAID if overlay else 1]
-    display.chart(history_chart({run.name: run.history for run in shown}, against), "history")
+    with picture:
+        display.chart(history_chart({run.name: run.history for run in shown}, against), "history")
 
 
 def decision(current: Workspace, trained: Result) -> None:
-    st.subheader("What the model decides", anchor=False)
     probe, fit = trained.probe, trained.fit
     names = list(probe.sample.values)
     if not names:
         st.info("The model has only an intercept, so it predicts the same for every row.")
         return
     first, second = current.memo("usual axes", current.terms_key, lambda: _usual_axes(trained))
+    picture = st.container()
     across, up = st.columns(2)
     with across:
         x = controls.view(
@@ -72,7 +73,7 @@ def decision(current: Workspace, trained: Result) -> None:
             format_func=lambda name: "(none)" if name is None else name,
             help="Up the chart, or a curve for each level.",
         )
-    picture, iterations = st.container(), list(fit.trained.run.snapshots)
+    iterations = list(fit.trained.run.snapshots)
     if current.view.get("replayed") != trained.version:
         current.view |= {"replayed": trained.version, "replay": iterations[-1]}
     iteration = iterations[-1]

@@ -65,9 +65,9 @@ def choose(current: Workspace) -> None:
             ],
             help="Auto uses none where that has a finite answer, and ridge where it doesn't. Firth corrects the bias of small samples.",
         )
-    alpha, iterations, tolerance, strength = st.columns(4, gap="medium")
+    alpha, iterations, tolerance, strength = st.columns([1.4, 1, 1, 1.1], gap="medium")
     with alpha:
-        unused = "" if settings.solver == "gd" else "Newton sets its own step size."
+        unused = "" if settings.solver == "gd" else "Newton needs none"
         slider(
             "Alpha (learning rate)",
             "alpha",
@@ -88,10 +88,10 @@ def choose(current: Workspace) -> None:
         hint = "Stop once the gradient, or Newton's decrement, is this small."
         slider("Tolerance", "tolerance", settings.stopping_tolerance, _TOLERANCES, hint, zero="off")
     with strength:
-        unused = "" if settings.penalty == "ridge" else "Choose Ridge to set it."
+        unused = "" if settings.penalty == "ridge" else "for Ridge only"
         hint = "How hard the weights are pulled towards zero."
         slider(
-            "Ridge strength (λ)",
+            "Strength (λ)",
             "strength",
             settings.strength or 0.0,
             _STRENGTHS,
@@ -113,7 +113,7 @@ def _slider(
 ) -> None:
     controls.bound(
         st.select_slider,
-        label,
+        f"{label}: {unused}" if unused else label,
         value,
         lambda new: current.change(**{name: new or None if name == "strength" else new}),
         options=controls.with_value(steps, value),
@@ -122,8 +122,6 @@ def _slider(
         key=name,
         format_func=lambda step: f"{step:,g}" if step else zero,
     )
-    if unused:
-        st.caption(unused)
 
 
 def formulas(solver: Solver, is_binary: bool, penalty: str) -> None:

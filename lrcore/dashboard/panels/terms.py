@@ -29,9 +29,11 @@ def choose(current: Workspace) -> None:
         placeholder="No main effects",
         help="The main effects. Removing a column removes its crosses too.",
     )
-    crossed, bent = st.columns([3, 2])
+    crossed, added, bent = st.columns([3, 2, 2])
     with crossed:
-        _crosses(current, names)
+        _crosses(current)
+    with added:
+        _add_cross(current, names)
     with bent:
         kinds = {name: settings.kinds.get(name, table[name].guess.feature_kind) for name in used}
         numbers = [
@@ -48,7 +50,7 @@ def choose(current: Workspace) -> None:
         )
 
 
-def _crosses(current: Workspace, names: list[str]) -> None:
+def _crosses(current: Workspace) -> None:
     crosses = current.settings.crosses
     controls.bound(
         st.multiselect,
@@ -61,6 +63,10 @@ def _crosses(current: Workspace, names: list[str]) -> None:
         select_all=False,
         help="A cross lets one column's effect depend on another.",
     )
+
+
+def _add_cross(current: Workspace, names: list[str]) -> None:
+    crosses = current.settings.crosses
 
     def add(pair: list[str]) -> None:
         current.view["pair"] = pair if len(pair) < 2 else []

@@ -1,0 +1,140 @@
+"""A real server on the loopback address, and a visitor who uses it as a person would."""
+
+import os
+import re
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+ROOT = Path(__file__).parents[2]
+expect.set_options(timeout=60_000)
+
+
+def streamlit_run(script):
+    return [sys.executable, "-m", "streamlit", "run", str(script), "--server.address=127.0.0.1"]
+
+
+@contextmanager
+def serve(command=None, port_flag="--server.port", log=None, cwd=ROOT, **environment):
+    """Yields the server's address and its process."""
+    with socket.socket() as free:
+        free.bind(("127.0.0.1", 0))
+        port = free.getsockname()[1]
+    server = subprocess.Popen(
+        [*(command or streamlit_run(ROOT / "streamlit_app.py")), f"{port_flag}={port}"],
+        cwd=cwd,
+        env=os.environ | {"STREAMLIT_SERVER_HEADLESS": "true"} | environment,
+        stdout=log or subprocess.DEVNULL,
+        stderr=log,
+    )
+    url = f"http://127.0.0.1:{port}"
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        for _ in range(600):
+            assert server.poll() is None, "the server ended"
+            try:
+                direct.open(f"{url}/_stcore/health", timeout=1).close()
+                break
+            except OSError:
+                time.sleep(0.1)
+        yield url, server
+    finally:
+        server.kill()
+        server.wait()
+
+
+class Visitor:
+    def __init__(self, browser, url, path="", **context):
+        context = {"viewport": {"width": 1400, "height": 1300}} | context
+        self.context = browser.new_context(**context)
+        self.context.set_default_timeout(30_000)
+        self.page, self.url = self.context.new_page(), url
+        self.main = self.page.get_by_test_id("stMain")
+        self.sidebar = self.page.get_by_test_id("stSidebar")
+        self.page.goto(f"{url}/{path}")
+        self.main.locator("h1").wait_for()
+        self.settle()
+
+    def settle(self):
+        """Wait until the script has run and nothing on the page is left over from before."""
+        self.page.wait_for_timeout(250)
+        self.page.wait_for_function(
+            """() => document.querySelector('[data-test-script-state="notRunning"]')
+                && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')"""
+        )
+        expect(self.page.get_by_test_id("stException")).to_have_count(0)
+        expect(self.main).not_to_contain_text("went wrong inside lrcore", timeout=1000)
+
+    def go(self, name):
+        self.sidebar.get_by_role("link", name=name).click()
+        expect(self.main.locator("h1")).to_have_text(name)
+        self.settle()
+
+    def widget(self, kind, label):
+        named = self.page.get_by_test_id("stWidgetLabel").filter(
+            has_text=re.compile(f"^{re.escape(label)}$")
+        )
+        return self.page.get_by_test_id(kind).filter(has=named).filter(visible=True)
+
+    def upload(self, path, label="Upload your table"):
+        self.widget("stFileUploader", label).locator("input").set_input_files(path)
+        if label == "Upload your table":
+            expect(self.page.get_by_test_id("stApp")).to_contain_text(Path(path).name)
+        self.page.wait_for_timeout(300)
+        expect(self.page.get_by_test_id("stFileChip")).to_have_count(0)
+        self.settle()
+
+    def choose(self, label, option, kind="stSelectbox"):
+        field = self.widget(kind, label).locator("input")
+        field.click()
+        field.fill(option)
+        self.page.get_by_role("option", name=option, exact=True).click()
+        self.settle()
+
+    def cross(self, first, second):
+        for name in (first, second):
+            self.choose("Add a cross", name, "stMultiSelect")
+            self.page.keyboard.press("Escape")
+
+    def button(self, name):
+        return (
+            self.page.locator("button")
+            .filter(has=self.page.get_by_text(name, exact=isinstance(name, str)))
+            .filter(visible=True)
+            .first
+        )
+
+    def press(self, name):
+        self.button(name).click()
+        self.settle()
+
+    def open(self, name):
+        """A tab, an expander or a switch."""
+        self.main.get_by_text(name, exact=isinstance(name, str)).filter(visible=True).first.click()
+        self.settle()
+
+    def type(self, label, text, kind="stNumberInput"):
+        field = self.widget(kind, label).locator("input")
+        field.fill(text)
+        field.press("Enter")
+        self.settle()
+
+    def slide(self, label, key, times=1):
+        for _ in range(times):
+            self.widget("stSlider", label).get_by_role("slider").press(key)
+        self.page.wait_for_timeout(250)
+        self.settle()
+
+    def download(self, name):
+        with self.page.expect_download() as started:
+            self.button(name).click()
+        return Path(started.value.path())
+
+    def says(self, text):
+        expect(self.main).to_contain_text(text)
