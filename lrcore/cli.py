@@ -134,7 +134,10 @@ def fit(
         with _whole_or_nothing(out, file) as stream:
             stream.write(result.model.to_json().encode())
     click.echo(_as_text(weights_table(result).drop(columns=["rows", "target"])))
-    summary = f"{count(result.rows_used, 'row')}, penalty {result.penalty}, log-likelihood {result.log_likelihood:.6f}."
+    summary = (
+        f"{count(result.rows_used, 'row')}, penalty {result.penalty}, log-likelihood "
+        f"{result.log_likelihood:.6f}."
+    )
     click.echo(
         summary + (f" {result.ending}" if result.ending not in result.findings else ""), err=True
     )

@@ -21,7 +21,8 @@ with answer:
     columns = count(len(settings.features or ()), "column")
     crosses = count(len(settings.crosses), "cross", "crosses")
     display.lead(
-        f"{columns} and {crosses} become a {len(cases):,} × {encoding.first_rows(current)[2]:,} matrix."
+        f"{columns} and {crosses} become a {len(cases):,} × "
+        f"{encoding.first_rows(current)[2]:,} matrix."
     )
 with st.container():
     suggestions.found(current)

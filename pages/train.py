@@ -18,7 +18,10 @@ if trained := results.result(current):
     loss, accuracy, seconds = fit.trained.run.history[-1]
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width="stretch"):
-            figures = f" Loss {loss:.5g}, accuracy {accuracy:.1%} on its own rows, {PENALTIES[fit.penalty]}."
+            figures = (
+                f" Loss {loss:.5g}, accuracy {accuracy:.1%} on its own rows, "
+                f"{PENALTIES[fit.penalty]}."
+            )
             display.alert(replace(fit.ending, message=fit.ending.message + figures), "ending")
         weights.downloads(current, trained)
     display.findings(fit.model_findings, "Notes on this fit")

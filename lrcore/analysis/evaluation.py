@@ -101,7 +101,7 @@ def evaluate(
     seed: int = 0,
     **options: Unpack[Options],
 ) -> Evaluation:
-    """Measure `fit`'s model on held-out rows: shuffled folds, whole groups, later rows or `test`."""
+    """Measure `fit`'s model on held-out rows: folds, whole groups, later rows or `test`."""
     if sum(each is not None for each in (group, order, test)) > 1:
         raise InputError("Hold rows out in one way: give only one of group, order and test.")
     selection = select(read_table(data), Settings.of(target, options))
@@ -148,7 +148,8 @@ def _split(selection: Selection, scheme: Scheme) -> tuple[Parts, list[int], str]
     if cases.total < max(FEWEST_CASES, scheme.folds or 0) or np.sort(cases.class_sizes)[-2] < 2:
         raise InputError(
             f"This table is too small to hold rows out. It has {count(cases.total, 'row')}, and "
-            f"needs at least {max(FEWEST_CASES, scheme.folds or 0)}, with two in each of two classes."
+            f"needs at least {max(FEWEST_CASES, scheme.folds or 0)}, with two in each of "
+            "two classes."
         )
     once = scheme.folds is None and len(cases) >= ONE_SPLIT_FROM
     wanted = scheme.folds or _FOLDS
@@ -156,7 +157,10 @@ def _split(selection: Selection, scheme: Scheme) -> tuple[Parts, list[int], str]
         periods, first_share = (1, 0.8) if once else (wanted, 0.5)
         parts = splits.by_order(selection, scheme.order, periods, first_share)
         later = list(range(1, parts.part.max() + 1))
-        method = f"{count(len(later), 'later period')} of {quote(scheme.order)}, predicted from earlier rows"
+        method = (
+            f"{count(len(later), 'later period')} of {quote(scheme.order)}, predicted from "
+            "earlier rows"
+        )
         return parts, later, method
     if scheme.group:
         parts = splits.by_group(selection, scheme.group, wanted, scheme.seed)
@@ -224,7 +228,10 @@ def _scored(trained: Trained, testing: Cases, sizes: Floats) -> _Round:
 def _unfinished(rounds: list[_Round]) -> list[Finding]:
     if not (stops := [each.stop for each in rounds if each.stop != "converged"]):
         return []
-    message = f"{len(stops)} of the {count(len(rounds), 'fit')} measured here did not converge ({stops[0]})."
+    message = (
+        f"{len(stops)} of the {count(len(rounds), 'fit')} measured here did not converge "
+        f"({stops[0]})."
+    )
     return [Finding("not-converged", message, severity="warning")]
 
 

@@ -53,9 +53,10 @@ class Predictions:
     def _rank(self, k: int) -> Ranking:
         distinct, places = np.unique(-self.probabilities[k], return_inverse=True)
         own = self.counts * (self.labels == k)
-        return Ranking(
-            -distinct, np.bincount(places, own), np.bincount(places, self.counts - own), places
+        positives, negatives = (
+            np.bincount(places, each).astype(float) for each in (own, self.counts - own)
         )
+        return Ranking(-distinct, positives, negatives, places)
 
     def losses(self) -> Floats:
         return links.log_losses(self.probabilities, self.labels)
@@ -75,7 +76,7 @@ class Predictions:
         if self.groups is None:
             units, squares = self.total, self.counts @ influence**2
         else:
-            sums = np.bincount(self.groups, self.counts * influence)
+            sums = np.bincount(self.groups, self.counts * influence).astype(float)
             units, squares = len(np.unique(self.groups)), sums @ sums
         return float(np.sqrt(squares * units / max(units - 1, 1))) / self.total
 

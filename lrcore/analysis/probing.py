@@ -143,7 +143,7 @@ class Probe:
         return np.reshape(limits, (2, *surface.shape))
 
     def observed(self, axes: Sequence[Axis]) -> tuple[Floats, Floats]:
-        """Where along the first axis rows are, and their cases as (classes, second axis, places)."""
+        """Places along the first axis, and the cases there as (classes, second axis, places)."""
         first, counts = self._places(axes[0]), self.sample.counts
         second = self._places(axes[1]) if len(axes) > 1 else np.zeros_like(first)
         places = np.arange(len(axes[0].values), dtype=float)

@@ -28,7 +28,10 @@ class Screen:
     def __init__(self, rows: Rows, numbers: dict[str, Number]) -> None:
         self.rows = rows
         # Always centred: the score should be for what a cross adds to its main effects.
-        self.values = {name: rows.product([number]) for name, number in numbers.items()}
+        self.values = {
+            name: rows.write_product([number], np.empty(rows.length))
+            for name, number in numbers.items()
+        }
 
     def aim(self, probabilities: Floats, labels: Ints, counts: Floats) -> None:
         """Score against this model's residuals from now on."""

@@ -40,7 +40,7 @@ def summarise_column(table: Table, name: str, kind: Kind) -> ColumnSummary:
     if isinstance(values, Levels):
         sizes = np.sort(values[~blank].tally())[::-1].astype(int)
         return ColumnSummary(
-            np.count_nonzero(sizes), blank.sum(), sizes[sizes > 0][:_BARS].tolist()
+            int(np.count_nonzero(sizes)), blank.sum(), sizes[sizes > 0][:_BARS].tolist()
         )
     distinct, sizes = np.unique(values[~blank], return_counts=True)
     if len(distinct) > _BARS:

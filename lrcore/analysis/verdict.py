@@ -19,7 +19,8 @@ def verdict(evaluation: Evaluation) -> str:
     else:
         standing = "is not clearly better than guessing"
     return (
-        f"On rows that it has not seen, the model {standing}: it gets {accuracy['value']:.0%} right, "
+        f"On rows that it has not seen, the model {standing}: it gets "
+        f"{accuracy['value']:.0%} right, "
         f"against {accuracy['baseline']:.0%} for always choosing the largest class. This was "
         f"measured by {evaluation.method}."
     )

@@ -98,7 +98,7 @@ def _regions(probe: Probe, axes: list[Axis], model: Model) -> go.Figure:
 
 
 def curves(probe: Probe, names: Sequence[str], model: Model, *, band: bool = False) -> go.Figure:
-    """Predictions along the first feature, split by any second, with the observed rates as rings."""
+    """Predictions along one feature, split by any second, with observed rates as rings."""
     target = model.target
     most = _MOST_CURVES if target.is_binary else 3
     axes = [probe.axis(names[0], 20), *(probe.axis(name, most, stepped=True) for name in names[1:])]
@@ -160,7 +160,10 @@ def _predicted(
     dash: str,
 ) -> list[Trace]:
     if axis.labels is not None:
-        dots = {"mode": "markers", "marker": {"color": colour, "symbol": "diamond", "size": 10}}
+        dots: Trace = {
+            "mode": "markers",
+            "marker": {"color": colour, "symbol": "diamond", "size": 10},
+        }
         if limits is not None:
             dots["error_y"] = {
                 "array": limits[1] - shares,
@@ -171,9 +174,9 @@ def _predicted(
     x = _along(axis, axis.values)
     if limits is None:
         return [theme.line(x, shares, name, colour, dash)]
-    edge = {"line": {"width": 0}, "showlegend": False, "fillcolor": faded(colour, 0.18)}
+    edge: Trace = {"line": {"width": 0}, "showlegend": False, "fillcolor": faded(colour, 0.18)}
     return [
-        theme.line(x, limits[0], "lower limit", colour, **edge),  # type: ignore[arg-type]
-        theme.line(x, limits[1], "upper limit", colour, fill="tonexty", **edge),  # type: ignore[arg-type]
+        theme.line(x, limits[0], "lower limit", colour, **edge),
+        theme.line(x, limits[1], "upper limit", colour, fill="tonexty", **edge),
         theme.line(x, shares, name, colour, dash),
     ]

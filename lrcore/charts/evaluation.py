@@ -1,4 +1,4 @@
-"""Charts of held-out predictions. With more than two classes, each class is set against the rest."""
+"""Charts of held-out predictions. Of more than two classes, each is set against the rest."""
 
 from collections.abc import Mapping
 
@@ -103,12 +103,13 @@ def confusion(cases: Floats, target: Target) -> go.Figure:
 
 def costs(per_row: Floats, threshold: float, target: Target) -> go.Figure:
     chosen = {
+        "name": "Your threshold",
+        "marker": {"color": theme.class_colour(1), "size": 12},
         "type": "scatter",
         "mode": "markers",
         "x": [threshold],
         "y": [np.interp(threshold, THRESHOLDS, per_row)],
     }
-    chosen |= {"name": "Your threshold", "marker": {"color": theme.class_colour(1), "size": 12}}  # type: ignore[dict-item]
     return theme.figure(
         [theme.line(THRESHOLDS, per_row, "Cost", theme.ACCENT), chosen],
         theme.axis(f"Threshold on {theme.chance_of(target)}"),

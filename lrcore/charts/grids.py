@@ -73,7 +73,8 @@ def level_grid(
         share = "" if np.isnan(own[k]) else f"<b>{own[k]:.0%}</b><br>"
         texts.append(share + rows)
         hovers.append(
-            f"{plain(levels[0][x])} × {plain(levels[1][y])}<br>{plain(target.classes[k])}: {share}{rows}"
+            f"{plain(levels[0][x])} × "
+            f"{plain(levels[1][y])}<br>{plain(target.classes[k])}: {share}{rows}"
         )
     written = len(texts) <= _MOST_WRITTEN_CELLS and len(levels[0]) <= 12
     labels = {

@@ -60,7 +60,8 @@ def result(current: Workspace) -> Result | None:
     with st.container():
         if job is None and current.is_large:
             st.info(
-                "This model is large, so it trains when you ask. Nothing is trained for these settings yet."
+                "This model is large, so it trains when you ask. Nothing is trained for "
+                "these settings yet."
             )
             controls.action(
                 "Train",

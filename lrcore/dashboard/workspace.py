@@ -1,4 +1,4 @@
-"""One visitor's table, settings and results. A new upload gets a new workspace, so none go stale."""
+"""One visitor's table, settings and results. Each upload gets a new one, so none go stale."""
 
 import hashlib
 import io
@@ -36,7 +36,7 @@ _serial = itertools.count()
 class Upload:
     name: str
     content: bytes
-    reading: Reading = Reading()  # noqa: RUF009
+    reading: Reading = Reading()
     sample: str | None = None
 
     @cached_property

@@ -99,15 +99,13 @@ class ScoredFile:
             return
         source, _ = reader.text_source(self.stream, head, self.reading, expected)
         del head
-        last_line = 0
-        for batch in source.batches():
+        for place, batch in enumerate(source.batches()):
             table = reader.from_batches(source, [batch], expected)
-            if not last_line:
+            if place == 0:
                 self._file_findings += table.file_findings
                 expected = replace(expected, decimal=table.reading.decimal)
-            last_line = int(batch.lines.max(initial=last_line))
             yield source.typed_names or source.names, batch.columns, table
-        self._file_findings += source.findings(last_line)
+        self._file_findings += source.findings()
 
     def _score(self, table: Table) -> dict[str, pa.Array]:
         model, values = self.model, self.model.values(table)

@@ -117,7 +117,7 @@ def _groups(terms: list[Term], most_cells: int) -> list[_Group]:
     """Largest first, each term joins the group that it enlarges least, if any has room."""
     groups: list[_Group] = []
     for term in sorted(terms, key=lambda term: -_cells(term.discrete)):
-        options = []
+        options: list[tuple[int, int, _Group, list[Discrete]]] = []
         for group in groups:
             if group.terms[0].numeric == term.numeric:
                 new = [factor for factor in term.discrete if factor not in group.factors]

@@ -187,7 +187,7 @@ def _resolve(table: Table, settings: Settings) -> Settings:
 
 
 def features_of(table: Table, settings: Settings) -> tuple[str, ...]:
-    """The main effects: those chosen, or else every column that is usable or that an option names."""
+    """The main effects: those chosen, or else each column that is usable or named in an option."""
     crossed = {name for pair in settings.crosses for name in pair}
     if settings.features is not None:
         bent = (name for name in settings.binned if name not in crossed)

@@ -94,7 +94,8 @@ class Vocabulary:
         """A number's fine and coarse ranges."""
         if name not in self._ranges:
             number, values = self.plain[name], self.cases.values[name]
-            assert isinstance(number, Number) and not isinstance(values, Levels)
+            assert isinstance(number, Number)
+            assert not isinstance(values, Levels)
             self._ranges[name] = learning.learn_ranges(number, values, self.cases.counts)
         return self._ranges[name]
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from lrcore.arrays import Floats, Ints
-from lrcore.features.factors import Discrete, Factor, Number, Numeric, Ranges
+from lrcore.features.factors import Discrete, Factor, Missing, Number, Numeric, Ranges
 from lrcore.lazy import cached_property
 from lrcore.tables.column import Values
 
@@ -208,6 +208,9 @@ def learn_term(
     discrete = [factor for factor in factors if isinstance(factor, Discrete)]
     if len(discrete) < 2:
         total = rows.length if counts is None else counts.sum()
+        if factors and isinstance(factors[0], Missing):
+            blank = rows.write_product(factors[:1], np.empty(rows.length))  # type: ignore[arg-type]
+            total = blank.sum() if counts is None else counts.dot(blank)
         sizes = np.array(discrete[0].counts if discrete else [total], float)
         return Term(factors, np.arange(len(sizes)), sizes, np.arange(len(sizes)))
 

@@ -54,9 +54,15 @@ class Coefficients:
     @cached_property
     def contrasts(self) -> sparse.csr_array:
         """From one class's weights to its estimates."""
-        if self._projection is not None:
-            return self._units @ self._projection
-        return margins.to_contrasts(self.encoder, self.references) @ self._units
+        if self._projection is None or self.basis is None:
+            return margins.to_contrasts(self.encoder, self.references) @ self._units
+        # Undoing a cross's centring can put weight on a pinned column. `idle` holds the changes
+        # that move no score, one for each pinned column, and takes that weight off again.
+        contrasts = self._units @ self._projection
+        idle = (self._units - contrasts) @ sparse.diags_array(1 / self._units.diagonal())
+        for _ in range(2):  # from a cross to a main effect, and on to the intercept
+            contrasts -= idle @ contrasts
+        return contrasts
 
     @cached_property
     def estimates(self) -> Floats:
@@ -77,11 +83,10 @@ class Coefficients:
         classes = np.eye(len(self.estimates))
         if len(classes) > 1:
             classes = classes - classes[self.reference_class]
-        errors = np.full(self.estimates.shape, np.nan)
-        if self.inference.covariance is not None:
-            errors.flat = self.inference.standard_errors(
-                sparse.kron(classes, self.contrasts, "csr")
-            )
+        if self.inference.covariance is None:
+            return np.full(self.estimates.shape, np.nan)
+        combinations = sparse.kron(classes, self.contrasts, "csr")
+        errors = self.inference.standard_errors(combinations).reshape(self.estimates.shape)
         errors[:, self.notes == REDUNDANT] = np.nan
         return np.where(errors > 0, errors, np.nan)
 
@@ -132,7 +137,7 @@ class Coefficients:
         )
 
     def _with_empty_cells(self) -> tuple[Ints, list[str], Ints, Floats]:
-        """Small crosses' empty cells go after the weights, with an order that puts them in place."""
+        """Adds small crosses' empty cells after the weights, and the order that lists them."""
         encoder = self.encoder
         labels, owners, keys = list(encoder.labels), [encoder.owners], [np.zeros(encoder.width)]
         weights = [np.zeros((len(self.weights), 0))]

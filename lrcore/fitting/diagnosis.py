@@ -8,6 +8,7 @@ import numpy as np
 
 from lrcore.arrays import Floats, Ints
 from lrcore.features.cases import Cases
+from lrcore.features.factors import Missing
 from lrcore.findings import Finding, Remedy, Severity
 from lrcore.fitting.coefficients import Coefficients
 from lrcore.fitting.separation import Separation
@@ -63,7 +64,10 @@ def _separation(trained: Trained, cause: Separation, settings: Settings) -> Find
         causes.append(f"{quote(cause.number)} alone splits the classes at a threshold")
     if len(places):
         names = [
-            quote(cause.one_sided.labels.get(p) or encoder.labels[p]) for p in places[:6].tolist()
+            quote(cause.one_sided.labels[place])
+            if place in cause.one_sided.labels
+            else f"{quote(encoder.labels[place])} ({count(encoder.sizes[place], 'row')})"
+            for place in places[:6].tolist()
         ]
         lack = "are all of one class" if target.is_binary else "lack a class"
         causes.append(f"the rows with {listing(names + [''] * (len(places) - 6), 6)} {lack}")
@@ -71,7 +75,8 @@ def _separation(trained: Trained, cause: Separation, settings: Settings) -> Find
         columns = (*(name for term in cause.combination for name in term.columns), *columns)
         together = " together" * (len(cause.combination) > 1)
         causes.append(
-            f"{quoted(term.name for term in cause.combination)}{together} can split off a class without error"
+            f"{quoted(term.name for term in cause.combination)}{together} can split off a "
+            "class without error"
         )
     columns = tuple(dict.fromkeys(columns))
 
@@ -85,7 +90,11 @@ def _separation(trained: Trained, cause: Separation, settings: Settings) -> Find
     ]
     if pooled and settings.min_count <= (largest := encoder.sizes[pooled].max()) < 100:
         remedies.append(Remedy("Pool rare levels", {"min_count": int(largest) + 1}))
-    if columns and len(columns) < len(trained.problem.cases.values):
+    if len(places) and any(
+        isinstance(f, Missing) for f in encoder.terms[encoder.owners[places[0]]].factors
+    ):
+        remedies.append(Remedy("Drop rows with blanks", {"missing": "drop"}))
+    elif columns and len(trained.problem.cases.values) > 1:
         remedies.append(leave_out(columns[:1], settings))
     others = listing([remedy.label[0].lower() + remedy.label[1:] for remedy in remedies]).replace(
         " and ", " or "
@@ -108,7 +117,10 @@ def _what_was_done(trained: Trained) -> str:
         return "These weights would keep growing, and have no intervals."
     if penalty.name == "partial":
         return "Those weights alone were penalised (λ = 1), and the others keep their p-values."
-    return f"Ridge was used throughout ({ridge_strengths(penalty.strengths)}), so there are no p-values."
+    return (
+        f"Ridge was used throughout ({ridge_strengths(penalty.strengths)}), so there are no "
+        "p-values."
+    )
 
 
 def ridge_strengths(strengths: dict[str, float]) -> str:
@@ -137,7 +149,10 @@ def _too_few_rows(trained: Trained) -> Iterator[Finding]:
         if size < _RARE_CLASS and size < sizes.max() / 5
     ]
     if rare:
-        message = f"Too few rows to learn or to test a class: {listing(rare)}. Merge it into another, or add rows."
+        message = (
+            f"Too few rows to learn or to test a class: {listing(rare)}. Merge it into "
+            "another, or add rows."
+        )
         yield Finding("rare-class", message, (name,), "warning")
 
 
@@ -183,7 +198,7 @@ def _redundancy(
 
 
 def _empty_cells(trained: Trained) -> Iterator[Finding]:
-    named, columns = [], dict[str, None]()
+    named, columns = list[str](), dict[str, None]()
     for term in trained.problem.encoder.terms:
         if term.grid is not None and (empty := term.find(term.grid) < 0).any():
             named += map(term.label, np.transpose(term.grid)[empty].tolist())

@@ -65,7 +65,7 @@ def separated_below(objective: Objective) -> float:
 def _try_likelihood(
     problem: Problem, one_sided: OneSided, monitor: Monitor
 ) -> tuple[Penalty, bool]:
-    """Maximum likelihood, with λ = 1 on any one-sided weights; and whether its optimum is finite."""
+    """Maximum likelihood, with λ = 1 on any one-sided weights, and whether that is finite."""
     monitor.stage = "Fitting"
     is_partial = bool(one_sided.weights.any())
     # A one-sided column must itself be in the basis, or the others could stand in for it.

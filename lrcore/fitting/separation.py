@@ -38,13 +38,13 @@ def find_one_sided(problem: Problem) -> OneSided:
     for term, span in encoder.spans.items():
         if term.factors and not any(isinstance(factor, Number) for factor in term.factors):
             indicator[span] = True
-        elif not term.is_cross and encoder.has_intercept:
-            two_valued |= {
-                span.start: f for f in term.numeric if isinstance(f, Number) and f.is_two_valued
-            }
-    found, spans, labels, covered = np.zeros_like(indicator), np.ones(encoder.width), {}, 0.0
+        elif len(term.factors) == 1 and encoder.has_intercept:
+            (number,) = term.factors
+            if isinstance(number, Number) and number.is_two_valued:
+                two_valued[span.start] = number
+    spans, labels, covered = np.ones(encoder.width), dict[int, str](), 0.0
     if not indicator.any() and not two_valued:
-        return OneSided(found, spans, labels, 0)
+        return OneSided(indicator, spans, labels, 0)
 
     counts = 1.0 if cases.counts is None else cases.counts
     by_class = np.vstack(

@@ -49,7 +49,7 @@ class _RuleEntry(_Strict):
             raise ValueError(f"the rule {self.name!r} has a cell that isn't there") from None
         if (np.diff(cells) <= 0).any():
             raise ValueError(f"the cells of the rule {self.name!r} are out of order")
-        return Rule(factors, cells, np.array(self.weights))
+        return Rule(factors, np.asarray(cells), np.array(self.weights))
 
 
 class _Document(_Strict):

@@ -49,8 +49,8 @@ def doubts(card: Scorecard, columns: Mapping[str, Column], rows: Rows) -> Iterat
         if len(rule.discrete) == 2:
             codes = [rows.codes(factor) for factor in rule.discrete]
             unlisted = rule.find(codes) < 0
-            for factor, own in zip(rule.discrete, codes, strict=True):
-                unlisted &= own < len(factor.levels)
+            for own, size in zip(codes, rule.shape, strict=True):
+                unlisted &= own < size - 1  # an unseen level has its own note
             if unlisted.any():
                 cells = np.ravel_multi_index([own[unlisted] for own in codes], rule.shape)
                 distinct, which = np.unique(cells, return_inverse=True)

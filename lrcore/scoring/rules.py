@@ -67,7 +67,9 @@ def make_rules(encoder: Encoder, weights: Floats, pinned: bool) -> tuple[Rule, .
             parts = margins.additive_part(encoder, term, effects)
             crosses[term] = effects - margins.added_up(term, parts, term.places)
             for factor, part in parts.items():
-                weights += (margins.margin(encoder, factor) @ part.T).T
+                into = margins.margin(encoder, factor)
+                assert into is not None  # it has a part only because the model has its margin
+                weights += (into @ part.T).T
     return tuple(
         _with_unseen_levels(term, crosses.get(term, term.effects(weights[:, span])))
         for term, span in encoder.spans.items()

@@ -186,13 +186,19 @@ class _Writer:
         filled = f"CASE WHEN {finite} THEN {value} ELSE {_real(factor.mean)} END"
         if isinstance(factor, Number):
             reach = FARTHEST * factor.scale  # bounded before dividing, which could overflow
-            gap = f"{self.greatest}({self.least}({filled} - {_real(factor.centre)}, {_real(reach)}), {_real(-reach)})"
+            gap = (
+                f"{self.greatest}({self.least}({filled} - {_real(factor.centre)}, "
+                f"{_real(reach)}), {_real(-reach)})"
+            )
             return f"{gap} / {_real(factor.scale)}"
         blank = sum(edge < factor.mean for edge in factor.edges)
         whens = "".join(
             f" WHEN {value} <= {_real(edge)} THEN {n}" for n, edge in enumerate(factor.edges)
         )
-        return f"CASE WHEN NOT COALESCE({finite}, FALSE) THEN {blank}{whens} ELSE {len(factor.edges)} END"
+        return (
+            f"CASE WHEN NOT COALESCE({finite}, FALSE) THEN {blank}{whens} ELSE "
+            f"{len(factor.edges)} END"
+        )
 
     def category(self, factor: Category, value: str) -> str:
         if factor.kind != "category":

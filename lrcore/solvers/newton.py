@@ -13,6 +13,7 @@ from lrcore.solvers.objective import Objective, Point
 
 _MOST_HALVINGS = 50
 _ROUNDING = 1e-14
+_NEARLY_THERE = 1e-5
 _LARGE_ROWS = 50_000
 _RUN = 16  # neighbouring rows share cache lines, so they are sampled together
 
@@ -45,7 +46,10 @@ def _steps(
     patience = 2 + len(objective.free)
     while True:
         step = kept.solve(point.gradient) if kept else None
-        if step is None or _decrement(point, step) > decrements[-patience:][0] / 10:
+        left = math.inf if step is None else _decrement(point, step)
+        # With no ridge, a rare level's weight hardly shows in the decrement, so it is made exact.
+        finishing = not objective.is_ridge and left < _NEARLY_THERE <= decrements[-1]
+        if step is None or finishing or left > decrements[-patience:][0] / 10:
             fresh = curvature_at(objective, point.weights)
             step = fresh.solve(point.gradient, min(0.3, max(0.05, decrements[-1] ** 0.5)))
             kept = _Updated(fresh) if reuse and isinstance(fresh, Factorised) else None

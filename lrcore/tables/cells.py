@@ -212,7 +212,7 @@ def _line_breaks(columns: list[pa.Array]) -> Ints:
 
 def _check_quotes(batch: Batch, heights: Ints, delimiter: str, width: int) -> None:
     """A quote that never closes swallows the rows below it into one cell."""
-    for position in np.flatnonzero(heights > 1):
+    for position in np.flatnonzero(heights > 1).tolist():
         for cell in batch.row(position):
             inner = re.split(_LINE_END, cell)[1:]
             rows = sum(text.count(delimiter) >= max(1, width - 1) for text in inner)

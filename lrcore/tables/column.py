@@ -82,7 +82,7 @@ class Column(ABC):
         part, names = (
             (moments.month - 1, dates.MONTHS)
             if kind == "month"
-            else (moments.weekday, dates.WEEKDAYS)
+            else (moments.day_of_week, dates.WEEKDAYS)
         )
         return Levels(np.nan_to_num(part, nan=len(names)).astype(np.int8), [*names, BLANK])
 
@@ -193,9 +193,9 @@ class TextColumn(Column):
         return Guess("category", self._why_unusable(peek))
 
     def _holds_numbers(self) -> bool:
-        if len(self.texts) > 4 * _PEEK:
-            if numbers.parse(self.texts[:_PEEK], self.decimal).is_word.mean() > 0.5:
-                return False
+        many = len(self.texts) > 4 * _PEEK
+        if many and numbers.parse(self.texts[:_PEEK], self.decimal).is_word.mean() > 0.5:
+            return False
         parsed = self._parsed
         is_number = ~np.isnan(parsed.values)
         if not np.any(parsed.values[is_number] % 1) and numbers.has_codes(self.texts):

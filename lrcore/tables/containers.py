@@ -4,6 +4,8 @@ import csv
 import io
 import re
 import zipfile
+import zlib
+from functools import cache, partial
 
 import pandas as pd
 import pyarrow as pa
@@ -17,6 +19,7 @@ from lrcore.tables.convert import as_text
 
 ZIP, PARQUET, OLD_WORKBOOK = b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0"
 _BYTES_PER_SHEET_CELL = 32
+_DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, ValueError, OSError, RuntimeError, EOFError
 
 
 def sheet_as_csv(content: bytes, sheet: str | int | None) -> tuple[bytes, str, list[str]]:
@@ -25,18 +28,19 @@ def sheet_as_csv(content: bytes, sheet: str | int | None) -> tuple[bytes, str, l
         _check_unpacked(content)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         names = workbook.sheet_names
+        load = cache(partial(workbook.get_sheet_by_name, load_merged_cells=False))
         if sheet is None:
             visible = SheetVisibleEnum.Visible
             shown = (each.name for each in workbook.sheets_metadata if each.visible == visible)
-            sheet = next((name for name in shown if workbook.get_sheet_by_name(name).height > 1), 0)
+            sheet = next((name for name in shown if load(name).height > 1), 0)
         if isinstance(sheet, int) and 0 <= sheet < len(names):
             sheet = names[sheet]
         if not isinstance(sheet, str) or sheet not in names:
             raise InputError(f"There is no sheet {quote(str(sheet))}, only {quoted(names)}.")
-        rows = workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+        rows = load(sheet).to_python(skip_empty_area=False)
     except InputError:
         raise
-    except (CalamineError, zipfile.BadZipFile, ValueError, OSError, RuntimeError, EOFError):
+    except _DAMAGE:
         raise InputError(
             "This is an archive or a damaged workbook. Unpack it, or save it again as .xlsx or CSV."
         ) from None

@@ -67,7 +67,7 @@ def from_texts(codes: Ints, texts: list[str]) -> Levels:
     for place, text in enumerate(levels.labels):
         spellings[level_key(text)].append(place)
     tally = levels.tally() if len(spellings) < len(levels.labels) else None
-    names = {}
+    names: dict[str, str] = {}
     for key, places in spellings.items():
         usual = levels.labels[places[0] if tally is None else max(places, key=tally.__getitem__)]
         label = key if "." in usual and key.lstrip("-").isdecimal() else tidy(usual)

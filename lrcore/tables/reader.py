@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,7 +23,7 @@ from lrcore.tables.source import TextSource, check_width, unique_names
 from lrcore.tables.table import Table
 
 File = str | os.PathLike[str] | IO[bytes]
-Data = Table | pd.DataFrame | File
+Data: TypeAlias = Table | pd.DataFrame | File
 
 _PEAK_BYTES_PER_CELL = 16
 _MANY_ROWS = 20_000  # enough to type the columns on several threads
@@ -40,11 +40,11 @@ def read_table(
     sheet: str | int | None = None,
     day_first: bool | None = None,
 ) -> Table:
-    """Read a CSV, workbook, Parquet file or DataFrame. What isn't given is decided from the data."""
+    """Read a CSV, workbook, Parquet file or DataFrame, deciding whatever isn't given."""
     return read(data, Reading(encoding, delimiter, decimal, header, skip_rows, sheet, day_first))
 
 
-def read(data: Data, asked: Reading, expected: Expectation = Expectation()) -> Table:  # noqa: B008
+def read(data: Data, asked: Reading, expected: Expectation = Expectation()) -> Table:
     if isinstance(data, Table):
         return data
     if isinstance(data, pd.DataFrame):
@@ -60,7 +60,7 @@ def read(data: Data, asked: Reading, expected: Expectation = Expectation()) -> T
     pa.default_memory_pool().release_unused()
     if not len(table):
         raise InputError("The file has a header but no rows of data beneath it.")
-    found = [*source.findings(table.lines[-1]), *table.file_findings]  # type: ignore[index]
+    found = [*source.findings(), *table.file_findings]
     if len(sheets) > 1 and asked.sheet is None:
         chosen = quote(str(source.reading.sheet))
         found.append(Finding("sheet", f"Of the sheets {quoted(sheets)}, {chosen} was read."))

@@ -24,6 +24,7 @@ class RowFilter:
         self.header = header and [name.strip() for name in header]
         self.left_out: dict[str, list[int]] = defaultdict(list)  # lines, by reason
         self.short: list[int] = []  # lines that were padded with blanks
+        self.last_line = 0
 
     def __call__(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         # The footer is known only at the end, so hold back the batches that could be part of it.
@@ -44,6 +45,7 @@ class RowFilter:
 
     def _note_short(self, batch: Batch) -> Batch:
         self.short += batch.lines[batch.fields < len(batch.columns)].tolist()
+        self.last_line = int(batch.lines.max(initial=self.last_line))
         return batch
 
     def _repeats_header(self, batch: Batch) -> Mask:

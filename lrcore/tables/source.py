@@ -65,17 +65,18 @@ class TextSource:
         lines = {reason: [each.line for each in rows] for reason, rows in above.items() if rows}
         return lines | {reason: sorted(rows) for reason, rows in self._filter.left_out.items()}
 
-    def findings(self, last_line: int) -> Iterator[Finding]:
+    def findings(self) -> Iterator[Finding]:
         for reason, lines in self.left_out.items():
             # Empty lines at the end of a file are no news.
-            if reason != "empty" or lines[0] < last_line:
+            if reason != "empty" or lines[0] < self._filter.last_line:
                 message = f"{count(len(lines), 'row')} left out as {reason}: {on_lines(lines)}."
                 yield Finding("rows-left-out", message)
         if short := self._filter.short:
             yield Finding(
                 "short-rows",
                 f"Fields are missing from {count(len(short), 'row')}, so the last columns there "
-                f"are read as blank: {on_lines(short)}. Check that no value is in the wrong column.",
+                f"are read as blank: {on_lines(short)}. Check that no value is in the "
+                "wrong column.",
                 severity="warning",
             )
         if self.typed_names:

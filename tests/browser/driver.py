@@ -13,7 +13,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).parents[2]
-expect.set_options(timeout=60_000)
+expect.set_options(timeout=30_000)
 
 
 def streamlit_run(script):
@@ -72,6 +72,8 @@ class Visitor:
         expect(self.main).not_to_contain_text("went wrong inside lrcore", timeout=1000)
 
     def go(self, name):
+        if (unfold := self.page.get_by_test_id("stExpandSidebarButton")).is_visible():
+            unfold.click()
         self.sidebar.get_by_role("link", name=name).click()
         expect(self.main.locator("h1")).to_have_text(name)
         self.settle()

@@ -1,6 +1,8 @@
 """The views of the Explain page."""
 
+from datetime import date, timedelta
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,6 +21,7 @@ from lrcore.dashboard.workspace import Workspace
 from lrcore.solvers.run import Monitor
 from lrcore.tables.levels import shown
 
+_EPOCH = date(1970, 1, 1)
 _MOST_SENTENCES = 6
 _MOST_RATIOS = 25
 _MOST_INPUTS = 10
@@ -98,7 +101,8 @@ def sentences(current: Workspace, trained: Result, label: str) -> None:
         or "No column changes the prediction."
     )
     st.caption(
-        f"Other columns are held fixed. These are associations, not causes. {weights.about_intervals(trained.fit)}"
+        "Other columns are held fixed. These are associations, not causes. "
+        f"{weights.about_intervals(trained.fit)}"
     )
 
 
@@ -149,7 +153,8 @@ def profile(trained: Result) -> None:
     chosen = [name] if partner is None else [name, partner]
     display.chart(curves(trained.probe, chosen, trained.fit.model, band=True), "profile")
     st.caption(
-        "Lines and diamonds are the model, with any 95% band. Rings are the observed rates, in which the other columns vary too."
+        "Lines and diamonds are the model, with any 95% band. Rings are the observed "
+        "rates, in which the other columns vary too."
     )
     progress.held_values(trained, chosen)
 
@@ -203,16 +208,17 @@ def _input(trained: Result, name: str) -> Value:
             st.selectbox, code(name), key, usual, options=levels, format_func=shown, help=hint
         )
     if probe.sample.kinds[name] == "days":
-        day = np.datetime64(int(float(usual)), "D").item()
-        limits = {
-            "min_value": day.replace(year=1, day=1),
-            "max_value": day.replace(year=9999, day=1),
-        }
-        return float(
-            np.datetime64(
-                controls.view(st.date_input, code(name), key, day, help=hint, **limits) or day, "D"
-            ).astype(int)
+        day = _EPOCH + timedelta(float(usual))
+        chosen = controls.view(
+            st.date_input,
+            code(name),
+            key,
+            day,
+            help=hint,
+            min_value=date(1000, 1, 1),
+            max_value=date.max,
         )
+        return float(((chosen or day) - _EPOCH).days)
     return controls.view(st.number_input, code(name), key, usual, format="%g", step=1.0, help=hint)
 
 
@@ -234,7 +240,8 @@ def tests(current: Workspace, trained: Result) -> None:
             )
     if fit.penalty in ("ridge", "firth") or not fit.inference.at_optimum:
         st.caption(
-            "Likelihood-ratio tests need a maximum-likelihood fit at its optimum, and this is not one."
+            "Likelihood-ratio tests need a maximum-likelihood fit at its optimum, and "
+            "this is not one."
         )
         return
 
@@ -242,7 +249,7 @@ def tests(current: Workspace, trained: Result) -> None:
         monitor.stage = "Refitting without each term"
         return fit.term_tests
 
-    config = {
+    config: dict[str, Any] = {
         "term": "Term",
         "statistic": st.column_config.NumberColumn("χ²", format="%.2f"),
         "p_value": st.column_config.NumberColumn(
@@ -256,5 +263,6 @@ def tests(current: Workspace, trained: Result) -> None:
         placeholder="",
     )
     st.caption(
-        "Each whole term is tested against the model without it. Crosses that contain it are left out of both."
+        "Each whole term is tested against the model without it. Crosses that contain it "
+        "are left out of both."
     )

@@ -49,7 +49,8 @@ def matrix(current: Workspace) -> None:
     right.caption(f"Encoded: {len(current.selection.cases):,} × {width:,}{shown}")
     right.dataframe(_ones_marked(encoded), hide_index=True)
     st.caption(
-        "Training also adds any intercept and standardises the numbers. Weights are reported in your units."
+        "Training also adds any intercept and standardises the numbers. Weights are "
+        "reported in your units."
     )
 
 

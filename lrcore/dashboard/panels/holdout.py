@@ -81,7 +81,8 @@ def headline(evaluation: Evaluation) -> None:
         form = ".1%" if name == "accuracy" else ".3f"
         column.metric(METRIC_NAMES[name], f"{row['value']:{form}}", help=hints[name])
         column.caption(
-            f"95%: {row['ci_low']:{form}} to {row['ci_high']:{form}}  \nGuessing: {row['baseline']:{form}}"
+            f"95%: {row['ci_low']:{form}} to {row['ci_high']:{form}}  \nGuessing: "
+            f"{row['baseline']:{form}}"
         )
 
 

@@ -34,8 +34,10 @@ _STEPS: dict[Solver, tuple[str, str]] = {
         "bowl that best fits the loss there. A step that doesn't lower the loss is halved.",
     ),
     "newton-per-class": (
-        r"w_k \leftarrow w_k - H_{kk}^{-1}\nabla_k L \quad \text{for each class } k \text{ in turn}",
-        "Each class takes Newton's step from its own block of the Hessian. With two classes, that is Newton.",
+        r"w_k \leftarrow w_k - H_{kk}^{-1}\nabla_k L \quad \text{for each class } k "
+        r"\text{ in turn}",
+        "Each class takes Newton's step from its own block of the Hessian. With two "
+        "classes, that is Newton.",
     ),
 }
 
@@ -63,7 +65,8 @@ def choose(current: Workspace) -> None:
                 for name in _PENALTIES
                 if name != "firth" or is_binary or name == settings.penalty
             ],
-            help="Auto uses none where that has a finite answer, and ridge where it doesn't. Firth corrects the bias of small samples.",
+            help="Auto uses none where that has a finite answer, and ridge where it doesn't. "
+            "Firth corrects the bias of small samples.",
         )
     alpha, iterations, tolerance, strength = st.columns([1.4, 1, 1, 1.1], gap="medium")
     with alpha:
@@ -144,7 +147,8 @@ def formulas(solver: Solver, is_binary: bool, penalty: str) -> None:
     if solver != "gd":
         curvature = "p(1 - p)" if is_binary else r"p_j(\delta_{jk} - p_k)"
         step.latex(
-            rf"H{'' if is_binary else '_{jk}'} = \tfrac1n\big(X^\top D X{bend}\big),\quad D = \mathrm{{diag}}\,{curvature}"
+            rf"H{'' if is_binary else '_{jk}'} = \tfrac1n\big(X^\top D X{bend}\big),\quad "
+            rf"D = \mathrm{{diag}}\,{curvature}"
         )
     step.latex(update)
     st.caption(why)

@@ -1,6 +1,8 @@
 """Where the data comes from, and how its file was read."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -44,7 +46,7 @@ def choose(current: Workspace) -> None:
             st.selectbox,
             "Or try a sample",
             current.upload.sample,
-            lambda name: name and session.open_sample(name),
+            lambda name: session.open_sample(name) if name else None,
             options=list(SAMPLES),
             format_func=lambda name: SAMPLES[name].title,
             index=None,
@@ -67,7 +69,10 @@ def how_it_was_read(current: Workspace) -> None:
     table, reading = current.table, current.table.reading
     decided = ["Parquet"]
     if reading.delimiter:
-        form = f"{ENCODINGS.get(reading.encoding or '', reading.encoding)}, {DELIMITERS.get(reading.delimiter)}"
+        form = (
+            f"{ENCODINGS.get(reading.encoding or '', reading.encoding)}, "
+            f"{DELIMITERS.get(reading.delimiter)}"
+        )
         line = 1 + (reading.skip_rows or 0)
         decided = [
             form if reading.sheet is None else f"sheet {code(str(reading.sheet))}",
@@ -78,48 +83,47 @@ def how_it_was_read(current: Workspace) -> None:
         _overrides(current, current.upload, reading, table.sheets, "open")
 
 
-def _overrides(current: Workspace, upload: Upload, decided: Reading, sheets: Any, key: str) -> None:
-    def override(name: str) -> Any:
-        def apply(value: Any) -> None:
-            again = replace(upload, reading=replace(upload.reading, **{name: value}))
-            session.open_upload(again, None)
-            reopened = session.workspace()
-            if upload is current.upload and list(reopened.table.columns) == list(
-                current.table.columns
-            ):
-                reopened.restore(current.settings)
+def _overrides(
+    current: Workspace, upload: Upload, decided: Reading, sheets: Sequence[str], key: str
+) -> None:
+    def read_again(name: str, value: Any) -> None:
+        session.open_upload(replace(upload, reading=replace(upload.reading, **{name: value})))
+        reopened = session.workspace()
+        if upload is current.upload and list(reopened.table.columns) == list(current.table.columns):
+            reopened.restore(current.settings)
 
-        return apply
-
-    choices = dict(_CHOICES)
-    if sheets:
-        choices = {
-            "sheet": ("Sheet", {name: name for name in sheets}, "Which sheet holds the table.")
-        } | choices
-        del choices["encoding"], choices["delimiter"]
-    with st.container(horizontal=True):
-        for name, (label, names, hint) in choices.items():
-            shown = {
-                None: "Automatic"
-                + (f" ({found})" if (found := names.get(getattr(decided, name))) else "")
-            } | names
-            controls.bound(
-                st.selectbox,
-                label,
-                shown[getattr(upload.reading, name)],
-                lambda text, name=name, shown=shown: override(name)(
-                    next(v for v in shown if shown[v] == text)
-                ),
-                options=list(shown.values()),
-                key=f"{key}:{name}",
-                help=hint,
-                width=210,
-            )
+    def choice(name: str, label: str, names: dict[Any, str], hint: str) -> None:
+        found = names.get(getattr(decided, name))
+        values = {f"Automatic ({found})" if found else "Automatic": None} | {
+            text: value for value, text in names.items()
+        }
+        chosen = next(
+            text for text, value in values.items() if value == getattr(upload.reading, name)
+        )
         controls.bound(
-            lambda label, **options: st.number_input(label, value=None, **options),
+            st.selectbox,
+            label,
+            chosen,
+            lambda text: read_again(name, values[text]),
+            options=list(values),
+            key=f"{key}:{name}",
+            help=hint,
+            width=210,
+        )
+
+    with st.container(horizontal=True):
+        if sheets:
+            choice(
+                "sheet", "Sheet", {name: name for name in sheets}, "Which sheet holds the table."
+            )
+        for name, about in _CHOICES.items():
+            if not sheets or name not in ("encoding", "delimiter"):
+                choice(name, *about)
+        controls.bound(
+            partial(st.number_input, value=None),
             "Lines to skip",
             upload.reading.skip_rows,
-            override("skip_rows"),
+            partial(read_again, "skip_rows"),
             min_value=0,
             max_value=10_000,
             step=1,

@@ -41,13 +41,15 @@ def found(current: Workspace) -> None:
     change = f"from {suggested.loss_before:.4f} to {suggested.loss_after:.4f}"
     if not waiting:
         st.success(
-            f"All suggestions are in use. On rows that the search never saw, they took the log-loss {change}."
+            "All suggestions are in use. On rows that the search never saw, they took "
+            f"the log-loss {change}."
         )
         return
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(
-                f"On rows that the search never saw, these suggestions take the log-loss **{change}**.",
+                "On rows that the search never saw, these suggestions take the log-loss "
+                f"**{change}**.",
                 width="stretch",
             )
             controls.action(

@@ -17,6 +17,11 @@ def choose(current: Workspace) -> None:
         current.view["one_hot"] = wanted
         current.change(target=settings.targets[0])
 
+    def set_columns(chosen: list[str]) -> None:
+        if chosen:
+            current.view["one_hot"] = True
+            current.change(target=chosen[0] if len(chosen) == 1 else chosen)
+
     which, positive, balance = st.columns([2, 1.4, 3.6], vertical_alignment="top")
     with which:
         if is_one_hot:
@@ -24,9 +29,7 @@ def choose(current: Workspace) -> None:
                 st.multiselect,
                 "Target columns",
                 list(settings.targets),
-                lambda chosen: (
-                    chosen and current.change(target=chosen[0] if len(chosen) == 1 else chosen)
-                ),
+                set_columns,
                 options=names,
                 select_all=False,
                 help="One 0/1 column for each class, with a single 1 in each row.",

@@ -108,7 +108,8 @@ def all_pairs(current: Workspace) -> None:
     )
     memory = f"{max(1, size.memory / limits.MB):,.0f} MB"
     st.caption(
-        f"All pairs: {count(total, 'cross', 'crosses')}, up to {count(size.weights, 'weight')}, about {memory}.",
+        f"All pairs: {count(total, 'cross', 'crosses')}, up to "
+        f"{count(size.weights, 'weight')}, about {memory}.",
         width="content",
     )
 
@@ -142,7 +143,8 @@ def more_options(current: Workspace) -> None:
             "missing",
             options=["keep", "drop"],
             format_func=str.capitalize,
-            help="Keep: a blank category is a level, and a blank number takes the mean and an indicator.",
+            help="Keep: a blank category is a level, and a blank number takes the mean and an "
+            "indicator.",
         )
         numbers = [
             n

@@ -60,8 +60,10 @@ def decisions(current: Workspace, curves: Curves, target: Target) -> None:
     best, cases = curves.best_threshold(false_alarm, missed), curves.confusion(threshold)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
-            f"At {threshold:.3f} the model finds **{cases[1, 1] / cases[1].sum():.0%}** of the {positive} rows, with "
-            f"{cases[0, 1]:,.0f} false alarms. For these costs, the cheapest threshold is **{best:.3f}**.",
+            f"At {threshold:.3f} the model finds **{cases[1, 1] / cases[1].sum():.0%}** "
+            f"of the {positive} rows, with "
+            f"{cases[0, 1]:,.0f} false alarms. For these costs, the cheapest threshold is "
+            f"**{best:.3f}**.",
             width="stretch",
         )
         hint = "The threshold with the lowest cost on the held-out rows."

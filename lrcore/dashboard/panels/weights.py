@@ -38,7 +38,10 @@ def about_intervals(fit: Fit) -> str:
     if fit.inference.covariance is None:
         return "A model this wide has no intervals or p-values."
     if fit.penalty == "ridge":
-        return "Under ridge, the 95% intervals are approximate posterior ones, and there are no p-values."
+        return (
+            "Under ridge, the 95% intervals are approximate posterior ones, and there are no "
+            "p-values."
+        )
     optimistic = " Terms were found by a search, so these and the p-values are optimistic."
     return "Intervals are 95%." + optimistic * fit.settings.searched
 
@@ -52,7 +55,10 @@ def table(current: Workspace, trained: Result) -> None:
             rows = rows[rows["term"].str.contains(wanted, case=False, regex=False)]
     more = ""
     if len(rows) > _MOST_ROWS:
-        more = f" These are the {_MOST_ROWS:,} of {len(rows):,} that cover most rows; the CSV has them all."
+        more = (
+            f" These are the {_MOST_ROWS:,} of {len(rows):,} that cover most rows; the CSV "
+            "has them all."
+        )
         rows = rows.loc[rows["rows"].nlargest(_MOST_ROWS).index].sort_index()
     names = {
         "weight": "Weight",
@@ -70,5 +76,6 @@ def table(current: Workspace, trained: Result) -> None:
     labels = {"class": "Class", "term": "Term", "rows": "Rows", "note": "Note"}
     st.dataframe(rows, hide_index=True, column_config=config | labels, placeholder="")
     st.caption(
-        f"A weight is what the model scores with, and an estimate is its contrast with the reference. {about_intervals(fit)}{more}"
+        "A weight is what the model scores with, and an estimate is its contrast with "
+        f"the reference. {about_intervals(fit)}{more}"
     )

@@ -1,0 +1,93 @@
+import numpy as np
+import pandas as pd
+import pytest
+import statsmodels.formula.api as smf
+from scipy.special import logit
+
+import lrcore
+from lrcore.analysis import explanation, summaries
+from lrcore.analysis.probing import Probe
+from lrcore.features.encoder import Vocabulary
+from tests.support import SAMPLES, customers
+
+FRAME = customers(2000)
+
+
+@pytest.fixture(scope="module")
+def probe():
+    return Probe(lrcore.fit(FRAME, "y", crosses=[("age", "plan")]))
+
+
+@pytest.fixture(scope="module")
+def theirs():
+    frame = FRAME.assign(y=(FRAME.y == "yes") * 1)
+    return smf.logit("y ~ age * plan + spend + region", frame).fit(disp=0)
+
+
+def test_a_numbers_sentence_is_in_the_users_units(probe, theirs):
+    ratio, low, high = np.exp(
+        100 * np.array([theirs.params["spend"], *theirs.conf_int().loc["spend"]])
+    )
+    assert explanation.effect(probe, "spend", "yes").sentence == (
+        f"Each extra 100 of “spend” multiplies the odds of “y = yes” by {ratio:.2f} "
+        f"({low:.2f} to {high:.2f})."
+    )
+
+
+def test_a_crossed_columns_sentence_says_where_it_holds(probe, theirs):
+    effect, age = explanation.effect(probe, "plan", "yes"), probe.typical["age"]
+    assert effect.odds_ratio == pytest.approx(
+        np.exp(theirs.params["plan[T.pro]"] + age * theirs.params["age:plan[T.pro]"])
+    )
+    assert f"where “age = {age:g}”" in effect.sentence
+    assert "where “plan = basic”" in explanation.effect(probe, "age", "yes").sentence
+
+
+def test_the_curves_and_their_band_are_the_real_models(probe, theirs):
+    axes = [probe.axis("age"), probe.axis("plan")]
+    rows = pd.DataFrame(probe.typical | {"age": axes[0].values, "plan": "plus"})
+    linear = theirs.get_prediction(rows, which="linear")
+    np.testing.assert_allclose(logit(probe.surface(axes)[1, 1]), linear.predicted, atol=1e-7)
+    np.testing.assert_allclose(logit(probe.band(axes)[:, 1, 1]).T, linear.conf_int(), atol=1e-6)
+    assert (
+        probe.observed(axes)[1].sum(axis=(0, 2)).tolist()
+        == FRAME.plan.value_counts().sort_index().tolist()
+    )
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_shares_add_up_to_the_prediction(classes):
+    fit = lrcore.fit(customers(classes=classes), "y", crosses=[("plan", "region")], binned=["age"])
+    row, reference = (
+        {"age": 71.0, "spend": 10.0, "plan": "pro", "region": "south"},
+        fit.model.classes[fit.contrasts.reference_class],
+    )
+    label = next(each for each in fit.model.classes if each != reference)
+    breakdown, shares = (
+        explanation.break_down(Probe(fit), row, label),
+        fit.model.predict_proba(pd.DataFrame([row])),
+    )
+    assert breakdown.base + breakdown.shares.sum() == pytest.approx(
+        np.log(shares[label] / shares[reference])[0]
+    )
+
+
+def test_a_column_with_no_effect_is_least_important(probe):
+    assert list(explanation.importance(probe).index[[0, -1]]) == ["age", "region"]
+
+
+def test_the_five_row_sample_shows_its_whole_grid():
+    fit = lrcore.fit(SAMPLES / "gender_interest.csv", "y", features=[], crosses=[("性别", "兴趣")])
+    matrix, width = summaries.encoded_rows(fit.trained.problem.encoder, fit.selection.cases, 100)
+    assert (matrix.shape, width, (matrix.sum() == 0).sum()) == ((5, 8), 8, 3)
+    assert matrix.idxmax(axis=1)[0] == "性别=男 × 兴趣=体育"
+
+
+def test_a_cross_table_counts_as_pandas_does(probe):
+    selection = probe.fit.selection
+    table = summaries.cross_table(
+        Vocabulary(selection.cases, selection.settings), ("plan", "region")
+    )
+    np.testing.assert_array_equal(
+        table.cases.ravel(), FRAME.groupby(["y", "plan", "region"]).size()
+    )

@@ -1,0 +1,76 @@
+"""The three products, against the dense formulas."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import lrcore
+from lrcore.features.cases import select
+from lrcore.fitting.problem import Problem
+from lrcore.settings import Settings
+from tests.support import customers
+
+
+@pytest.fixture(scope="module", params=[50, 4_000, 70_000], ids=["tiny", "one block", "blocks"])
+def design_and_matrix(request):
+    """Every kind of term, and the same matrix written out by pandas."""
+    frame = customers(request.param)
+    frame["shop"] = (
+        np.random.default_rng(1).integers(0, 40, len(frame)).astype(str).astype(object) + "s"
+    )
+    frame.loc[::7, "spend"] = np.nan
+    crosses = [
+        ("plan", "region"),
+        ("shop", "plan"),
+        ("spend", "plan"),
+        ("age", "region"),
+        ("age", "spend"),
+    ]
+    options = {"crosses": crosses, "binned": ["age"]}
+    selection = select(lrcore.read_table(frame), Settings.of("y", options))
+    problem = Problem.of(selection.cases, selection.settings)
+
+    def column(label):
+        value = np.ones(len(frame))
+        for part in label.split(" × "):
+            if "=" in part:
+                name, level = part.split("=")
+                value *= frame[name] == level
+            elif part == "spend is missing":
+                value *= frame.spend.isna()
+            elif part in frame:
+                own = frame[part]
+                value *= ((own - own.mean()) / own.std(ddof=0)).fillna(0)
+            elif part != "(Intercept)":
+                value *= frame.eval(part.replace("≤", "<="))
+        return value
+
+    return problem.design, pd.DataFrame(
+        [np.asarray(column(each)) for each in problem.encoder.labels]
+    ).to_numpy().T
+
+
+def test_times(design_and_matrix):
+    design, matrix = design_and_matrix
+    weights = np.random.default_rng(0).normal(size=(3, design.width))
+    np.testing.assert_allclose(design.times(weights), weights @ matrix.T, atol=1e-10)
+
+
+def test_transposed_times(design_and_matrix):
+    design, matrix = design_and_matrix
+    residuals = np.random.default_rng(0).normal(size=(3, design.rows))
+    np.testing.assert_allclose(design.transposed_times(residuals), residuals @ matrix, atol=1e-8)
+
+
+def test_gram(design_and_matrix):
+    design, matrix = design_and_matrix
+    curvature = np.random.default_rng(0).random(design.rows)
+    expected = matrix.T * curvature @ matrix
+    np.testing.assert_allclose(design.gram(curvature), expected, atol=1e-7)
+    np.testing.assert_allclose(design.gram_diagonal(curvature[None])[0], expected.diagonal())
+
+
+def test_some_rows(design_and_matrix):
+    design, matrix = design_and_matrix
+    rows = np.arange(3, design.rows, design.rows // 9)
+    np.testing.assert_allclose(design[rows].dense(), matrix[rows].T, atol=1e-12)

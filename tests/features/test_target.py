@@ -1,0 +1,78 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import lrcore
+from tests.support import customers, found, read
+
+
+@pytest.mark.parametrize(
+    ("common", "rare", "positive"),
+    [
+        ("1", "0", "1"),
+        ("Yes", "No", "Yes"),
+        ("TRUE", "FALSE", "TRUE"),
+        ("是", "否", "是"),
+        ("10", "9", "10"),
+        ("stayed", "left", "left"),
+        ("none", "mild", "mild"),
+    ],
+)
+def test_positive_class(common, rare, positive):
+    rows = "".join(f"{x},{rare if x % 3 == 0 else common}\n" for x in range(20))
+    assert lrcore.fit(read("x,y\n" + rows), "y").model.classes[1] == positive
+
+
+def test_positive_class_may_be_given_as_a_number_or_by_its_reference():
+    frame = customers().assign(y=lambda frame: (frame.y == "yes").astype(int))
+    assert lrcore.fit(frame, "y", positive=0).model.classes == ("1", "0")
+    assert lrcore.fit(frame, "y", reference={"y": "1"}).model.classes == ("1", "0")
+
+
+def test_rows_with_no_target_are_left_out_and_named():
+    fit = lrcore.fit(read("x,y\n1,a\n2,NA\n3,b\n4,?\n5,a\n6,\n7,b\n"), "y")
+    assert (fit.rows_used, set(fit.model.classes)) == (4, {"a", "b"})
+    assert "lines 3, 5 and 7" in found(fit, "rows-left-out")[0].message
+
+
+def test_one_hot_target_is_the_same_as_one_column():
+    frame = customers(classes=3)
+    spread = frame.drop(columns="y").join(pd.get_dummies(frame.y))
+    fit = lrcore.fit(spread, ["class 0", "class 1", "class 2"])
+    pd.testing.assert_frame_equal(fit.coefficients, lrcore.fit(frame, "y").coefficients)
+
+
+@pytest.mark.parametrize(
+    ("target", "options", "cause"),
+    [
+        ("absent", {}, "no column “absent”"),
+        ("age", {}, "continuous"),
+        ("same", {}, "only one class"),
+        (["flag", "other"], {}, "single 1"),
+        (["flag", "age"], {}, "only 0 and 1"),
+        ("y", {"positive": "maybe"}, "no class “maybe”"),
+        ("plan", {"positive": "pro"}, "exactly two"),
+        ("y", {"features": ["y"]}, "is the target"),
+        ("y", {"features": "age"}, "list of column names"),
+        ("y", {"crosses": ["age", "plan"]}, "pairs"),
+        ("y", {"crosses": [("age", "age")]}, "two columns"),
+        ("y", {"binned": ["plan"]}, "Only numbers"),
+        ("y", {"kinds": {"plan": "number"}}, "holds no numbers"),
+        ("y", {"kinds": {"plan": "month"}}, "holds no dates"),
+        ("y", {"kinds": {"plan": "text"}}, "kinds can't be 'text'"),
+        ("y", {"reference": {"plan": "gold"}}, "no level “gold”"),
+        ("y", {"reference": {"age": "40"}}, "read as numbers"),
+        ("y", {"counts": "age"}, "whole numbers"),
+        ("y", {"alpha": -1}, "alpha"),
+        ("y", {"alpha": np.nan}, "alpha"),
+        ("y", {"solver": "adam"}, "newton"),
+        ("y", {"colour": 1}, "no option 'colour'"),
+        ("plan", {"penalty": "firth"}, "two classes"),
+    ],
+)
+def test_bad_settings_name_their_cause(target, options, cause):
+    frame = customers().assign(
+        same="x", flag=np.arange(600) % 2, other=(np.arange(600) % 3 == 0) * 1
+    )
+    with pytest.raises(lrcore.InputError, match=cause):
+        lrcore.fit(frame, target, **options)

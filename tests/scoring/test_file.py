@@ -1,0 +1,65 @@
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import lrcore
+from tests.support import DATA
+
+FOLDER = DATA / "format-1"
+SAVED = (FOLDER / "two-classes.json").read_bytes()
+
+
+@pytest.mark.parametrize("name", ["two-classes", "three-classes"])
+def test_a_version_1_file_opens_whole(name):
+    """These files stand for those that users have saved. They must never be edited."""
+    model = lrcore.load(FOLDER / f"{name}.json")
+    expected = pd.read_csv(FOLDER / f"{name}-probabilities.csv")
+    np.testing.assert_allclose(
+        model.predict_proba(FOLDER / "rows.csv")[expected.columns], expected, atol=1e-12
+    )
+    assert json.loads(model.to_json()) == json.loads((FOLDER / f"{name}.json").read_bytes())
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (SAVED[:500], "cut short"),
+        (b"\x80\x04pickle", "isn't valid JSON"),
+        (b"[1, 2]", "not an lrcore model"),
+        (b'{"learner": {}}', "not an lrcore model"),
+        (SAVED.replace(b'"format_version": 1', b'"format_version": 2'), "newer lrcore"),
+        (SAVED.replace(b'"threshold": 0.35', b'"threshold": NaN'), "damaged.*threshold"),
+        (SAVED.replace(b'"weights": [[', b'"weights": [[1, ', 1), "wrong number of weights"),
+        (SAVED.replace(b'"scale": ', b'"scale": -', 1), "inconsistent"),
+    ],
+    ids=range(8),
+)
+def test_a_bad_file_gets_a_clear_error(content, cause):
+    with pytest.raises(lrcore.InputError, match=cause):
+        lrcore.load(io.BytesIO(content))
+
+
+@given(
+    st.randoms(use_true_random=False),
+    st.sampled_from([None, -1, 0, 99, 1e308, "x", "month", [], {}, [[]]]),
+)
+def test_any_damage_gives_an_input_error_or_a_model_that_works(random, junk):
+    document = parent = json.loads(SAVED)
+    while True:
+        key = random.choice(list(parent) if isinstance(parent, dict) else range(len(parent)))
+        if not isinstance(parent[key], dict | list) or not parent[key] or random.random() < 0.2:
+            break
+        parent = parent[key]
+    parent[key] = junk
+    try:
+        scored = lrcore.load(io.BytesIO(json.dumps(document).encode())).predict_proba(
+            FOLDER / "rows.csv"
+        )
+    except lrcore.InputError:
+        return
+    np.testing.assert_allclose(scored.sum(axis=1, skipna=False), 1)

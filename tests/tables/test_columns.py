@@ -1,0 +1,161 @@
+"""Each column's kind and values."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import lrcore
+from tests.support import found, read
+
+RANDOM = np.random.default_rng(0)
+
+
+def column(cells, name="x", **options):
+    lines = (f'"{cell}";{"ab"[place % 2]}\n' for place, cell in enumerate(cells))
+    return read(f"{name};y\n" + "".join(lines), **options)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["0,283", "1,298"], [0.283, 1.298]),
+        (["1.234,5", "12"], [1234.5, 12]),
+        (["1,957,170", "1,200"], [1957170, 1200]),
+        (["1 234,5", "2\xa0000"], [1234.5, 2000]),
+        (["1'234.5", "1,00,000.25"], [1234.5, 100000.25]),
+        (["24%", "3.5 %"], [24, 3.5]),
+        (["$12.50", "-$3", "($1,200.00)"], [12.5, -3, -1200]),
+        (["１２．５", "−3", "4-", "+1e3"], [12.5, -3, -4, 1000]),
+        (["12.5 kg", "7 kg"], [12.5, 7]),
+        (["1", "", " ", "NA", "N/A", "?", "null", "#DIV/0!", "inf", "2"], [1, *[np.nan] * 8, 2]),
+    ],
+)
+def test_numbers(cells, values):
+    table = column(cells)
+    np.testing.assert_array_equal(table.frame.x, values)
+    assert table.findings == []
+
+
+def test_where_both_decimal_marks_fit_there_is_a_finding():
+    table = column(["1,234", "5,678"])
+    assert (table.frame.x[0], len(found(table, "decimal-mark"))) == (1.234, 1)
+    assert column(["1,234", "5,678"], decimal=".").frame.x[0] == 1234
+
+
+def test_a_few_words_among_numbers():
+    table = column([*range(0, 40, 3), "about 5", *range(20)])
+    assert table.frame.x.isna().sum() == 1
+    assert "(“about 5”) count as missing: line 16" in found(table, "words-among-numbers")[0].message
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["2", "4", "5more"],
+        ["NA", "None", "EU"],
+        ["00501", "10001"],
+        ["15363e12", "20480e31"],
+        ["10000169349117863715", "10000169349117863716"],
+        ["9007199254740993", "9007199254740992"],
+    ],
+)
+def test_categories_stay_as_typed(cells):
+    assert column(cells * 4).frame.x.tolist() == cells * 4
+
+
+def zipf(values, rows=5000):
+    shares = 1 / np.arange(1, len(values) + 1)
+    return RANDOM.choice(values, rows, p=shares / shares.sum())
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "kind", "is_used"),
+    [
+        ("dept", zipf(RANDOM.integers(100_000, 130_000, 300)), "category", True),
+        ("store_id", RANDOM.integers(1, 40, 500), "category", True),
+        ("x", RANDOM.normal(3000, 400, 50_000).astype(int), "number", True),
+        (
+            "x",
+            np.where(RANDOM.random(5000) < 0.9, 0, zipf(RANDOM.integers(100, 99_999, 100))),
+            "number",
+            True,
+        ),
+        ("x", zipf([1299, 1499, 1999, 2499, 2999, 3500, 4990, 5000, 9999]), "number", True),
+        ("x", zipf(np.arange(1990, 2024)), "number", True),
+        ("x", RANDOM.integers(1, 4, 500), "number", True),
+        ("x", RANDOM.choice(10**7, 500, replace=False), "number", True),
+        ("x", np.sort(RANDOM.integers(1.7e9, 1.8e9, 500)), "number", True),
+        ("x", np.arange(1, 21), "number", True),
+        ("x", np.arange(1, 101), "number", False),
+        ("x", RANDOM.permutation(100) + 500, "number", False),
+        ("x", np.sort(RANDOM.integers(1e6, 2e6, 500)), "number", False),
+        ("PassengerId", [7, 3, 90, 12], "number", False),
+        ("x", [f"person {n}" for n in range(50)], "category", False),
+        ("x", [f"I would like to say {n % 20} things here" for n in range(80)], "category", False),
+        ("x", [0.1] * 50, "number", False),
+        ("x", [""] * 50, "category", False),
+    ],
+    ids=range(18),
+)
+def test_codes_amounts_and_ids(name, values, kind, is_used):
+    for table in (column(values, name), lrcore.read_table(pd.DataFrame({name: values}))):
+        guess = table[name].guess
+        assert (guess.kind, not guess.unusable) == (kind, is_used)
+        assert bool(found(table, "left-out")) != is_used
+
+
+def test_a_column_that_the_user_names_is_used():
+    table = column(range(1, 101))
+    assert "x" in lrcore.fit(table, "y", features=["x"]).model.kinds
+    assert "x" in lrcore.fit(table, "y", kinds={"x": "number"}).model.kinds
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%Y-%m-%d",
+        "%Y/%m/%d",
+        "%d/%m/%Y",
+        "%m/%d/%y",
+        "%d.%m.%Y",
+        "%d %b %Y",
+        "%B %d, %Y",
+        "%d-%b-%y",
+        "%Y年%m月%d日",
+        "%Y-%m-%dT%H:%M:%SZ",
+        "%m/%d/%Y %I:%M %p",
+        "%a, %d %b %Y %H:%M:%S +0000",
+    ],
+)
+def test_dates_are_recognised_left_out_and_read_on_request(form):
+    days = pd.date_range("2024-01-03", periods=40, freq="5D")
+    table = column([day.strftime(form) for day in days.to_pydatetime()])
+    assert "dates" in found(table, "left-out")[0].message
+    assert table.frame.x.tolist() == days.tolist()
+    for kind, name in (("month", "%b"), ("weekday", "%a")):
+        levels = table["x"].read(kind)
+        assert [levels.labels[code] for code in levels.codes] == days.strftime(name).tolist()
+
+
+def test_an_unclear_order_of_day_and_month_is_asked():
+    cells = ["03/04/2024", "05/06/2024"]
+    with pytest.raises(lrcore.InputError, match="day first or month first"):
+        lrcore.fit(column(cells), "y", kinds={"x": "month"})
+    assert column(cells, day_first=True).frame.x.dt.month.tolist() == [4, 6]
+    assert column(cells, day_first=False).frame.x.dt.month.tolist() == [3, 5]
+
+
+def test_any_dtype_of_a_dataframe():
+    frame = pd.DataFrame(
+        {
+            "nullable": pd.array([1, None, 3], "Int64"),
+            "arrow": pd.array([1.5, None, 3], "float64[pyarrow]"),
+            "flag": pd.array([True, None, False], "boolean"),
+            "declared": pd.Categorical([10, None, 2], [10, 2]),
+            "mixed": [1, "2.5", None],
+            7: pd.to_datetime(["2024-01-01", None, "2024-01-03"], utc=True),
+        }
+    )
+    typed = lrcore.read_table(frame).frame
+    assert typed.iloc[0].tolist() == [1, 1.5, "True", "10", 1, pd.Timestamp("2024-01-01")]
+    assert typed.isna().sum().tolist() == [1] * 6
