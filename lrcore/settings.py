@@ -86,6 +86,14 @@ class Settings(BaseModel):
         fields = dict(self) | changes
         return self.of(fields.pop("target"), fields)
 
+    def partners_of(self, name: str) -> list[str]:
+        """The columns that this one is crossed with."""
+        return [
+            second if first == name else first
+            for first, second in self.crosses
+            if name in (first, second)
+        ]
+
     def terms_without(self, columns: Collection[str]) -> dict[str, Any]:
         """The crosses and bins that are left when these columns go."""
         return {

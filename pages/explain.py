@@ -11,12 +11,7 @@ from lrcore.dashboard.panels import effects, weights
 current = shell.begin(__file__, "Explain")
 
 if trained := results.result(current):
-    serious = [
-        each
-        for each in trained.fit.findings
-        if each.severity == "problem" or each.kind == "not-converged"
-    ]
-    display.findings(serious, "Notes on this fit")
+    display.cautions(trained.fit, "nearly-redundant", "searched")
     words, ranking = st.columns([3, 2], gap="medium")
     with words:
         label = effects.choose_class(trained)
@@ -28,7 +23,7 @@ if trained := results.result(current):
 
     views = {
         "Odds ratios": partial(effects.forest, current, trained, label),
-        "One column": partial(effects.profile, trained),
+        "One column": partial(effects.profile, trained, label),
         "What if": partial(effects.what_if, trained, label),
         "Coefficients": partial(weights.table, current, trained),
         "Tests": partial(effects.tests, current, trained),

@@ -6,8 +6,8 @@ import streamlit as st
 
 from lrcore.dashboard import controls, display, results, shell
 from lrcore.dashboard.panels import progress, solver, weights
-from lrcore.dashboard.runs import PENALTIES
 from lrcore.export.spreadsheet import frame_csv
+from lrcore.fitting.penalty import PENALTIES
 
 current = shell.begin(__file__, "Train")
 with st.container(border=True):
@@ -17,14 +17,15 @@ if trained := results.result(current):
     fit = trained.fit
     loss, accuracy, seconds = fit.trained.run.history[-1]
     with st.container(horizontal=True, vertical_alignment="center"):
-        with st.container(width="stretch"):
+        with st.container(width="stretch", key="ending"):
             figures = (
                 f" Loss {loss:.5g}, accuracy {accuracy:.1%} on its own rows, "
                 f"{PENALTIES[fit.penalty]}."
             )
             display.alert(replace(fit.ending, message=fit.ending.message + figures), "ending")
         weights.downloads(current, trained)
-    display.findings(fit.model_findings, "Notes on this fit")
+    leaks = [each for each in fit.model_findings if each.kind == "leakage"]
+    display.findings(leaks, "Leaks")
 
     left, right = st.columns(2, gap="medium")
     with left:
@@ -32,6 +33,9 @@ if trained := results.result(current):
     with right:
         progress.decision(current, trained)
 
+    display.findings(
+        [each for each in fit.model_findings if each not in leaks], "Notes on this fit"
+    )
     if (shown := st.expander("Weights", key="weights", on_change="rerun")).open:
         with shown:
             weights.table(current, trained)

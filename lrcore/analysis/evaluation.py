@@ -226,12 +226,9 @@ def _scored(trained: Trained, testing: Cases, sizes: Floats) -> _Round:
 
 
 def _unfinished(rounds: list[_Round]) -> list[Finding]:
-    if not (stops := [each.stop for each in rounds if each.stop != "converged"]):
+    if not (unfinished := sum(each.stop != "converged" for each in rounds)):
         return []
-    message = (
-        f"{len(stops)} of the {count(len(rounds), 'fit')} measured here did not converge "
-        f"({stops[0]})."
-    )
+    message = f"{unfinished} of the {count(len(rounds), 'fit')} measured here did not converge."
     return [Finding("not-converged", message, severity="warning")]
 
 

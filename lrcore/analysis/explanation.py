@@ -59,48 +59,70 @@ def step_of(number: Number) -> float:
 class Effect:
     column: str
     odds_ratio: float
+    is_clear: bool  # False where its interval includes no effect
     sentence: str
+
+
+def main_effects(probe: Probe, ranking: pd.Series, label: str, most: int) -> list[Effect]:
+    """Those of the most important columns, with the clear ones first."""
+    effects = [effect(probe, name, label) for name in ranking.index[ranking > 0][: 2 * most]]
+    return sorted(effects, key=lambda each: not each.is_clear)[:most]
 
 
 def effect(probe: Probe, name: str, label: str) -> Effect:
     """A column's effect on the odds of a class, measured on the model itself.
 
-    A crossed column has no one effect, so its partners are held at stated values.
+    A crossed column has no one effect, so it is given for two values of its first partner.
     """
     fit, target = probe.fit, probe.fit.model.target
-    partners = [b if a == name else a for a, b in fit.settings.crosses if name in (a, b)]
-    held: dict[str, Value] = {
-        other: factor.levels[fit.contrasts.references[factor]]
-        if (factor := probe.categories.get(other))
-        else probe.typical[other]
-        for other in partners
-    }
-    direction = np.ones(1)
-    odds = f"the odds of {quote(f'{target.name} = {label}')}"
+    direction, odds = np.ones(1), f"the odds of {quote(f'{target.name} = {label}')}"
     if not target.is_binary:
-        reference = fit.contrasts.reference_class
-        direction = (
-            np.eye(len(target.classes))[target.classes.index(label)]
-            - np.eye(len(target.classes))[reference]
-        )
+        reference, classes = fit.contrasts.reference_class, np.eye(len(target.classes))
+        direction = classes[target.classes.index(label)] - classes[reference]
         odds = f"the odds of {quote(label)} against {quote(target.classes[reference])}"
-
+    partners = fit.settings.partners_of(name)
+    held = {other: _contrasting_values(probe, other)[0] for other in partners}
     change, values = _change(probe, name, held, direction)
-    rows = probe.rows({name: values}, held)
-    log_odds = float(np.diff(direction @ scores(fit.model.rules, rows.values, 2))[0])
-    sentence = f"{change} multiplies {odds} by {_ratio(log_odds)}"
-    if fit.inference.covariance is not None:
-        combination = np.outer(direction, np.diff(probe.design(rows), axis=0)).reshape(1, -1)
-        if (error := fit.inference.standard_errors(combination)[0]) > 0:
-            sentence += f" ({_ratio(log_odds - Z_95 * error)} to {_ratio(log_odds + Z_95 * error)})"
-    if held:
-        stated = [
-            quote(f"{other} = {probe.written(other, value)}") for other, value in held.items()
-        ]
-        sentence += f", where {listing(stated)}; elsewhere it differs"
-    return Effect(
-        name, math.exp(np.clip(log_odds, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS)), sentence + "."
-    )
+
+    def measure(where: Mapping[str, Value]) -> tuple[float, float]:
+        rows, error = probe.rows({name: values}, where), np.nan
+        if fit.inference.covariance is not None:
+            combination = np.outer(direction, np.diff(probe.design(rows), axis=0))
+            error = fit.inference.standard_errors(combination.reshape(1, -1))[0]
+        return float(np.diff(direction @ scores(fit.model.rules, rows.values, 2))[0]), error
+
+    def stated(where: Mapping[str, Value]) -> str:
+        log_odds, error = measure(where)
+        text = _ratio(log_odds)
+        if error > 0:
+            text += f" ({_ratio(log_odds - Z_95 * error)} to {_ratio(log_odds + Z_95 * error)})"
+        if partners:
+            text += (
+                " where "
+                f"{quote(f'{partners[0]} = {probe.written(partners[0], where[partners[0]])}')}"
+            )
+        return text
+
+    places = [held]
+    if partners and (others := _contrasting_values(probe, partners[0])[1:]):
+        options = [held | {partners[0]: value} for value in others]
+        places.append(max(options, key=lambda where: abs(measure(where)[0] - measure(held)[0])))
+    sentence = f"{change} multiplies {odds} by {', and by '.join(map(stated, places))}"
+    if partners[1:]:
+        rest = [quote(f"{other} = {probe.written(other, held[other])}") for other in partners[1:]]
+        sentence += f", given {listing(rest)}"
+    is_clear = any(not abs(log_odds) < Z_95 * error for log_odds, error in map(measure, places))
+    sentence += "." if is_clear else ", which could be chance."
+    ratio = math.exp(np.clip(measure(held)[0], -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS))
+    return Effect(name, ratio, is_clear, sentence)
+
+
+def _contrasting_values(probe: Probe, name: str) -> list[Value]:
+    """A category's reference and then its common levels, or a number's low and high value."""
+    if factor := probe.categories.get(name):
+        reference = factor.levels[probe.fit.contrasts.references[factor]]
+        return list(dict.fromkeys([reference, *probe.axis(name, 4).values]))
+    return list(dict.fromkeys(probe.quantiles(name, [0.1, 0.9]).tolist()))
 
 
 def _change(

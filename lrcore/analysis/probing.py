@@ -89,7 +89,7 @@ class Probe:
             ).tolist()
             return Axis(name, name, values, [self.written(name, value) for value in values])
         low, high = self.quantiles(name, [0.001, 0.999])
-        margin = 0.03 * (high - low)
+        margin = (0.03 if len(few) > 12 else 0.07) * (high - low)
         grid = np.linspace(low - margin, high + margin, _GRID_POINTS).tolist()
         return Axis(name, name, grid, None, self.sample.kinds[name] == "days")
 

@@ -79,6 +79,11 @@ def encoded_rows(encoder: Encoder, cases: Cases, most: int) -> tuple[pd.DataFram
             whole = _with_whole_grid(term)
             width += whole.width
             if (room := most - len(labels)) > 0:
+                whole = (
+                    whole
+                    if whole.width <= most or not whole.discrete
+                    else _only_cells_of(whole, rows)
+                )
                 labels += whole.labels(room)
                 parts.append(term_matrix(whole.in_users_units(), rows, room))
     matrix = np.vstack(parts).T + 0.0 if parts else np.zeros((len(cases), 0))
@@ -88,7 +93,16 @@ def encoded_rows(encoder: Encoder, cases: Cases, most: int) -> tuple[pd.DataFram
 def _with_whole_grid(term: Term) -> Term:
     if term.grid is None or term.pooled:
         return term
-    cells = np.ravel_multi_index(term.grid, term.shape)
+    return _with_cells(term, np.ravel_multi_index(term.grid, term.shape))
+
+
+def _only_cells_of(term: Term, rows: Rows) -> Term:
+    """Of thousands of columns, the few in which these rows have a 1."""
+    cells = np.unique(joint([rows.codes(factor) for factor in term.discrete], term.shape))
+    return term if term.pooled or term.steps else _with_cells(term, cells)
+
+
+def _with_cells(term: Term, cells: Ints) -> Term:
     return Term(term.factors, cells, np.zeros(len(cells)), np.arange(len(cells)))
 
 

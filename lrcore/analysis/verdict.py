@@ -19,8 +19,7 @@ def verdict(evaluation: Evaluation) -> str:
     else:
         standing = "is not clearly better than guessing"
     return (
-        f"On rows that it has not seen, the model {standing}: it gets "
-        f"{accuracy['value']:.0%} right, "
-        f"against {accuracy['baseline']:.0%} for always choosing the largest class. This was "
-        f"measured by {evaluation.method}."
+        f"On rows that it has not seen, the model {standing}. Its most probable class is right for "
+        f"{accuracy['value']:.0%} of them, and the largest class for {accuracy['baseline']:.0%}. "
+        f"This was measured by {evaluation.method}."
     )

@@ -15,11 +15,12 @@ from lrcore.tables.dates import from_days
 
 _MOST_POINTS = 800
 _MOST_CURVES = 6
+_MOST_LEVELS = 7
 
 
 def decision_chart(probe: Probe, names: Sequence[str], model: Model) -> go.Figure:
     """Regions for two numbers, a grid for two categories, and curves otherwise."""
-    axes = [probe.axis(name) for name in names]
+    axes = [probe.axis(name, _MOST_LEVELS) for name in names]
     continuous = [axis.labels is None for axis in axes]
     if continuous == [True, True]:
         return _regions(probe, axes, model)
@@ -70,8 +71,11 @@ def _regions(probe: Probe, axes: list[Axis], model: Model) -> go.Figure:
         for lead in leads
         if lead.min() < 0 < lead.max()
     ]
+    points = [_spread(cases.values[axis.column], seed) for seed, axis in enumerate(axes)]
     for k, label in enumerate(target.classes):
-        across, up = (_along(axis, cases.values[axis.column][cases.labels == k]) for axis in axes)
+        across, up = (
+            _along(axis, own[cases.labels == k]) for axis, own in zip(axes, points, strict=True)
+        )
         edge = {"width": 0.5, "color": "rgba(255,255,255,0.7)"}
         marker = {
             "color": class_colour(k),
@@ -97,12 +101,24 @@ def _regions(probe: Probe, axes: list[Axis], model: Model) -> go.Figure:
     )
 
 
-def curves(probe: Probe, names: Sequence[str], model: Model, *, band: bool = False) -> go.Figure:
+def _spread(values: Any, seed: int) -> Floats:
+    """Rows that share one of a few values are jittered, or one class would hide the other."""
+    distinct = np.unique(values[~np.isnan(values)])
+    if not 2 <= len(distinct) <= 12:
+        return values
+    return values + np.diff(distinct).min() * np.random.default_rng(seed).uniform(
+        -0.12, 0.12, len(values)
+    )
+
+
+def curves(
+    probe: Probe, names: Sequence[str], model: Model, *, band_for: str | None = None
+) -> go.Figure:
     """Predictions along one feature, split by any second, with observed rates as rings."""
     target = model.target
     most = _MOST_CURVES if target.is_binary else 3
     axes = [probe.axis(names[0], 20), *(probe.axis(name, most, stepped=True) for name in names[1:])]
-    surface, limits = probe.surface(axes, model), probe.band(axes) if band else None
+    surface, limits = probe.surface(axes, model), probe.band(axes) if band_for else None
     places, cases = probe.observed(axes)
     first, totals = axes[0], cases.sum(axis=0)
     series = [(k, split) for k in target.places_shown for split in range(surface.shape[1])]
@@ -115,7 +131,7 @@ def curves(probe: Probe, names: Sequence[str], model: Model, *, band: bool = Fal
                 name, colour, dash = level, theme.other_colour(split), theme.DASHES[split]
             else:
                 name, dash = f"{name}, {level}", theme.DASHES[split]
-        own = None if limits is None else limits[:, k, split]
+        own = None if limits is None or target.classes[k] != band_for else limits[:, k, split]
         aside = 0.0 if first.labels is None else 0.6 * (place + 0.5) / len(series) - 0.3
         group = {"legendgroup": str(place), "hovertemplate": "%{y:.1%}"}
         traces += [

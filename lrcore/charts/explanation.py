@@ -48,15 +48,15 @@ def forest(ratios: pd.DataFrame, odds: str, colour: str) -> go.Figure:
         "hovertemplate": "%{x:.3g}<extra></extra>",
         "error_x": {"array": high - middle, "arrayminus": middle - low, "width": 0},
     }
-    is_narrow = len(middle) == 0 or middle.max() < 1000 * middle.min()
-    ticks = (
-        {"tickvals": [0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 20, 50, 100]}
-        if is_narrow
-        else {}
-    )
+    reach = np.array([*middle, *low, *high, 1.0])
+    decades = np.log10(np.nanmax(reach) / np.nanmin(reach))
+    digits = (1, 1.2, 1.5, 2, 3, 5, 7) if decades < 1.2 else (1, 2, 5) if decades < 3.5 else (1,)
+    powers = range(-24, 25, max(1, int(decades // 6)))
+    marks = [float(f"{digit}e{power}") for power in powers for digit in digits]
+    ticks = {"tickvals": marks, "ticktext": [f"{mark:,g}" for mark in marks]}
     return theme.figure(
         [theme.guide([1, 1], [-0.7, len(middle) - 0.3], "No effect"), dots],
-        theme.axis(f"Odds ratio of {odds}", type="log", exponentformat="power", **ticks),
+        theme.axis(f"Odds ratio of {odds}", type="log", **ticks),
         theme.level_axis("", list(ratios["term"]), range=[-0.7, len(middle) - 0.3]),
         _height(len(middle)),
         showlegend=False,
@@ -83,11 +83,13 @@ def waterfall(breakdown: Breakdown, odds: str, towards: str, away: str) -> go.Fi
         "totals": {"marker": {"color": theme.GREY}},
         "connector": {"line": {"color": theme.GREY, "width": 1}},
         "hoverinfo": "text",
-        "textposition": "auto",
+        "textposition": "outside",
+        "cliponaxis": False,
     }
     return theme.figure(
         [bars],
         theme.axis(f"Log-odds of {odds}"),
         theme.level_axis("", names, autorange="reversed"),
         _height(len(names)) + 60,
+        margin={"l": 10, "r": 40, "t": 10, "b": 10},
     )

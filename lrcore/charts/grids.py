@@ -76,7 +76,7 @@ def level_grid(
             f"{plain(levels[0][x])} × "
             f"{plain(levels[1][y])}<br>{plain(target.classes[k])}: {share}{rows}"
         )
-    written = len(texts) <= _MOST_WRITTEN_CELLS and len(levels[0]) <= 12
+    written = len(texts) <= _MOST_WRITTEN_CELLS and len(levels[0]) <= 10
     labels = {
         "type": "scatter",
         "x": xs,
@@ -162,6 +162,7 @@ def class_balance(target: Target, sizes: Floats) -> go.Figure:
         {"visible": False},
         height=56,
         barmode="stack",
+        uniformtext={"minsize": 12, "mode": "hide"},
         showlegend=False,
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
     )

@@ -1,6 +1,7 @@
 """Loss and accuracy through the iterations."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -20,45 +21,48 @@ def thinned(history: Sequence[tuple[float, float, float]]) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["loss", "accuracy", "seconds"]).assign(iteration=kept)
 
 
-def history_chart(runs: Mapping[str, pd.DataFrame], against: str = "iteration") -> go.Figure:
-    """The first run is the current one."""
-    traces = []
-    for place, (name, history) in enumerate(runs.items()):
-        colour, dash = theme.other_colour(place), theme.DASHES[place % len(theme.DASHES)]
-        style = {
-            "mode": "lines+markers" if len(history) <= 30 else "lines",
-            "legendgroup": str(place),
-        }
-        x = history[against].to_numpy()
-        traces += [
-            theme.line(x, history["loss"].to_numpy(), name, colour, dash, **style),
-            theme.line(
-                x,
-                history["accuracy"].to_numpy(),
-                name,
-                colour,
-                dash,
-                yaxis="y2",
-                showlegend=False,
-                **style,
-            ),
-        ]
-    losses = np.concatenate([history["loss"] for history in runs.values()])
-    lengths = [history[against].max() for history in runs.values()]
-    spans_decades = losses.min() > 0 and losses.max() > 50 * losses.min()
-    across = theme.axis(against.capitalize(), anchor="y2")
+def history_chart(
+    runs: Sequence[tuple[int, str, pd.DataFrame]], against: str = "iteration"
+) -> go.Figure:
+    """Each run's number, name and history. A run keeps its colour, and the first is the current."""
+    lengths = [history[against].max() for _, _, history in runs]
+    across, shift = theme.axis(against.capitalize(), anchor="y2"), 0
     if max(lengths) > 20 * min(lengths) > 0:
-        across = theme.axis(f"{against.capitalize()} (log scale)", anchor="y2", type="log", dtick=1)
+        shift = against == "iteration"  # or a log scale would lose the start that all runs share
+        across = theme.axis(
+            f"{against.capitalize()}{' + 1' * shift} (log scale)", anchor="y2", type="log", dtick=1
+        )
+    elif against == "iteration" and max(lengths) < 6:
+        across["dtick"] = 1
+    traces = []
+    for place, (number, name, history) in enumerate(runs):
+        line = partial(
+            theme.line,
+            history[against].to_numpy() + shift,
+            name=name,
+            colour=theme.other_colour(number - 1),
+            dash=theme.DASHES[place % len(theme.DASHES)],
+        )
+        style: theme.Trace = {
+            "mode": "lines+markers" if len(history) <= 30 else "lines",
+            "legendgroup": name,
+        }
+        traces += [
+            line(history["loss"].to_numpy(), **style),
+            line(history["accuracy"].to_numpy(), yaxis="y2", showlegend=False, **style),
+        ]
+    losses = np.concatenate([history["loss"] for _, _, history in runs])
     loss = theme.axis("Loss per row", domain=[0.4, 1])
-    if spans_decades:
+    if losses.max() > 100 * losses.min() > 0:
+        every = 1 + int(np.log10(losses.max() / losses.min()) // 6)
         loss = theme.axis(
             "Loss per row (log scale)",
             domain=[0.4, 1],
             type="log",
             exponentformat="power",
-            nticks=6,
+            dtick=every,
         )
-    accuracy = theme.axis("Accuracy", domain=[0, 0.32], tickformat=".0%")
+    accuracy = theme.axis("Accuracy", domain=[0, 0.32], tickformat=".1~%")
     return theme.figure(traces, across, loss, 420, yaxis2=accuracy, showlegend=len(runs) > 1)
 
 

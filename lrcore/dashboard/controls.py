@@ -6,6 +6,7 @@ link or a restored run moves the widgets with it.
 
 import hashlib
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -15,21 +16,34 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from lrcore import limits
 from lrcore.dashboard import faults, session
 from lrcore.dashboard.workspace import Upload
+from lrcore.phrases import quoted
 
 T = TypeVar("T")
 Widget = Callable[..., Any]
 
 
-def guarded(action: Callable[[], object]) -> Callable[[], None]:
-    """Callbacks run before the shell, so they pass their errors on to it."""
+def callback(key: str, action: Callable[[], object]) -> Callable[[], None]:
+    """Streamlit keeps a callback, and all that it refers to, for the whole session.
 
-    def run() -> None:
-        try:
+    So it gets only a name. The workspace keeps the action, and takes it along when it goes.
+    """
+    session.workspace().actions[key] = action
+    return partial(_act, key)
+
+
+def _act(key: str) -> None:
+    try:
+        current = session.workspace()
+        before = current.settings
+        if action := current.actions.get(key):
             action()
-        except Exception as error:
-            session.say(faults.describe(error))
-
-    return run
+        lost = [pair for pair in before.crosses if pair not in current.settings.crosses]
+        if lost and not key.startswith("Crosses"):
+            session.mention(
+                f"The cross {quoted(' × '.join(pair) for pair in lost)} was removed too."
+            )
+    except Exception as error:  # callbacks run before the shell, which can't catch their errors
+        session.say(faults.describe(error))
 
 
 def bound(
@@ -49,7 +63,7 @@ def bound(
         label,
         key=key,
         help=help,
-        on_change=guarded(lambda: apply(st.session_state[key])),
+        on_change=callback(key, lambda: apply(st.session_state[key])),
         **options,
     )
     return value
@@ -89,7 +103,7 @@ def view(widget: Widget, label: str, name: str, default: T, *, help: str, **opti
 
 
 def action(label: str, run: Callable[[], object], *, help: str, **options: Any) -> None:
-    st.button(label, on_click=guarded(run), help=help, **options)
+    st.button(label, on_click=callback(options.get("key", label), run), help=help, **options)
 
 
 def one_of(label: str, **options: Any) -> None:
@@ -117,7 +131,7 @@ def uploader(label: str, take: Callable[[Upload], object], *, help: str) -> None
 
     megabytes = max(1, limits.max_file_bytes() // limits.MB)
     st.file_uploader(
-        label, key=key, on_change=guarded(hand_over), help=help, max_upload_size=megabytes
+        label, key=key, on_change=callback(label, hand_over), help=help, max_upload_size=megabytes
     )
 
 

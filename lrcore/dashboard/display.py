@@ -9,6 +9,7 @@ import streamlit as st
 from lrcore.dashboard import controls, session
 from lrcore.dashboard.text import sentence
 from lrcore.findings import Finding
+from lrcore.fitting.fit import Fit
 
 _MOST_FINDINGS = 30
 _MOST_ALERTS = 3
@@ -41,6 +42,15 @@ def alert(finding: Finding, key: str) -> None:
     icon = {"problem": "error", "warning": "warning", "note": "check_circle"}[finding.severity]
     show(sentence(finding.message), icon=f":material/{icon}:")
     remedies(finding, key)
+
+
+def cautions(fit: Fit, *kinds: str) -> None:
+    """What anyone who uses this fit must know first, and any findings of these kinds."""
+    urgent = [fit.ending] * (fit.ending.kind != "converged")
+    urgent += [each for each in fit.model_findings if each.kind in ("leakage", *kinds)]
+    with st.container():
+        for place, finding in enumerate(urgent):
+            alert(finding, f"caution:{place}")
 
 
 def findings(found: Sequence[Finding], title: str) -> None:

@@ -151,7 +151,7 @@ def finish(
             if stoppable or limit is not None:
                 controls.action(
                     "Stop",
-                    job.stop,
+                    job.monitor.interrupt.set,
                     icon=":material/stop:",
                     help="Stop now, and keep the progress.",
                 )
@@ -168,7 +168,7 @@ def finish(
                 )
                 bar.progress(min(1.0, share), f"{monitor.stage}: iteration {len(history) - 1:,}")
                 with curve:
-                    display.chart(history_chart({"Now": thinned(history)}), f"live:{tick}")
+                    display.chart(history_chart([(1, "Now", thinned(history))]), f"live:{tick}")
             else:
                 bar.progress(min(1.0, monitor.fraction), monitor.stage)
         panel.empty()

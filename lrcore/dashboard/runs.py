@@ -7,16 +7,11 @@ import pandas as pd
 
 from lrcore.charts.training import thinned
 from lrcore.fitting.fit import Fit
+from lrcore.fitting.penalty import PENALTIES
 from lrcore.phrases import count
 from lrcore.settings import Settings
 
 SOLVERS = {"newton": "Newton", "gd": "Gradient descent", "newton-per-class": "Per-class Newton"}
-PENALTIES = {
-    "none": "no penalty",
-    "partial": "ridge on a few weights",
-    "ridge": "ridge",
-    "firth": "Firth",
-}
 MOST_RUNS = 10
 
 

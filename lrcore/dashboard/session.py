@@ -58,11 +58,19 @@ def say(message: str) -> None:
     st.session_state["message"] = message
 
 
+def mention(message: str) -> None:
+    """Show a passing notice on the page that is drawn next."""
+    st.session_state["notice"] = message
+
+
 def link(current: Workspace, page_url: str) -> str:
     """An address that opens this sample with these settings."""
     settings = {"target": current.settings.target, **current.settings.options}
     compact = json.dumps(settings, ensure_ascii=False, separators=(",", ":"))
-    return f"{page_url}?{urlencode({'sample': current.upload.sample, 'settings': compact})}"
+    query = {"sample": current.upload.sample, "settings": compact}
+    if current.threshold != 0.5:
+        query["threshold"] = str(current.threshold)
+    return f"{page_url}?{urlencode(query)}"
 
 
 def _open_link() -> None:
@@ -76,6 +84,9 @@ def _open_link() -> None:
         try:
             settings = Settings.model_validate_json(st.query_params["settings"])
             select(current.table, settings)
+            if not 0 <= (threshold := float(st.query_params.get("threshold", 0.5))) <= 1:
+                raise ValueError
             current.settings = current.previous = settings
+            current.view["threshold"] = threshold
         except ValueError:
             say("This link's settings are damaged, so the sample opened with its own.")

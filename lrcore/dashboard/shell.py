@@ -5,7 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from lrcore.dashboard import faults, session
+from lrcore.dashboard import controls, faults, session
 from lrcore.dashboard.text import code, sentence
 from lrcore.dashboard.workspace import Workspace
 from lrcore.errors import InputError
@@ -62,11 +62,24 @@ def begin(page_file: str, title: str) -> Workspace:
     if _pages.get() is None:
         run(Path(page_file).parent)
         st.stop()
-    st.title(title, anchor=False)
+    current = session.workspace()
+    # The sidebar says this too, but a phone hides it.
+    with st.container(
+        horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"
+    ):
+        st.title(title, anchor=False, width="content")
+        st.caption(_data_name(current), width="content")
     notices = st.container()  # always there, so that a message doesn't shift what follows
     if message := st.session_state.pop("message", None):
         notices.error(sentence(message), icon=":material/error:")
-    return session.workspace()
+    if notice := st.session_state.pop("notice", None):
+        st.toast(sentence(notice), icon=":material/info:")
+    return current
+
+
+def _data_name(current: Workspace) -> str:
+    upload = current.upload
+    return f"{SAMPLES[upload.sample].title} (sample)" if upload.sample else code(upload.name)
 
 
 def lead_to(name: str, label: str) -> None:
@@ -78,7 +91,6 @@ def lead_to(name: str, label: str) -> None:
 def _sidebar(current: Workspace) -> None:
     upload, table = current.upload, current.table
     with st.sidebar:
-        name = SAMPLES[upload.sample].title + " (sample)" if upload.sample else code(upload.name)
         target = ", ".join(map(code, current.settings.targets[:4]))
         try:
             classes = current.selection.cases.target.classes
@@ -88,7 +100,7 @@ def _sidebar(current: Workspace) -> None:
         except InputError:
             pass  # the page says what is wrong
         size = f"{count(len(table), 'row')}, {count(len(table.columns), 'column')}"
-        st.markdown(f"**Data**  \n{name}  \n:gray[{size}]\n\n**Target**  \n{target}")
+        st.markdown(f"**Data**  \n{_data_name(current)}  \n:gray[{size}]\n\n**Target**  \n{target}")
         if upload.sample:
             with st.popover(
                 "Share", icon=":material/link:", help="A link to this sample with these settings."
@@ -107,11 +119,8 @@ def _ways_out(current: Workspace, page: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if current.previous != current.settings:
             hint = "Go back to the settings before this one."
-            st.button(
-                "Undo the last change",
-                on_click=current.restore,
-                args=(current.previous,),
-                help=hint,
+            controls.action(
+                "Undo the last change", lambda: current.restore(current.previous), help=hint
             )
         if page not in ("", "data"):
             lead_to("data", "Check the data and target")

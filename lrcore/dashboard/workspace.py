@@ -56,6 +56,7 @@ class Workspace:
         self.settings, self.previous = settings, settings
         self.runs: list[PastRun] = []
         self.view: dict[str, Any] = {}  # choices that change what is shown, and not the model
+        self.actions: dict[str, Callable[[], object]] = {}  # what the widgets do
         self._memos: dict[str, tuple[Hashable, Any]] = {}
         self._jobs: dict[str, Job[Any]] = {}
         self.hold_memory()
@@ -96,7 +97,8 @@ class Workspace:
 
     def restore(self, settings: Settings) -> None:
         if (settings.target, settings.positive) != (self.settings.target, self.settings.positive):
-            self.view.pop("threshold", None)
+            for name in ("threshold", "alarm", "miss"):
+                self.view.pop(name, None)
         if settings != self.settings:
             self.previous, self.settings = self.settings, settings
 

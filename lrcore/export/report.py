@@ -16,6 +16,7 @@ from lrcore.charts import explanation as explanation_charts
 from lrcore.charts import grids, theme
 from lrcore.export.files import weights_table
 from lrcore.fitting.fit import Fit
+from lrcore.fitting.penalty import PENALTIES
 from lrcore.phrases import figure
 
 _MOST_ROWS = 500
@@ -31,8 +32,8 @@ def report(fit: Fit, held_out: Evaluation | str, file_name: str, threshold: floa
     effects = {
         label: (
             [
-                explanation.effect(probe, name, label).sentence
-                for name in importance.index[importance > 0][:_MOST_SENTENCES]
+                each.sentence
+                for each in explanation.main_effects(probe, importance, label, _MOST_SENTENCES)
             ],
             explanation_charts.forest(
                 explanation.odds_ratios(fit, label, 20),
@@ -61,6 +62,7 @@ def report(fit: Fit, held_out: Evaluation | str, file_name: str, threshold: floa
     }
     return templates.get_template("report.html.jinja").render(
         fit=fit,
+        penalty=PENALTIES[fit.penalty],
         target=target,
         file_name=file_name,
         plotly=Markup(get_plotlyjs()),

@@ -37,6 +37,11 @@ class Encoder:
     def labels(self) -> list[str]:
         return [label for term in self.terms for label in term.labels()]
 
+    def label(self, place: int) -> str:
+        """One label, without making them all."""
+        term = self.terms[self.owners[place]]
+        return term.labels(place - self.spans[term].start + 1)[-1]
+
     @cached_property
     def owners(self) -> Ints:
         """Each weight's term, as a place in `terms`."""

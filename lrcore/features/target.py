@@ -129,12 +129,13 @@ def _check_classes(name: str, sizes: dict[str, float], settings: Settings) -> No
             raise InputError(
                 f"The target {quote(name)} is a continuous number, with {len(sizes):,} different "
                 "values. Logistic regression predicts classes: choose another column, or cut this "
-                "one into ranges."
+                "one into ranges in your file."
             )
     if len(sizes) > limits.MAX_CLASSES or (sparse and len(sizes) > 20):
         raise InputError(
             f"The target {quote(name)} has {len(sizes):,} classes. The limit is "
-            f"{limits.MAX_CLASSES}, with a few rows in each: choose another column, or merge some."
+            f"{limits.MAX_CLASSES}, with a few rows in each: choose another column, or "
+            "merge some in your file."
         )
 
 

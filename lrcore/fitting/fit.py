@@ -14,7 +14,7 @@ from lrcore.features.margins import References
 from lrcore.findings import Finding, most_serious_first
 from lrcore.fitting.coefficients import COLUMNS, Coefficients
 from lrcore.fitting.diagnosis import diagnose
-from lrcore.fitting.ending import ending
+from lrcore.fitting.diagnosis.ending import ending
 from lrcore.fitting.footprint import room_for
 from lrcore.fitting.inference import Inference
 from lrcore.fitting.penalty import choose_penalty
@@ -134,7 +134,7 @@ class Fit:
     @cached_property
     def ending(self) -> Finding:
         with parallel.single_threaded_blas():
-            return ending(self.trained, self.inference.at_optimum, self.settings)
+            return ending(self.trained, self.inference, self.settings)
 
     @cached_property
     def model_findings(self) -> list[Finding]:

@@ -34,14 +34,18 @@ class Inference:
         return Factorised(self.objective, trained.canonical) if fits else None
 
     @cached_property
-    def at_optimum(self) -> bool:
-        """Judged by the distance that is left, so a loose tolerance can't pass for convergence."""
+    def distance(self) -> float:
+        """How many standard errors from the optimum the weights are, whatever the solver said."""
         trained, curvature = self.trained, self._curvature
         if curvature is None:
-            return trained.stop == "converged" and trained.run.distance <= 1e-4
+            return 0.0 if trained.stop == "converged" and trained.run.distance <= 1e-4 else np.inf
         gradient = trained.run.point.gradient * self.objective.free
-        left = np.vdot(gradient, curvature.solve(gradient)) * min(self.objective.total, 1e7)
-        return bool(left <= _NEAR_ENOUGH**2)
+        squared = np.vdot(gradient, curvature.solve(gradient)) * min(self.objective.total, 1e7)
+        return float(np.sqrt(abs(squared)))
+
+    @property
+    def at_optimum(self) -> bool:
+        return self.distance <= _NEAR_ENOUGH
 
     @cached_property
     def covariance(self) -> Floats | None:

@@ -18,6 +18,12 @@ from lrcore.solvers.newton import newton
 from lrcore.solvers.objective import Objective
 from lrcore.solvers.run import Monitor, Run, drive
 
+PENALTIES = {
+    "none": "no penalty",
+    "partial": "ridge on a few weights",
+    "ridge": "ridge",
+    "firth": "Firth's correction",
+}
 SEPARATED_LOSS = 0.001  # summed over the rows
 _FEW_ROWS = 0.01
 

@@ -8,7 +8,7 @@ import numpy as np
 from lrcore import parallel
 from lrcore.arrays import Floats, Ints
 from lrcore.errors import InputError
-from lrcore.features.cases import MANY_ROWS
+from lrcore.features.cases import MANY_ROWS, is_blank
 from lrcore.features.factors import Category, Factor
 from lrcore.features.target import Target
 from lrcore.lazy import cached_property
@@ -16,7 +16,7 @@ from lrcore.phrases import quote, quoted
 from lrcore.scoring.rules import Rule, scores
 from lrcore.settings import Kind, Settings
 from lrcore.solvers import links
-from lrcore.spelling import name_key
+from lrcore.spelling import level_key, name_key
 from lrcore.tables.column import Column, Values
 from lrcore.tables.options import Expectation, Reading
 from lrcore.tables.reader import Data, read
@@ -60,27 +60,31 @@ class Scorecard:
     @cached_property
     def expectation(self) -> Expectation:
         categories = (factor for factor in self.factors if isinstance(factor, Category))
-        levels = frozenset(self.classes).union(*(factor.spellings for factor in categories))
-        return Expectation(
-            frozenset(map(name_key, self.origin.columns)), levels, self.origin.decimal
+        levels = frozenset(map(level_key, self.classes)).union(
+            *(factor.keys for factor in categories)
         )
+        return Expectation(
+            frozenset(map(name_key, self.origin.columns)),
+            frozenset(self.kinds),
+            levels,
+            frozenset(map(len, self._layouts)),
+            self.origin.decimal,
+        )
+
+    @property
+    def _layouts(self) -> tuple[list[str], list[str]]:
+        """The training file's columns, with and without the target."""
+        names = list(self.origin.columns)
+        return names, [name for name in names if name not in self.settings.targets]
 
     def read(self, data: Data) -> Table:
         return read(data, Reading(), self.expectation)
 
     def match(self, table: Table) -> dict[str, Column]:
         """The table's columns under their training names: all that are needed, and any others."""
-        names = self.origin.columns
         if table.reading.header is False:
-            without_target = [name for name in names if name not in self.settings.targets]
-            for layout in (names, without_target):
-                if len(layout) == len(table.columns):
-                    return dict(zip(layout, table.columns.values(), strict=True))
-            raise InputError(
-                f"This file has no header and {len(table.columns)} columns, but the training file "
-                f"had {len(names)}, or {len(without_target)} without the target. Add a header "
-                f"that names {quoted(self.kinds)}."
-            )
+            return self._match_by_position(table)
+        names = self.origin.columns
         by_key = {name_key(name): column for name, column in reversed(list(table.columns.items()))}
         found = {name: table.columns.get(name) or by_key.get(name_key(name)) for name in names}
         if absent := [name for name in self.kinds if not found[name]]:
@@ -89,6 +93,22 @@ class Scorecard:
                 f"{quoted(table.columns, 10)}."
             )
         return {name: column for name, column in found.items() if column}
+
+    def _match_by_position(self, table: Table) -> dict[str, Column]:
+        (every, features), columns = self._layouts, list(table.columns.values())
+        advice = f"Add a header that names {quoted(self.kinds)}."
+        if len(columns) not in (len(every), len(features)):
+            raise InputError(
+                f"This file has no header and {len(columns)} columns, but the training file had "
+                f"{len(every)}, or {len(features)} without the target. {advice}"
+            )
+        could_be_either = len(columns) == len(every) == len(features) + 1 and every[:-1] != features
+        if could_be_either and is_blank(columns[-1].levels).all():
+            raise InputError(
+                "This file has no header and its last column is empty, so it isn't clear whether "
+                f"it holds the target. {advice}"
+            )
+        return dict(zip(every if len(columns) == len(every) else features, columns, strict=True))
 
     def values(self, table: Table) -> dict[str, Values]:
         """The needed columns, read with the model's kinds and not guessed afresh."""

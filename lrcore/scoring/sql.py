@@ -3,6 +3,7 @@
 The query works in layers: read the columns, make the factors, add up the scores, normalise.
 """
 
+import math
 from collections.abc import Mapping, Sequence
 from itertools import groupby
 
@@ -29,34 +30,33 @@ DIALECTS = {
 
 # How a column x is read, in DuckDB's words, and in a dialect's own where sqlglot has no equivalent.
 _TEXT = "COALESCE(TRIM(CAST(x AS TEXT)), '')"
-_MOMENT = "TRY_CAST(CAST(x AS TEXT) AS TIMESTAMP)"
+_DAY = f"SUBSTRING({_TEXT}, 1, 10)"  # the day by the local clock, whatever zone follows it
 _READ = {
     "category": _TEXT,
     "number": "TRY_CAST(x AS DOUBLE)",
-    "days": f"EPOCH({_MOMENT}) / 864e2",
-    "month": f"MONTH({_MOMENT}) - 1",
-    "weekday": f"ISODOW({_MOMENT}) - 1",
+    "days": "EPOCH(TRY_CAST(CAST(x AS TEXT) AS TIMESTAMP)) / 864e2",
+    "month": f"EXTRACT(MONTH FROM TRY_CAST({_DAY} AS DATE)) - 1",
+    "weekday": f"ISODOW(TRY_CAST({_DAY} AS DATE)) - 1",
 }
-_PG_MOMENT = f"CAST(NULLIF({_TEXT}, '') AS TIMESTAMP)"
+_PG_DAY = f"CAST(NULLIF({_DAY}, '') AS DATE)"
 _NATIVE_READ = {
     ("sqlite", "number"): "CASE WHEN TYPEOF(x) <> 'text' OR (x GLOB '*[0-9]*' AND NOT TRIM(x) "
     "GLOB '*[^0-9.eE+-]*') THEN CAST(x AS REAL) END",
     ("sqlite", "days"): "(STRFTIME('%s', x) + STRFTIME('%f', x) - STRFTIME('%S', x)) / 864e2",
-    ("sqlite", "month"): "STRFTIME('%m', x) - 1",
-    ("sqlite", "weekday"): "(STRFTIME('%w', x) + 6) % 7",
+    ("sqlite", "month"): f"STRFTIME('%m', {_DAY}) - 1",
+    ("sqlite", "weekday"): f"(STRFTIME('%w', {_DAY}) + 6) % 7",
     ("postgres", "number"): f"CASE WHEN {_TEXT} ~ '^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)"
     "([eE][-+]?[0-9]+)?$' THEN CAST(x AS DOUBLE PRECISION) END",
-    ("postgres", "days"): f"CAST(EXTRACT(EPOCH FROM {_PG_MOMENT}) AS DOUBLE PRECISION) / 864e2",
-    ("postgres", "month"): f"EXTRACT(MONTH FROM {_PG_MOMENT}) - 1",
-    ("postgres", "weekday"): f"EXTRACT(ISODOW FROM {_PG_MOMENT}) - 1",
+    ("postgres", "days"): f"DATE_PART('epoch', CAST(NULLIF({_TEXT}, '') AS TIMESTAMP)) / 864e2",
+    ("postgres", "month"): f"EXTRACT(MONTH FROM {_PG_DAY}) - 1",
+    ("postgres", "weekday"): f"EXTRACT(ISODOW FROM {_PG_DAY}) - 1",
     ("snowflake", "number"): "TRY_CAST(CAST(x AS VARCHAR) AS DOUBLE)",
     ("bigquery", "days"): "UNIX_MICROS(SAFE_CAST(x AS TIMESTAMP)) / 864e8",
-    ("bigquery", "month"): "EXTRACT(MONTH FROM SAFE_CAST(x AS TIMESTAMP)) - 1",
-    ("bigquery", "weekday"): "MOD(EXTRACT(DAYOFWEEK FROM SAFE_CAST(x AS TIMESTAMP)) + 5, 7)",
+    ("bigquery", "weekday"): f"MOD(EXTRACT(DAYOFWEEK FROM SAFE_CAST({_DAY} AS DATE)) + 5, 7)",
     ("spark", "days"): "UNIX_MICROS(TRY_CAST(x AS TIMESTAMP)) / 864e8",
-    ("spark", "weekday"): "WEEKDAY(TRY_CAST(x AS TIMESTAMP))",
+    ("spark", "weekday"): f"WEEKDAY(TRY_CAST({_DAY} AS DATE))",
 }
-_LONGEST_CHAIN = 32  # a longer lookup of codes is halved, so a row makes few comparisons
+_LONGEST_CHAIN = 32
 
 
 def to_sql(card: Scorecard, table: str, dialect: str) -> str:
@@ -92,11 +92,18 @@ def _case(subject: str, results: Mapping[str, object], otherwise: object) -> str
 
 
 def _lookup(code: str, results: Sequence[tuple[int, str]]) -> str:
-    if len(results) <= _LONGEST_CHAIN:
-        return _case(code, {str(key): result for key, result in results}, "0e0")
-    half = len(results) // 2
-    lower, upper = _lookup(code, results[:half]), _lookup(code, results[half:])
-    return f"CASE WHEN {code} < {results[half][0]} THEN {lower} ELSE {upper} END"
+    """A long lookup takes two steps: few comparisons, and no deeper than SQLite's parser goes."""
+    size = max(_LONGEST_CHAIN, math.isqrt(len(results)))
+    chains = {
+        results[start : start + size][-1][0]: _case(
+            code, {str(k): v for k, v in results[start : start + size]}, "0e0"
+        )
+        for start in range(0, len(results), size)
+    }
+    if len(chains) == 1:
+        return next(iter(chains.values()))
+    whens = " ".join(f"WHEN {code} <= {last} THEN {chain}" for last, chain in chains.items())
+    return f"CASE {whens} ELSE 0e0 END"
 
 
 class _Writer:

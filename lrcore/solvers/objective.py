@@ -128,7 +128,7 @@ class Objective:
             blocks[j, :, k] = blocks[k, :, j] = -gram
             blocks[j, :, j] += gram
             blocks[k, :, k] += gram
-        hessian = blocks.reshape(len(moving) * width, -1)
+        hessian = blocks.reshape(len(moving) * width, len(moving) * width)
         if not (free := self.free[moving].ravel()).all():
             hessian = hessian[free][:, free]
         hessian /= self.total

@@ -176,29 +176,27 @@ def _merge(
     size, fields = usual.num_rows + len(places), usual.num_columns
     columns, counts = usual.columns, np.full(size, fields)
     if places:
-        rows = [_cells(text, delimiter, fields) for text in texts]
+        rows = [_cells(text, delimiter) for text in texts]
         counts[places] = [len(row) for row in rows]
+        # One more column takes all that overflows, so that it can be checked for being empty.
+        padded = [[*(row + [""] * fields)[:fields], "".join(row[fields:])] for row in rows]
         is_odd = np.zeros(size, bool)
         is_odd[places] = True
         order = np.argsort(np.argsort(is_odd, kind="stable"))
         columns = [
             pa.concat_arrays([column, pa.array(cells, pa.string())]).take(order)
             for column, cells in zip(
-                columns,
-                zip(*((row + [""] * fields)[:fields] for row in rows), strict=True),
-                strict=True,
+                [*columns, pa.repeat("", usual.num_rows)], zip(*padded, strict=True), strict=True
             )
         ]
     return Batch([column[skip:] for column in columns], np.arange(size)[skip:], counts[skip:])
 
 
-def _cells(text: str, delimiter: str, fields: int) -> list[str]:
-    """An odd record's cells, without the empty ones that trailing separators make."""
+def _cells(text: str, delimiter: str) -> list[str]:
     try:
-        cells = next(csv.reader([text], delimiter=delimiter, skipinitialspace=True), [])
+        return next(csv.reader([text], delimiter=delimiter, skipinitialspace=True), [])
     except csv.Error:
         return [text]  # a runaway quote, which _check_quotes reports with its line
-    return cells if "".join(cells[fields:]).strip() else cells[:fields]
 
 
 def _line_breaks(columns: list[pa.Array]) -> Ints:
@@ -211,19 +209,21 @@ def _line_breaks(columns: list[pa.Array]) -> Ints:
 
 
 def _check_quotes(batch: Batch, heights: Ints, delimiter: str, width: int) -> None:
-    """A quote that never closes swallows the rows below it into one cell."""
+    """A quote that never closes swallows the rest of its row, and whole rows below, into a cell."""
     for position in np.flatnonzero(heights > 1).tolist():
-        for cell in batch.row(position):
-            inner = re.split(_LINE_END, cell)[1:]
-            rows = sum(text.count(delimiter) >= max(1, width - 1) for text in inner)
-            to_the_end = position == len(heights) - 1 and inner[-1:] == [""]
-            if rows >= max(1, len(inner) - 1) and (to_the_end or rows * (width - 1) >= 4):
-                raise _open_quote(batch.lines[position])
+        for place, cell in enumerate(batch.row(position)):
+            first, *below = re.split(_LINE_END, cell)
+            rows = sum(text.count(delimiter) >= max(1, width - 1) for text in below)
+            ends_its_row = first.count(delimiter) >= width - 1 - place
+            if ends_its_row and rows >= max(1, len(below) - 1):
+                to_the_end = position == len(heights) - 1 and below[-1] == ""
+                if to_the_end or batch.fields[position] < width or rows * (width - 1) >= 4:
+                    raise _open_quote(batch.lines[position])
 
 
 def _trim(batch: Batch, width: int) -> Batch:
     """Drop the cells beyond `width`, which must be empty."""
-    too_long = batch.fields > len(batch.columns)
+    too_long = np.zeros(len(batch.lines), bool)
     for column in batch.columns[width:]:
         too_long |= ~is_blank(column)
     if too_long.any():

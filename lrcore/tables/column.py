@@ -69,13 +69,13 @@ class Column(ABC):
         """The order of day and month, where the column's dates prove it."""
         return None
 
-    def days(self, day_first: bool | None) -> Floats:
+    def days(self, day_first: bool | None, local: bool = False) -> Floats:
         raise InputError(f"{quote(self.name)} holds no dates. Use it as a number or a category.")
 
     def read(self, kind: Kind, day_first: bool | None = None) -> Values:
         if kind in ("number", "category"):
             return self.numbers if kind == "number" else self.levels
-        days = self.days(day_first)
+        days = self.days(day_first, local=kind != "days")  # Monday in Tokyo is Monday
         if kind == "days":
             return days
         moments = dates.from_days(days)
@@ -115,6 +115,10 @@ class NumberColumn(Column):
 class DateColumn(NumberColumn):
     """Moments that arrived already typed, held as days since 1970."""
 
+    def __init__(self, name: str, days: Floats, local_days: Floats) -> None:
+        super().__init__(name, days)
+        self.local_days = local_days
+
     @cached_property
     def guess(self) -> Guess:
         return Guess("date", _IS_DATE)
@@ -124,8 +128,8 @@ class DateColumn(NumberColumn):
         codes, days = pd.factorize(self.values, sort=True, use_na_sentinel=False)
         return Levels(codes, dates.from_days(days).astype("str").fillna(BLANK).tolist())
 
-    def days(self, day_first: bool | None) -> Floats:
-        return self.numbers
+    def days(self, day_first: bool | None, local: bool = False) -> Floats:
+        return self.local_days if local else self.numbers
 
 
 class TextColumn(Column):
@@ -171,11 +175,16 @@ class TextColumn(Column):
     def day_first(self) -> bool | None:
         return dates.proven_day_first(self.name, self.texts.to_pylist())
 
-    def days(self, day_first: bool | None) -> Floats:
+    def days(self, day_first: bool | None, local: bool = False) -> Floats:
         texts = self.texts.to_pylist()
-        days = dates.parse(texts, dates.decide_day_first(self.name, texts, day_first))
-        if np.isnan(days).all() and not numbers.is_missing(self.texts).all():
-            return super().days(day_first)
+        days = dates.parse(texts, dates.decide_day_first(self.name, texts, day_first), local)
+        unread = np.isnan(days) & ~numbers.is_missing(self.texts)
+        if self._tally[unread].sum() > len(self.codes) / 10:
+            example = quote(texts[unread.argmax()])
+            raise InputError(
+                f"{quote(self.name)} holds no dates that can be read: one is {example}. "
+                "Write them as 2024-01-31, or use the column as a category."
+            )
         return days.take(self.codes)
 
     @cached_property
@@ -203,7 +212,14 @@ class TextColumn(Column):
         in_numbers, in_words = self._tally[is_number].sum(), self._tally[parsed.is_word].sum()
         distinct_numbers, distinct_words = is_number.sum(), parsed.is_word.sum()
         if distinct_numbers <= 10:  # in 0, 1, 2, 3+ the word is a level like the others
-            return bool(in_numbers) and bool(in_words <= max(in_numbers > 4, 0.02 * in_numbers))
+            open_ended = any(
+                word[0].isdigit() for word in self.texts.filter(parsed.is_word)[:5].to_pylist()
+            )
+            return bool(
+                in_numbers
+                and not open_ended
+                and in_words <= max(min(2, in_numbers // 5), 0.05 * in_numbers)
+            )
         few_kinds = distinct_words <= min(5, distinct_numbers / 10)
         return bool(in_words <= max(1, in_numbers * (1 if few_kinds else 0.12)))
 
@@ -230,6 +246,9 @@ def _is_constant(values: NDArray[Any]) -> bool:
 
 
 def _guess_numbers(name: str, values: NDArray[Any]) -> Guess:
+    if values.dtype.kind in "iu" and values[:_PEEK].max(initial=0) > 2**53:
+        mostly_distinct = len(pd.unique(values)) > max(roles.ENOUGH_ROWS, len(values)) / 2
+        return Guess("category", _IS_ID if mostly_distinct else None)
     peek = values[:_PEEK]
     peek = peek[np.isfinite(peek)]
     if np.any(peek % 1) and peek.min() < peek.max():

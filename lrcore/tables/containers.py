@@ -15,10 +15,11 @@ from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 from lrcore import limits
 from lrcore.errors import InputError
 from lrcore.phrases import quote, quoted
-from lrcore.tables.convert import as_text
+from lrcore.tables.convert import as_cell
 
 ZIP, PARQUET, OLD_WORKBOOK = b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0"
 _BYTES_PER_SHEET_CELL = 32
+_TEXT_TYPES = pa.string(), pa.large_string()
 _DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, ValueError, OSError, RuntimeError, EOFError
 
 
@@ -50,7 +51,7 @@ def sheet_as_csv(content: bytes, sheet: str | int | None) -> tuple[bytes, str, l
     text = io.StringIO()
     # A cell's line breaks become spaces, so that line numbers are the sheet's row numbers.
     csv.writer(text).writerows(
-        [" ".join(as_text(cell).splitlines()) for cell in row[margin:]] for row in rows
+        [" ".join(as_cell(cell).splitlines()) for cell in row[margin:]] for row in rows
     )
     return text.getvalue().encode(), sheet, names
 
@@ -82,19 +83,20 @@ def parquet_as_frame(content: bytes) -> pd.DataFrame:
         size = max(encoded, 8 * metadata.num_rows * metadata.num_columns)
         limits.check_size("Unpacked, this Parquet file is", size, 2 * limits.max_file_bytes())
         # Text stays dictionary-encoded until its full size is known too.
-        names = metadata.schema.names
-        table = pyarrow.parquet.ParquetFile(pa.BufferReader(content), read_dictionary=names).read()
+        schema = metadata.schema.to_arrow_schema()
+        texts = [field.name for field in schema if field.type in _TEXT_TYPES]
+        table = pyarrow.parquet.ParquetFile(pa.BufferReader(content), read_dictionary=texts).read()
         size = sum(map(_expanded_size, table.columns))
         limits.check_size("Unpacked, this Parquet file is", size, 2 * limits.max_file_bytes())
-        plain = table.cast(metadata.schema.to_arrow_schema())
-        frame = plain.to_pandas()
+        frame = table.to_pandas(ignore_metadata=True)
     except InputError:
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError):
         raise InputError(
             "This Parquet file is damaged. Save it again, or save it as CSV."
         ) from None
-    return frame.reset_index(drop=frame.index.names == [None])
+    unnamed_index = [name for name in frame if name.startswith("__index_level_")]
+    return frame.astype(dict.fromkeys(texts, "str")).drop(columns=unnamed_index)
 
 
 def _expanded_size(column: pa.ChunkedArray) -> int:

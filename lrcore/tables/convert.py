@@ -36,7 +36,7 @@ def unpadded(texts: pa.Array) -> pa.Array:
 
 
 def is_text(series: pd.Series) -> bool:
-    return series.dtype.kind not in "iufM" and not isinstance(series.dtype, pd.CategoricalDtype)
+    return series.dtype.kind not in "iufMm" and not isinstance(series.dtype, pd.CategoricalDtype)
 
 
 def from_series(name: str, series: pd.Series, decimal: numbers.Decimal) -> Column:
@@ -48,8 +48,13 @@ def from_series(name: str, series: pd.Series, decimal: numbers.Decimal) -> Colum
             texts, codes = [*texts, BLANK], np.where(codes < 0, np.int32(len(texts)), codes)
         return TextColumn(name, codes, pa.array(texts, pa.string()), decimal, declared=True)
     if dtype.kind == "M":
-        return DateColumn(name, dates.to_days(pd.to_datetime(series, utc=True)))
-    if isinstance(dtype, np.dtype) or not series.hasnans:
+        moments = pd.Series(pd.DatetimeIndex(series))
+        return DateColumn(
+            name, dates.to_days(pd.to_datetime(moments, utc=True)), dates.to_days(moments)
+        )
+    if dtype.kind == "m":
+        return NumberColumn(name, np.asarray(pd.TimedeltaIndex(series) / pd.Timedelta(days=1)))
+    if dtype == np.float64 or (dtype.kind != "f" and not series.hasnans):
         return NumberColumn(name, series.to_numpy())
     return NumberColumn(name, series.to_numpy(float, na_value=np.nan))
 
@@ -60,14 +65,20 @@ def cells_of(series: pd.Series) -> pa.ChunkedArray:
         return pa.chunked_array(pa.array(series)).fill_null("")
     try:
         codes, distinct = pd.factorize(series, use_na_sentinel=False)
-    except TypeError:  # lists and other values that can't be hashed
-        codes, distinct = pd.factorize(series.astype("str"), use_na_sentinel=False)
-    return pa.chunked_array([pa.array(map(as_text, distinct.tolist()), pa.string()).take(codes)])
+    except (TypeError, pa.ArrowNotImplementedError):  # lists, and other values with no hash
+        codes, distinct = pd.factorize(np.array(list(map(as_text, series.tolist())), object))
+    return pa.chunked_array([pa.array(map(as_cell, distinct.tolist()), pa.string()).take(codes)])
+
+
+def as_cell(value: object) -> str:
+    """A float is written 1.1250, never 1.125, so that its point can't pass for a thousands mark."""
+    text = as_text(value)
+    return f"{text}0" if isinstance(value, float) and text[-4:-3] == "." else text
 
 
 def as_text(value: object) -> str:
     if isinstance(value, str):
-        return value
+        return value if value.isascii() else value.encode(errors="replace").decode()
     if pd.isna(value) is True:
         return BLANK
     return number_label(value) if isinstance(value, float) else str(value)

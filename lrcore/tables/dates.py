@@ -12,22 +12,38 @@ from lrcore.phrases import quote
 MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
 WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 
-_MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_TIME = r"\d{1,2}:\d\d(:\d\d([.,]\d+)?)?( ?[ap]m)?( ?(z|utc|gmt|[-+]\d\d(:?\d\d)?))?"
+_MONTH = (
+    r"(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t(ember)?)?"
+    r"|oct(ober)?|nov(ember)?|dec(ember)?)\.?"
+)
+_ZONE = r" ?(z|utc|gmt|[ecmp][sd]t|ces?t|bst|[-+]\d\d(:?\d\d)?)"
+_CLOCK = r"([01]?\d|2[0-3]):[0-5]\d(:\d\d([.,]\d+)?)?( ?[ap]m)?"
+_NTH = r"\d{1,2}(st|nd|rd|th|\.)?"
 _DAY = "|".join(
     [
         r"\d{4}[-/.]\d{1,2}[-/.]\d{1,2}",
-        r"(19|20)\d\d[-/](0[1-9]|1[0-2])",
-        r"\d{1,2}[-/.]\d{1,2}[-/.](\d{4}|\d\d)",
-        rf"(\d{{1,2}}(st|nd|rd|th|\.)?[- /]?)?{_MONTH}[- /,]*(\d{{4}}|\d\d)",
-        rf"{_MONTH} \d{{1,2}}(st|nd|rd|th)?,? \d{{4}}",
+        r"(19|20)\d\d[-/](0[1-9]|1[0-2])|(0?[1-9]|1[0-2])[-/](19|20)\d\d",
+        r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(t\d{6}z?)?",
+        r"\d{1,2}[-/]\d{1,2}[-/](\d{4}|\d\d)|\d{1,2}\. ?\d{1,2}\. ?\d{4}|\d\d\.\d\d\.\d\d",
+        rf"({_NTH}[- /]?)?{_MONTH}[- /,]*(\d{{4}}|\d\d)|{_NTH}[- ]{_MONTH}",
+        rf"{_MONTH}[- ]{_NTH}(,? |-)\d{{4}}|\d{{4}}[- ]{_MONTH}[- ]\d\d?",
+        r"\d{1,2}\.? [^\W\d_]{3,10}\.? (19|20)\d\d",  # in another language
         r"\d{4}年\d{1,2}月\d{1,2}日",
     ]
 )
+_WEEKDAY = r"(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? "
 DATE = re.compile(
-    rf"((mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?({_DAY})([t ,]+{_TIME})?|{_TIME}", re.I
+    rf"({_WEEKDAY})?({_DAY})([t ,]+{_CLOCK}({_ZONE})?)?|(?=\d\d|.*m$|.*:.*:){_CLOCK}({_ZONE})?",
+    re.I,
 )
-_DAY_AND_MONTH = re.compile(r"(\d{1,2})([-/.])(\d{1,2})[-/.]\d")
+_REWRITES = [
+    (r"[年月]", "-"),
+    (r"日|(?<=\d\.) (?=\d)| [ECMP][SD]T$| CES?T$| BST$", ""),
+    (r"^(\d\d?:)", r"1970-01-01 \1"),
+    (r"^([A-Za-z]{3,9})[- ](\d\d)$", r"1 \1 \2"),  # a spreadsheet's Nov-23
+    (r"^(\d\d?[- ][A-Za-z]{3,9})$", r"\1 2000"),
+]
+_DAY_AND_MONTH = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})[-/.] ?\d")
 
 
 def proven_day_first(name: str, texts: list[str]) -> bool | None:
@@ -54,13 +70,14 @@ def decide_day_first(name: str, texts: list[str], otherwise: bool | None) -> boo
     return True  # dates with points are day first wherever they are written
 
 
-def parse(texts: list[str], day_first: bool) -> Floats:
-    """Days since 1970 in UTC, and NaN for what is no date."""
-    series = pd.Series([text if DATE.fullmatch(text) else None for text in texts], dtype="str")
-    series = series.str.replace("[年月]", "-", regex=True).str.replace("日", "")
-    series = series.str.replace(r"^(\d\d?:)", r"1970-01-01 \1", regex=True)
+def parse(texts: list[str], day_first: bool, local: bool) -> Floats:
+    """Days since 1970, and NaN for what is no date: in UTC, or else by the `local` clock."""
+    series = pd.Series([text if DATE.fullmatch(text) else None for text in texts], dtype=object)
+    without_zone = (r"(:\d\d(?:[.,]\d+)?) ?[-+]\d\d(:?\d\d)?$", r"\1")
+    for pattern, replacement in _REWRITES + [without_zone] * local:
+        series = series.str.replace(pattern, replacement, regex=True)
     days = to_days(pd.to_datetime(series, format="ISO8601", errors="coerce", utc=True))
-    year_first = series.str.match(r"\d{4}").to_numpy(bool)
+    year_first = series.str.match(r"\d{4}").to_numpy(bool, na_value=False)
     for rows, swap in ((year_first, False), (~year_first, day_first)):
         rows = rows & np.isnan(days)
         moments = pd.to_datetime(
@@ -71,8 +88,11 @@ def parse(texts: list[str], day_first: bool) -> Floats:
 
 
 def to_days(moments: pd.Series) -> Floats:
-    utc = moments.dt.tz_convert(None)
-    return np.array((utc.to_numpy("M8[us]") - np.datetime64(0, "s")) / np.timedelta64(1, "D"))
+    """By the moments' own clock."""
+    return np.array(
+        (moments.dt.tz_localize(None).to_numpy("M8[us]") - np.datetime64(0, "s"))
+        / np.timedelta64(1, "D")
+    )
 
 
 def from_days(days: Floats) -> pd.DatetimeIndex:

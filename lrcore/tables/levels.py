@@ -53,7 +53,10 @@ def from_numbers(values: NDArray[Any]) -> Levels:
     if values.dtype.kind == "i" and len(values):
         low, high = int(values.min()), int(values.max())
         if high - low < _SMALL_RANGE:
-            return Levels(values - low if low else values, [str(n) for n in range(low, high + 1)])
+            return Levels(
+                np.subtract(values, low, dtype=np.int64) if low else values,
+                [str(n) for n in range(low, high + 1)],
+            )
     codes, distinct = pd.factorize(values, sort=True, use_na_sentinel=False)
     return Levels(codes, [BLANK if x != x else number_label(x) for x in distinct.tolist()])
 

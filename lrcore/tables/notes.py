@@ -1,5 +1,6 @@
 """Findings about single columns: what was merged, taken for missing, or left out."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
@@ -48,7 +49,7 @@ def _spellings(name: str, levels: Levels, merge: Mapping[str, str]) -> Iterator[
     merged = [
         f"{quote(alias)} as {quote(label)}"
         for alias, label in levels.aliases.items()
-        if alias.strip() != label and alias.rstrip("0").rstrip(".") != label
+        if " ".join(alias.split()) != label and not re.fullmatch(r"-?\d+\.0+", alias)
     ]
     if merged:
         message = f"In {quote(name)}, spellings of one level are read alike: {listing(merged, 3)}."

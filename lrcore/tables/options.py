@@ -39,7 +39,7 @@ class Reading:
                 raise InputError(f"There is no encoding {self.encoding!r}. Try 'utf-8'.") from None
         mark = self.delimiter
         if mark is not None and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0'):
-            raise InputError("delimiter must be one character, such as ',' or ';'.")
+            raise InputError("delimiter must be one ASCII character, such as ',' or ';'.")
         if self.decimal not in (None, ".", ","):
             raise InputError("decimal must be '.' or ','.")
         if not isinstance(self.header, bool | None):
@@ -53,5 +53,7 @@ class Expectation:
     """What a model knows about a file that it is asked to score, where the file is ambiguous."""
 
     names: frozenset[str] = frozenset()  # as name keys
-    levels: frozenset[str] = frozenset()
+    needed: frozenset[str] = frozenset()
+    levels: frozenset[str] = frozenset()  # as level keys
+    widths: frozenset[int] = frozenset()  # of a file with no header
     decimal: Literal[".", ","] | None = None

@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -16,8 +16,9 @@ from lrcore import limits, parallel
 from lrcore.errors import InputError
 from lrcore.findings import Finding
 from lrcore.phrases import quote, quoted
-from lrcore.tables import containers, convert, numbers
+from lrcore.tables import containers, convert
 from lrcore.tables.cells import Batch
+from lrcore.tables.marks import decide_marks
 from lrcore.tables.options import Expectation, Reading
 from lrcore.tables.source import TextSource, check_width, unique_names
 from lrcore.tables.table import Table
@@ -122,18 +123,18 @@ def from_batches(source: TextSource, batches: list[Batch], expected: Expectation
         for position, name in enumerate(source.names)
     }
     batches.clear()
-    decimal, findings = _decide_decimal(cells, source.reading, expected)
+    marks = decide_marks(cells, source.reading, expected)
     columns = parallel.each(
-        lambda name: convert.from_text(name, cells.pop(name), decimal),
+        lambda name: convert.from_text(name, cells.pop(name), marks[name]),
         source.names,
         worthwhile=len(lines) > _MANY_ROWS,
     )
     return Table(
         dict(zip(source.names, columns, strict=True)),
         pd.RangeIndex(len(lines)),
-        replace(source.reading, decimal=decimal),
+        replace(source.reading, decimal=marks.usual),
         lines,
-        file_findings=findings,
+        file_findings=marks.findings,
     )
 
 
@@ -142,54 +143,16 @@ def from_frame(frame: pd.DataFrame, asked: Reading, expected: Expectation) -> Ta
     names, findings = unique_names([convert.as_text(name) for name in frame.columns.tolist()])
     series = {name: values for name, (_, values) in zip(names, frame.items(), strict=True)}
     cells = {name: convert.cells_of(each) for name, each in series.items() if convert.is_text(each)}
-    decimal, doubts = _decide_decimal(cells, asked, expected)
+    marks = decide_marks(cells, asked, expected)
     columns = parallel.each(
         lambda name: (
-            convert.from_text(name, cells[name], decimal)
+            convert.from_text(name, cells[name], marks[name])
             if name in cells
-            else convert.from_series(name, series[name], decimal)
+            else convert.from_series(name, series[name], marks[name])
         ),
         names,
         worthwhile=len(frame) > _MANY_ROWS and bool(cells),
     )
-    reading = Reading(decimal=decimal, day_first=asked.day_first)
+    reading = Reading(decimal=marks.usual, day_first=asked.day_first)
     typed = dict(zip(names, columns, strict=True))
-    return Table(typed, frame.index, reading, file_findings=findings + doubts)
-
-
-def _decide_decimal(
-    cells: Mapping[str, pa.ChunkedArray], asked: Reading, expected: Expectation
-) -> tuple[numbers.Decimal, list[Finding]]:
-    """One decimal mark for the whole file, and a finding if the file doesn't settle it."""
-    if asked.decimal:
-        return asked.decimal, []
-    evidence = numbers.decimal_evidence((name, _spread(each)) for name, each in cells.items())
-    decimal: numbers.Decimal
-    if evidence.point or evidence.comma:
-        decimal = "," if len(evidence.comma) > len(evidence.point) else "."
-        odd = evidence.point if decimal == "," else evidence.comma
-        message = (
-            f"The decimal mark is {quote(decimal)}, but {quoted(odd)} uses the other one and "
-            "can't be read as numbers. Use one mark throughout the file."
-        )
-        return decimal, [Finding("decimal-mark", message, tuple(odd), "problem")] if odd else []
-    commas = [text for text in evidence.either.values() if "," in text]
-    decimal = expected.decimal or ("," if commas and asked.delimiter == ";" else ".")
-    examples = commas or (list(evidence.either.values()) if asked.delimiter == ";" else [])
-    if not examples:
-        return decimal, []
-    value = numbers.parse(pa.array(examples[:1]), decimal).values[0]
-    message = (
-        f"{quote(examples[0])} could have a decimal mark or a thousands mark. It was read as "
-        f"{value:.10g}; if that is wrong, set the decimal mark."
-    )
-    return decimal, [Finding("decimal-mark", message, tuple(evidence.either), "warning")]
-
-
-def _spread(cells: pa.ChunkedArray, runs: int = 8, length: int = 128) -> pa.Array:
-    """The distinct texts of a few runs of rows from all over a column."""
-    if len(cells) > runs * length:
-        starts = np.linspace(0, len(cells) - length, runs).astype(int).tolist()
-        parts = [chunk for start in starts for chunk in cells.slice(start, length).chunks]
-        cells = pa.chunked_array(parts)
-    return convert.unpadded(cells.unique())
+    return Table(typed, frame.index, reading, file_findings=findings + marks.findings)

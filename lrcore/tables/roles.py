@@ -12,10 +12,15 @@ ENOUGH_ROWS = 30
 _ID_WORDS = {"id", "uuid", "guid", "rowid", "rownames", "编号", "序号"}
 _CODE_WORDS = _ID_WORDS | {"code", "zip", "zipcode", "postcode", "sku"}
 _ROW_NAMES = {"index", "row", "row names", "row number", "unnamed 0", "#", "no", "name"}
+_NUMBERED = re.compile(
+    r"(account|case|client|customer|employee|invoice|member|order|patient|phone|serial|user)"
+    r" ?(id|key|no|num|number)"
+)
 _AMOUNT_WORDS = {
     *("age", "amount", "area", "balance", "budget", "cost", "count", "day", "days", "dose"),
     *("duration", "fee", "gain", "income", "limit", "loss", "pay", "population", "price"),
     *("rent", "revenue", "salary", "sales", "score", "size", "spend", "time", "total"),
+    *("distance", "height", "length", "lines", "mileage", "temperature", "views", "volume"),
     *("value", "wage", "weight", "year"),
 }
 
@@ -26,14 +31,17 @@ def _words(name: str) -> list[str]:
 
 def named_as_id(name: str) -> bool:
     words = _words(name)
-    return bool(_ID_WORDS & {*words[:1], *words[-1:]}) or " ".join(words) in _ROW_NAMES
+    text = " ".join(words)
+    return bool(
+        _ID_WORDS & {*words[:1], *words[-1:]} or text in _ROW_NAMES or _NUMBERED.fullmatch(text)
+    )
 
 
 def integer_role(name: str, values: NDArray[Any]) -> str:
     """Whether whole numbers are an "amount", a "code" or an "id"."""
     words = _words(name)
     low, high, rows = float(values.min()), float(values.max()), len(values)
-    named_as_code = bool(_CODE_WORDS & set(words[-1:]))
+    named_as_code = bool(_CODE_WORDS & set(words[-1:])) and "of" not in words
     if not named_as_code and not named_as_id(name):
         too_narrow = high < 1000 and high - low < rows / 2
         if too_narrow or low < 0 or rows < ENOUGH_ROWS or _AMOUNT_WORDS & set(words):

@@ -11,7 +11,7 @@ from lrcore.phrases import count, listing, on_lines, quote
 from lrcore.spelling import tidy
 from lrcore.tables import cells
 from lrcore.tables.layout import find_layout
-from lrcore.tables.options import Expectation, Reading
+from lrcore.tables.options import ENCODINGS, Expectation, Reading
 from lrcore.tables.rows import RowFilter
 
 
@@ -29,7 +29,7 @@ class TextSource:
         layout = find_layout(records, asked.header, asked.skip_rows is None, expected)
         check_width(layout.fields)
         self._layout = layout
-        self._header_guessed = asked.header is None
+        self._asked = asked
         self.typed_names = layout.header and layout.header.cells[: layout.width]
         self.names, self._renames = unique_names(self.typed_names or [""] * layout.width)
         self.reading = replace(
@@ -42,7 +42,7 @@ class TextSource:
         self.cells_per_byte = sum(len(each.cells) for each in records) / sum(
             len(each.cells) + sum(map(len, each.cells)) for each in records
         )
-        self._filter = RowFilter(self.typed_names)
+        self._filter = RowFilter(self.typed_names, layout.fields)
 
     def batches(self) -> Iterator[cells.Batch]:
         layout = self._layout
@@ -71,6 +71,12 @@ class TextSource:
             if reason != "empty" or lines[0] < self._filter.last_line:
                 message = f"{count(len(lines), 'row')} left out as {reason}: {on_lines(lines)}."
                 yield Finding("rows-left-out", message)
+        if self._asked.encoding is None and not self._encoding.startswith("utf"):
+            yield Finding(
+                "encoding",
+                f"The file isn't Unicode, and was read as {ENCODINGS[self._encoding]}. If its "
+                "letters look garbled, choose another encoding.",
+            )
         if short := self._filter.short:
             yield Finding(
                 "short-rows",
@@ -79,9 +85,16 @@ class TextSource:
                 "wrong column.",
                 severity="warning",
             )
+        if long := self._filter.long:
+            yield Finding(
+                "long-rows",
+                f"There is an empty field too many on {on_lines(long)}. If a value there holds the "
+                "separator, the rest of the row has shifted: put that value in quotation marks.",
+                severity="warning",
+            )
         if self.typed_names:
             yield from self._renames
-        elif self._header_guessed:
+        elif self._asked.header is None:
             yield Finding(
                 "no-header",
                 "The first row looks like data, so the columns are named “column 1”, “column 2” "

@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -35,12 +37,16 @@ def test_a_numbers_sentence_is_in_the_users_units(probe, theirs):
 
 
 def test_a_crossed_columns_sentence_says_where_it_holds(probe, theirs):
-    effect, age = explanation.effect(probe, "plan", "yes"), probe.typical["age"]
+    effect, age = explanation.effect(probe, "plan", "yes"), probe.quantiles("age", [0.1])[0]
     assert effect.odds_ratio == pytest.approx(
         np.exp(theirs.params["plan[T.pro]"] + age * theirs.params["age:plan[T.pro]"])
     )
     assert f"where “age = {age:g}”" in effect.sentence
-    assert "where “plan = basic”" in explanation.effect(probe, "age", "yes").sentence
+    slope = np.exp(10 * theirs.params["age"])
+    assert re.search(
+        rf"by {slope:.2f} .* where “plan = basic”, and by .* where “plan = p",
+        explanation.effect(probe, "age", "yes").sentence,
+    )
 
 
 def test_the_curves_and_their_band_are_the_real_models(probe, theirs):

@@ -118,7 +118,7 @@ class Visitor:
 
     def open(self, name):
         """A tab, an expander or a switch."""
-        self.main.get_by_text(name, exact=isinstance(name, str)).filter(visible=True).first.click()
+        self.main.get_by_text(name, exact=True).filter(visible=True).last.click()
         self.settle()
 
     def type(self, label, text, kind="stNumberInput"):

@@ -80,7 +80,7 @@ def test_a_student(visit, width, colours):
     visitor = visit("features?sample=gender-interest", **screen)
     visitor.says("5 × 8 matrix")
     visitor.open("One-hot vectors")
-    expect(visitor.page.get_by_role("columnheader", name="性别=男", exact=True)).to_have_count(1)
+    expect(visitor.main.locator("th", has_text="性别=男")).to_have_count(1)
 
     visitor = visit("train?sample=xor", **screen)
     visitor.says(re.compile(r"accuracy 9\d"))
@@ -133,7 +133,7 @@ def test_an_engineer(visit, saved, name):
         visitor.press("Train")
     visitor.says("Converged")
     visitor.go("Explain")
-    visitor.says("elsewhere it differs")
+    visitor.says(re.compile("where .*, and by"))
     visitor.go("Predict")
     visitor.open("Export the model")
     visitor.type("SQL table", "requests", "stTextInput")

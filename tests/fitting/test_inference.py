@@ -152,3 +152,19 @@ def test_few_rows_and_a_rare_class_are_noticed():
     frame.loc[0, "y"] = "maybe"
     assert "“maybe” (1 row)" in found(lrcore.fit(frame, "y"), "rare-class")[0].message
     assert found(lrcore.fit(customers(15), "y"), "few-rows")
+
+
+@pytest.mark.parametrize("levels", [64, 127, 128, 255, 256])
+def test_codes_near_the_limit_of_a_small_integer(levels):
+    frame = pd.DataFrame({"shop": [f"s{n % levels}" for n in range(5000)]})
+    frame["y"] = frame.shop < "s3"
+    assert found(lrcore.fit(frame, "y"), "leakage")
+
+
+def test_a_number_that_others_nearly_fix_is_named():
+    frame = customers()
+    noise = np.random.default_rng(1).normal(size=len(frame))
+    fit = lrcore.fit(
+        frame.assign(fee=frame.plan.map({"basic": 30, "plus": 60, "pro": 90}) + noise), "y"
+    )
+    assert [each.columns for each in found(fit, "nearly-redundant")] == [("fee",)]

@@ -103,7 +103,7 @@ def test_no_slider_position_overflows():
             labelled(app.select_slider, "Strength").set_value(1e4).run()
         for alpha in (1e-4, 1.0, 100.0):
             labelled(app.select_slider, "Alpha").set_value(alpha).run()
-            assert all("Diverged" in error for error in errors(app))
+            assert all(error.startswith(("Diverged", "Separation")) for error in errors(app))
             assert workspace(app).runs[0].history.notna().all(axis=None)
     assert errors(app)
     labelled(app.button, "Set alpha to").click().run()

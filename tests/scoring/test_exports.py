@@ -145,3 +145,16 @@ def test_every_dialect_parses_as_one_select_with_the_text_intact(dialect, seed):
 def test_the_python_module_needs_no_installed_package(tmp_path):
     (tmp_path / "exported.py").write_text(random_model(0)[0].to_python(), encoding="utf-8")
     subprocess.run([sys.executable, "-S", "-I", tmp_path / "exported.py"], check=True)
+
+
+def test_sqlite_runs_a_cross_of_many_levels():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({name: random.zipf(1.15, 20_000) % 5000 for name in "ab"})
+    kinds = dict.fromkeys("ab", "category")
+    model = lrcore.fit(
+        rows.assign(y=rows.index % 2), "y", kinds=kinds, crosses=[("a", "b")], strength=1
+    ).model
+    database = sqlite3.connect(":memory:")
+    rows[:500].to_sql("t", database, index=False)
+    check(pd.read_sql(model.to_sql("t"), database), rows, model.predict_proba(rows[:500]))
+    database.close()

@@ -120,3 +120,20 @@ def test_predictions_keep_the_index_and_follow_the_threshold():
     assert predicted.index.equals(frame.index)
     assert ((predicted == "yes") == (model.predict_proba(frame)["yes"] >= 0.3)).all()
     assert model.predict_proba(frame[:0]).shape == (0, 2)
+
+
+def test_a_headerless_file_with_an_empty_last_column_is_never_shifted():
+    frame = customers()
+    model = lrcore.fit(frame[["age", "spend", "y"]], "y").model
+    blank = pd.DataFrame({"age": [30, 40], "spend": np.nan})
+    pd.testing.assert_frame_equal(
+        model.predict_proba(file("30,\n40,\n")), model.predict_proba(blank)
+    )
+    with pytest.raises(lrcore.InputError, match="isn't clear whether it holds the target"):
+        lrcore.fit(frame[["y", "age", "spend"]], "y").model.predict_proba(file("1,30,\n0,40,\n"))
+
+
+def test_one_column_with_decimal_commas_is_never_split():
+    model = lrcore.fit(customers(), "y", features=["age"]).model
+    with pytest.raises(lrcore.InputError, match="Line 2 has 2 fields"):
+        model.predict_proba(file("age\n50,5\n40,25\n61,5\n"))

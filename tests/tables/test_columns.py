@@ -1,7 +1,10 @@
 """Each column's kind and values."""
 
+import io
+
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 import lrcore
@@ -159,3 +162,65 @@ def test_any_dtype_of_a_dataframe():
     typed = lrcore.read_table(frame).frame
     assert typed.iloc[0].tolist() == [1, 1.5, "True", "10", 1, pd.Timestamp("2024-01-01")]
     assert typed.isna().sum().tolist() == [1] * 6
+
+
+def test_typed_numbers_never_follow_another_columns_decimal_comma():
+    frame = pd.DataFrame({"typed": [1.125, 2.125], "text": ["0,5", "1,5"]}, dtype=object)
+    frame.to_excel(workbook := io.BytesIO(), index=False)
+    for table in map(lrcore.read_table, (frame, workbook)):
+        assert table.frame.to_numpy().tolist() == [[1.125, 0.5], [2.125, 1.5]]
+
+
+def test_the_decimal_mark_of_a_nearly_blank_column():
+    assert column([""] * 200 + ["3,5", "4,25"] * 20 + [""] * 3000).frame.x.sum() == 155
+
+
+@pytest.mark.parametrize(
+    ("cell", "day"),
+    [
+        ("Nov-23", "2023-11-01"),
+        ("01/2024", "2024-01-01"),
+        ("Jan-05-2024", "2024-01-05"),
+        ("2024-Jan-05", "2024-01-05"),
+        ("05. 01. 2024", "2024-01-05"),
+        ("20240105", "2024-01-05"),
+        ("2024-01-05 00:00:00 EST", "2024-01-05"),
+    ],
+)
+def test_rarer_spellings_of_dates(cell, day):
+    assert column([cell] * 3).frame.x[0] == pd.Timestamp(day)
+
+
+@pytest.mark.parametrize(
+    "cells", [["Market 10", "Junior 12"], ["1:40", "1:80"], ["1.2.10", "1.3.11"]]
+)
+def test_text_that_is_no_date(cells):
+    assert column(cells * 3).frame.x.tolist() == cells * 3
+
+
+def test_a_weekday_follows_the_local_clock():
+    moment = "2024-01-01T08:00:00+09:00"
+    for table in (
+        column([moment] * 2),
+        lrcore.read_table(pd.DataFrame({"x": pd.to_datetime([moment])})),
+    ):
+        levels = table["x"].read("weekday")
+        assert levels.labels[levels.codes[0]] == "Mon"
+
+
+def test_unusual_columns_of_a_dataframe_or_parquet_file():
+    lists = pd.Series([[1], [2], [1]], dtype=pd.ArrowDtype(pa.list_(pa.int8())))
+    frame = pd.DataFrame(
+        {
+            "tags": lists,
+            "big": 10**18 + np.array([0, 1, 0]),
+            "wait": pd.to_timedelta([12, 24, 36], "h"),
+        }
+    )
+    for data in (frame, io.BytesIO(frame.to_parquet())):
+        typed = lrcore.read_table(data).frame
+        assert (typed.tags.nunique(), typed.big.nunique(), typed.wait.tolist()) == (
+            2,
+            2,
+            [0.5, 1, 1.5],
+        )

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lrcore
-from tests.support import found, read
+from tests.support import file, found, read
 
 WORDS = {
     "cp1252": ["Zürich", "São Paulo", "Besançon", "Málaga, Spain", 'the "old" town', "two\nlines"],
@@ -78,7 +78,16 @@ def test_any_delimited_form(data):
     for row in rows:
         csv.writer(line := io.StringIO(), delimiter=delimiter, quoting=quoting).writerow(row + tail)
         lines.append(line.getvalue().removesuffix("\r\n"))
-    table = lrcore.read_table(io.BytesIO(end.join(lines).encode(encoding)))
+    content = io.BytesIO(end.join(lines).encode(encoding))
+    table = lrcore.read_table(content)
+    if (
+        encoding in WORDS
+        and table.frame.isin(WORDS[encoding]).sum(axis=None)
+        < len(frame) - frame.city.eq("two\nlines").sum()
+    ):
+        # These encodings have no signature, so a guess can be wrong. It must then be announced.
+        assert found(table, "encoding")
+        table = lrcore.read_table(content, encoding=encoding)
     if not has_header:
         assert list(table.frame) == [f"column {n}" for n in range(1, 6)]
         table.frame.columns = frame.columns
@@ -123,6 +132,15 @@ def test_a_damaged_workbook_or_parquet_file_gives_a_table_or_an_input_error(rand
         assert len(lrcore.read_table(io.BytesIO(content)).frame)
     except lrcore.InputError:
         return
+
+
+@pytest.mark.parametrize("encoding", WORDS)
+def test_an_encoding_with_no_signature_is_recognised(encoding):
+    cities = WORDS[encoding][:3] * 10
+    assert (
+        lrcore.read_table(file("city\n" + "\n".join(cities), encoding)).frame.city.tolist()
+        == cities
+    )
 
 
 def test_utf8_is_read_rightly_however_late_its_first_accent():

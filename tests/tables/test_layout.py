@@ -110,3 +110,61 @@ def test_a_refusal_names_its_cause(text, cause):
 def test_a_file_object_can_be_read_twice():
     with (CASES / "20_reread_upload.csv").open("rb") as stream:
         assert len(lrcore.read_table(stream)) == len(lrcore.read_table(stream)) == 20
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "rows"),
+    [
+        ("smoker,churn\n" + "smoker,churn\nsmoker,stay\nnever,churn\nnever,stay\n" * 2, None, 8),
+        (
+            "dose,treated,cured\n1,treated,cured\n2,placebo,ill\n3,treated,cured\n",
+            ["dose", "treated", "cured"],
+            3,
+        ),
+        ("text,spam\nhello,ham\nbuy now,spam\nsee you,ham\n", ["text", "spam"], 3),
+        (
+            "400,410,420,430,kind\n1,7,3,2,a\n5,2,9,4,b\n3,3,1,8,a\n",
+            ["400", "410", "420", "430", "kind"],
+            3,
+        ),
+        (
+            "who,2024-01,2024-02,won\nA,5,7,no\nB,2,9,yes\nC,3,1,no\n",
+            ["who", "2024-01", "2024-02", "won"],
+            3,
+        ),
+        ("top,Oslo,yes\nlow,Rome,yes\nlow,Rome,no\n", ["column 1", "column 2", "column 3"], 3),
+        ("Customers, north, final\na,b,y\n1,2,0\n3,4,1\n5,6,0\n", ["a", "b", "y"], 3),
+        (
+            "By,Ann,\nOn,2024-01-02,\n,,\nhue,fit,won\nred,S,no\nred,M,no\ntan,S,yes\n",
+            ["hue", "fit", "won"],
+            3,
+        ),
+        (
+            "who,crp,trop,ward\nAnn,<5,<0.2,ICU\nBob,7,1,A\nCy,9,2,A\nDee,6,3,B\n",
+            ["who", "crp", "trop", "ward"],
+            4,
+        ),
+        ("mark,x,y\n" + "good,1,0\npoor,3,1\n" * 4 + "average,2,1\n", ["mark", "x", "y"], 9),
+        (HEADER + BODY + "Jo de Wit,,\n", ["who", "size", "won"], 6),
+        (
+            HEADER + BODY.replace("Cy", "Subtotal,4,\nCy") + "Mean,3.6,\nSD,2.1,\n",
+            ["who", "size", "won"],
+            5,
+        ),
+        ("a;b\n1,5;2\n2;4\n3;1\n4;8\n10,5;15\n", ["a", "b"], 4),
+        (
+            'note,y\n"Pros:\ncheap, light\nfast, quiet\nsmall, neat\nred, shiny",1\nok,0\nbad,0\n',
+            ["note", "y"],
+            3,
+        ),
+    ],
+    ids=range(14),
+)
+def test_rows_that_only_look_like_something_else(text, names, rows):
+    table = read(text, header=None if names else True)
+    assert (list(table.frame), len(table)) == (names or ["smoker", "churn"], rows)
+
+
+def test_an_empty_extra_field_that_could_hide_a_shift_is_named():
+    table = read("age,income,y,note\n30,50.5,0,\n31,1,250,1,\n32,40.5,1,ok\n33,41.5,0,\n")
+    assert "line 3" in found(table, "long-rows")[0].message

@@ -56,7 +56,7 @@ def editor(current: Workspace) -> None:
     st.data_editor(
         frame,
         key=key,
-        on_change=controls.guarded(apply),
+        on_change=controls.callback("columns", apply),
         hide_index=True,
         height="content" if len(frame) <= 25 else 800,
         disabled=list(frame.columns.difference(["Use", "Kind"])),

@@ -90,12 +90,10 @@ def choose_references(current: Workspace, trained: Result) -> None:
 
 
 def sentences(current: Workspace, trained: Result, label: str) -> None:
-    names = trained.importance.index[trained.importance > 0][:_MOST_SENTENCES]
-    effects = current.memo(
-        "fit:effects",
-        (trained, label),
-        lambda: [explanation.effect(trained.probe, name, label) for name in names],
+    work = partial(
+        explanation.main_effects, trained.probe, trained.importance, label, _MOST_SENTENCES
     )
+    effects = current.memo("fit:effects", (trained, label), work)
     st.markdown(
         "\n".join(f"- {sentence(effect.sentence)}" for effect in effects)
         or "No column changes the prediction."
@@ -124,7 +122,7 @@ def forest(current: Workspace, trained: Result, label: str) -> None:
     )
 
 
-def profile(trained: Result) -> None:
+def profile(trained: Result, label: str) -> None:
     names = list(trained.importance.index)
     with st.container(horizontal=True):
         name = controls.view(
@@ -136,9 +134,7 @@ def profile(trained: Result) -> None:
             width=280,
             help="The column to vary.",
         )
-        partners = [
-            b if a == name else a for a, b in trained.fit.settings.crosses if name in (a, b)
-        ]
+        partners = trained.fit.settings.partners_of(name)
         partner = partners[0] if partners else None
         if len(partners) > 1:
             partner = controls.view(
@@ -151,7 +147,7 @@ def profile(trained: Result) -> None:
                 help="One of its cross partners.",
             )
     chosen = [name] if partner is None else [name, partner]
-    display.chart(curves(trained.probe, chosen, trained.fit.model, band=True), "profile")
+    display.chart(curves(trained.probe, chosen, trained.fit.model, band_for=label), "profile")
     st.caption(
         "Lines and diamonds are the model, with any 95% band. Rings are the observed "
         "rates, in which the other columns vary too."

@@ -45,7 +45,7 @@ def matrix(current: Workspace) -> None:
     left, right = st.columns([1, 4] if raw.shape[1] <= 2 else [2, 3])
     left.caption("The first rows, as read")
     left.dataframe(raw, hide_index=True, placeholder="")
-    shown = f", first {encoded.shape[1]} columns" if encoded.shape[1] < width else ""
+    shown = f", showing {encoded.shape[1]} columns" if encoded.shape[1] < width else ""
     right.caption(f"Encoded: {len(current.selection.cases):,} × {width:,}{shown}")
     right.dataframe(_ones_marked(encoded), hide_index=True)
     st.caption(

@@ -75,12 +75,11 @@ def headline(evaluation: Evaluation) -> None:
         "accuracy": "The share of rows whose most probable class is right.",
         "brier": "The mean squared error of the probabilities. Lower is better.",
     }
-    for column, (name, row) in zip(
-        st.columns(4, border=True), evaluation.metrics.iterrows(), strict=True
-    ):
-        form = ".1%" if name == "accuracy" else ".3f"
-        column.metric(METRIC_NAMES[name], f"{row['value']:{form}}", help=hints[name])
-        column.caption(
+    cards = st.container(horizontal=True)
+    for name, row in evaluation.metrics.iterrows():
+        form, card = ".1%" if name == "accuracy" else ".3f", cards.container(border=True, gap=None)
+        card.metric(METRIC_NAMES[name], f"{row['value']:{form}}", help=hints[name])
+        card.caption(
             f"95%: {row['ci_low']:{form}} to {row['ci_high']:{form}}  \nGuessing: "
             f"{row['baseline']:{form}}"
         )

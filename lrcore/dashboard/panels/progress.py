@@ -38,7 +38,10 @@ def loss(current: Workspace) -> None:
         )
     shown = runs[: _MOST_OVERLAID if overlay else 1]
     with picture:
-        display.chart(history_chart({run.name: run.history for run in shown}, against), "history")
+        display.chart(
+            history_chart([(run.number, run.name, run.history) for run in shown], against),
+            "history",
+        )
 
 
 def decision(current: Workspace, trained: Result) -> None:
@@ -97,10 +100,14 @@ def decision(current: Workspace, trained: Result) -> None:
 
 
 def _usual_axes(trained: Result) -> tuple[str, str | None]:
-    """The first cross, else the two numbers that matter most, else any two that do."""
+    """The first cross, else two measurements among the columns that matter most, else the top two."""
     probe: Probe = trained.probe
     ranked = list(trained.importance.index)
-    numbers = [name for name in ranked if probe.axis(name).labels is None]
+    numbers = [
+        name
+        for name in ranked[:5]
+        if name not in probe.categories and len(set(probe.numbers(name)[:500])) > 12
+    ]
     first, *rest = next(iter(trained.fit.settings.crosses), None) or (
         numbers if len(numbers) > 1 else ranked
     )

@@ -6,8 +6,9 @@ import pandas as pd
 import streamlit as st
 
 from lrcore.dashboard import controls, display, results
-from lrcore.dashboard.text import code
+from lrcore.dashboard.text import code, sentence
 from lrcore.dashboard.workspace import Upload, Workspace
+from lrcore.errors import InputError
 from lrcore.export.files import file_stem
 from lrcore.export.scored import ScoredFile
 from lrcore.export.spreadsheet import for_excel
@@ -36,14 +37,20 @@ def choose_files(current: Workspace) -> None:
             keep_model,
             help="A model JSON from earlier. No training data is needed.",
         )
-        if saved := current.view.get("saved model"):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                st.caption(f"Scoring with {code(saved[0].name)}.")
-                controls.action(
-                    "Use the current model",
-                    lambda: current.view.pop("saved model"),
-                    help="Forget the saved one.",
-                )
+
+
+def name_saved_model(current: Workspace) -> None:
+    if saved := current.view.get("saved model"):
+        upload, model = saved
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.info(
+                f"This page is using {code(upload.name)}, which predicts {code(model.target.name)}."
+            )
+            controls.action(
+                "Use the current model",
+                lambda: current.view.pop("saved model"),
+                help="Forget the saved one.",
+            )
 
 
 def score(current: Workspace, model: Model, version: str) -> None:
@@ -59,15 +66,21 @@ def score(current: Workspace, model: Model, version: str) -> None:
         reasons = controls.view(st.toggle, "Give reasons", "reasons", False, help=hint)
     whole = upload is not current.upload or len(upload.content) < _MOST_SCORED_AT_ONCE
     key = upload, version, model.threshold, reasons
-    scored, preview = results.computed(
-        current, "scoring", key, partial(_survey, model, upload, reasons, whole)
-    )
+    try:
+        scored, preview = results.computed(
+            current, "scoring", key, partial(_survey, model, upload, reasons, whole)
+        )
+    except InputError as error:
+        summary.error(
+            f"{code(upload.name)} can't be scored. {sentence(str(error))}", icon=":material/error:"
+        )
+        return
     with summary:
         name = "the open table" if upload is current.upload else quote(upload.name)
         if whole:
             tally = listing(
                 [
-                    f"{size:,.0f} {quote(label)}"
+                    f"{size:,.0f} as {quote(f'{model.target.name} = {label}')}"
                     for label, size in zip(model.classes, scored.predicted, strict=True)
                 ]
             )

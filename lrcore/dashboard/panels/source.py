@@ -11,7 +11,7 @@ from lrcore.dashboard import controls, session
 from lrcore.dashboard.text import code, sentence
 from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.model import load
-from lrcore.phrases import count, on_lines
+from lrcore.phrases import count, on_lines, quote
 from lrcore.samples import SAMPLES
 from lrcore.tables.options import DELIMITERS, ENCODINGS, Reading
 
@@ -151,8 +151,10 @@ def account_of_rows(current: Workspace) -> str:
 
 
 def restore_settings(current: Workspace) -> None:
+    def adopt(upload: Upload) -> None:
+        current.adopt(load(upload.stream()))
+        session.mention(f"The settings of {quote(upload.name)} are now in use.")
+
     with st.expander(":gray[Reuse a saved model's settings]"):
         hint = "Its target, columns, crosses, solver and threshold are applied to the open table."
-        controls.uploader(
-            "Model file (JSON)", lambda upload: current.adopt(load(upload.stream())), help=hint
-        )
+        controls.uploader("Model file (JSON)", adopt, help=hint)

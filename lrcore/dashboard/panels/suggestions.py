@@ -66,9 +66,10 @@ def found(current: Workspace) -> None:
                 else f"Let {code(item.columns[0])} bend"
             )
             with st.container(horizontal=True, vertical_alignment="center"):
+                margin = Z_95 * item.std_error
+                doubt = ", too little for these rows to confirm" * (item.gain < margin)
                 st.markdown(
-                    f"{name} :gray[gains {item.gain:.4f} ± {Z_95 * item.std_error:.4f}]",
-                    width="stretch",
+                    f"{name} :gray[gains {item.gain:.4f} ± {margin:.4f}{doubt}]", width="stretch"
                 )
                 with st.popover(
                     "Picture",

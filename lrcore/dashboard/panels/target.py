@@ -4,8 +4,10 @@ import streamlit as st
 
 from lrcore.charts.grids import class_balance
 from lrcore.dashboard import controls, display
+from lrcore.dashboard.text import sentence
 from lrcore.dashboard.workspace import Workspace
 from lrcore.errors import InputError
+from lrcore.phrases import listing, quote
 
 
 def choose(current: Workspace) -> None:
@@ -55,5 +57,11 @@ def choose(current: Workspace) -> None:
                 help="The class whose probability the model gives.",
             )
     with balance:
-        st.caption("Class balance")
+        sizes = zip(cases.target.classes, cases.class_sizes, strict=True)
+        st.caption(
+            sentence(
+                "Rows by class: "
+                f"{listing([f'{size:,.0f} of {quote(label)}' for label, size in sizes], 4)}"
+            )
+        )
         display.chart(class_balance(cases.target, cases.class_sizes), "balance")

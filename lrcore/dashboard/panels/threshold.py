@@ -15,7 +15,7 @@ def decisions(current: Workspace, curves: Curves, target: Target) -> None:
         st.caption("Each row is given its most probable class.")
         display.chart(charts.confusion(curves.confusion(), target), "confusion")
         return
-    negative, positive = map(code, target.classes)
+    negative, positive = (code(f"{target.name} = {label}") for label in target.classes)
     alarm, miss, slider = st.columns([1, 1, 2], gap="medium")
     with alarm:
         hint = f"What it costs to predict {positive} for a row that is {negative}."
@@ -61,7 +61,7 @@ def decisions(current: Workspace, curves: Curves, target: Target) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
             f"At {threshold:.3f} the model finds **{cases[1, 1] / cases[1].sum():.0%}** "
-            f"of the {positive} rows, with "
+            f"of the rows with {positive}, and raises "
             f"{cases[0, 1]:,.0f} false alarms. For these costs, the cheapest threshold is "
             f"**{best:.3f}**.",
             width="stretch",

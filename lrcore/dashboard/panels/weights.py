@@ -6,6 +6,7 @@ import streamlit as st
 
 from lrcore.dashboard import controls, results
 from lrcore.dashboard.results import Result
+from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Workspace
 from lrcore.export.files import weights_csv, weights_table
 from lrcore.fitting.fit import Fit
@@ -74,8 +75,15 @@ def table(current: Workspace, trained: Result) -> None:
         "p-value" + " (optimistic)" * fit.settings.searched, format="%.2g"
     )
     labels = {"class": "Class", "term": "Term", "rows": "Rows", "note": "Note"}
+    target, meaning = fit.model.target, "An estimate is a contrast with the reference, in log-odds"
+    if target.is_binary:
+        rows, meaning = (
+            rows.drop(columns="class"),
+            f"{meaning} of {code(f'{target.name} = {target.classes[1]}')}",
+        )
+    if fit.contrasts.weights is fit.contrasts.estimates:
+        rows = rows.drop(columns="weight")
+    else:
+        meaning += "; a weight is what the model scores with"
     st.dataframe(rows, hide_index=True, column_config=config | labels, placeholder="")
-    st.caption(
-        "A weight is what the model scores with, and an estimate is its contrast with "
-        f"the reference. {about_intervals(fit)}{more}"
-    )
+    st.caption(f"{meaning}. {about_intervals(fit)}{more}")

@@ -3,13 +3,15 @@
 import math
 
 from lrcore.findings import Finding, Remedy
+from lrcore.fitting.diagnosis.remedies import offered
+from lrcore.fitting.inference import Inference
 from lrcore.fitting.training import Trained
 from lrcore.phrases import count
 from lrcore.settings import Settings
 from lrcore.solvers.descent import safe_alpha
 
 
-def ending(trained: Trained, at_optimum: bool, settings: Settings) -> Finding:
+def ending(trained: Trained, inference: Inference, settings: Settings) -> Finding:
     steps = count(len(trained.run.history) - 1, "iteration")
     use_newton = Remedy("Use Newton", {"solver": "newton", "iterations": None, "tolerance": None})
 
@@ -25,11 +27,9 @@ def ending(trained: Trained, at_optimum: bool, settings: Settings) -> Finding:
             severity="problem",
             remedies=(Remedy(f"Set alpha to {alpha:g}", {"alpha": alpha}), use_newton),
         )
-    if at_optimum:
-        reached = "Converged" if trained.stop == "converged" else "Reached the optimum"
-        return Finding(
-            "converged", f"{reached} {'in' if trained.stop == 'converged' else 'within'} {steps}."
-        )
+    if inference.at_optimum:
+        reached = "Converged in" if trained.stop == "converged" else "Reached the optimum within"
+        return Finding("converged", f"{reached} {steps}.")
     if trained.is_separated:
         return badly(
             f"Ended after {steps} with no optimum to reach: the classes are separated, so the "
@@ -50,14 +50,17 @@ def ending(trained: Trained, at_optimum: bool, settings: Settings) -> Finding:
     remedies = [Remedy(f"Allow {more:,} iterations", {"iterations": more})] * (
         more > settings.iteration_limit
     )
-    advice = "allow more iterations"
-    if settings.solver != "newton":
-        remedies.append(use_newton)
-        advice += " or use Newton"
+    remedies += [use_newton] * (settings.solver != "newton")
+    advice = offered(remedies) if remedies else "allow more iterations"
     if settings.solver == "gd" and _is_bouncing(trained):
         alpha = _round_down(safe_alpha(trained.objective))
         remedies.insert(0, Remedy(f"Set alpha to {alpha:g}", {"alpha": alpha}))
-        advice = f"the loss is bouncing, so lower alpha to {alpha:g}"
+        advice = f"lower alpha to {alpha:g}, as the loss is bouncing"
+    if inference.distance < 1:
+        return badly(
+            f"Nearly at the optimum after {steps}; to reach it, and get intervals, {advice}.",
+            *remedies,
+        )
     return badly(f"Not at the optimum after {steps}: {advice}.", *remedies)
 
 

@@ -1,0 +1,28 @@
+"""Findings about a fit: what is wrong, where, and what to do."""
+
+from collections.abc import Iterator
+
+from lrcore.findings import Finding
+from lrcore.fitting.coefficients import Coefficients
+from lrcore.fitting.diagnosis.leakage import leakage
+from lrcore.fitting.diagnosis.penalty import why_penalised
+from lrcore.fitting.diagnosis.redundancy import near_redundancy, redundancy
+from lrcore.fitting.diagnosis.scarcity import empty_cells, too_few_rows
+from lrcore.fitting.training import Trained
+from lrcore.settings import Settings
+
+
+def diagnose(trained: Trained, coefficients: Coefficients, settings: Settings) -> Iterator[Finding]:
+    yield from leakage(trained, settings)
+    yield from why_penalised(trained, settings)
+    yield from too_few_rows(trained)
+    yield from redundancy(trained, coefficients, settings)
+    yield from near_redundancy(trained, coefficients, settings)
+    yield from empty_cells(trained)
+    if settings.searched:
+        yield Finding(
+            "searched",
+            "Some terms were found by a search of these same rows, so p-values, intervals and "
+            "cross-validated scores are optimistic.",
+            severity="warning",
+        )

@@ -1,0 +1,71 @@
+"""Decides a file's decimal mark."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from lrcore.findings import Finding
+from lrcore.phrases import quote, quoted
+from lrcore.tables import numbers
+from lrcore.tables.convert import unpadded
+from lrcore.tables.numbers import Decimal
+from lrcore.tables.options import Expectation, Reading
+
+_RUNS, _RUN_LENGTH = 8, 128
+
+
+@dataclass(frozen=True)
+class Marks:
+    usual: Decimal
+    exceptions: list[str]  # columns that can only be read with the other mark
+    findings: list[Finding]
+
+    def __getitem__(self, name: str) -> Decimal:
+        return "," if (self.usual == ",") != (name in self.exceptions) else "."
+
+
+def decide_marks(
+    cells: Mapping[str, pa.ChunkedArray], asked: Reading, expected: Expectation
+) -> Marks:
+    if asked.decimal:
+        return Marks(asked.decimal, [], [])
+    evidence = numbers.decimal_evidence((name, _sample(each)) for name, each in cells.items())
+    usual: Decimal
+    if evidence.point or evidence.comma:
+        usual = "," if len(evidence.comma) > len(evidence.point) else "."
+        if not (odd := evidence.point if usual == "," else evidence.comma):
+            return Marks(usual, [], [])
+        message = (
+            f"The decimal mark is {quote(usual)}, except in {quoted(odd)}, which is read with the "
+            "other one. Check those numbers."
+        )
+        return Marks(usual, odd, [Finding("decimal-mark", message, tuple(odd), "warning")])
+
+    # Between commas, or in a DataFrame, 1.234 is how any program writes a fraction.
+    points_are_plain = asked.delimiter in (",", None)
+    doubts = [text for text in evidence.either.values() if "," in text or not points_are_plain]
+    if not doubts:
+        return Marks("." if evidence.either else expected.decimal or ".", [], [])
+    usual = expected.decimal or ("," if "," in doubts[0] and asked.delimiter == ";" else ".")
+    value = numbers.parse(pa.array(doubts[:1]), usual).values[0]
+    message = (
+        f"{quote(doubts[0])} could have a decimal mark or a thousands mark. It was read as "
+        f"{value:.10g}; if that is wrong, set the decimal mark."
+    )
+    return Marks(usual, [], [Finding("decimal-mark", message, tuple(evidence.either), "warning")])
+
+
+def _sample(cells: pa.ChunkedArray) -> pa.Array:
+    """Distinct texts from all over a column."""
+    if len(cells) <= _RUNS * _RUN_LENGTH:
+        return unpadded(cells.unique())
+    starts = np.linspace(0, len(cells) - _RUN_LENGTH, _RUNS).astype(int).tolist()
+    runs = pa.chunked_array(
+        [part for start in starts for part in cells.slice(start, _RUN_LENGTH).chunks]
+    )
+    distinct = unpadded(runs.unique())
+    if numbers.is_missing(distinct).all():  # a column that is nearly all blank
+        return unpadded(cells.unique()[: _RUNS * _RUN_LENGTH])
+    return distinct
