@@ -35,7 +35,8 @@ _PEER_SCRIPT = """
 import sys, pandas as pd
 from sklearn.linear_model import LogisticRegression
 frame = pd.read_csv(sys.argv[1])
-print(LogisticRegression(max_iter=1000).fit(pd.get_dummies(frame.drop(columns="y")), frame["y"]).coef_)
+labels = frame.pop("y")
+print(LogisticRegression(max_iter=1000).fit(pd.get_dummies(frame), labels).coef_)
 """
 
 
@@ -93,7 +94,7 @@ def evaluating(seed: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
         crosses = make("mixed", seed, 0.001).crosses
         _evaluate("mixed", write_mixed(folder, seed, 500_000), "y", crosses, 5)
-        _evaluate("mixed, 2,000 rows", write_mixed(folder, seed, 2_000), "y", [], None)
+        _evaluate("mixed, 10,000 rows", write_mixed(folder, seed, 10_000), "y", [], None)
 
 
 def _evaluate(
@@ -131,7 +132,7 @@ def scoring(seed: int) -> None:
     # The peer is handed its crosses ready-made, as integer codes, which is its quickest input.
     crossed = rows.assign(
         **{
-            a + b: (rows[a].cat.codes * np.int32(100) + rows[b].cat.codes).astype("category")
+            a + b: (rows[a].cat.codes.astype(int) * 100 + rows[b].cat.codes).astype("category")
             for a, b in work.crosses
         }
     )

@@ -3,20 +3,22 @@
 import codecs
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lrcore import parallel
 from lrcore.tables.convert import cells_of
 
 _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
 _SIGNED_NUMBER = r"^\s*[-+]([$€£¥]?[\d.,]*\d[\d., ]*([eE][-+]?\d+)? ?[%$€£¥]?|inf)?\s*$"
-_SPECIAL_BYTES = np.isin(np.arange(256), list(b'",\r\n\t=+-@\xef'))
+_FORMULA_BYTES = b"=+-@\t\r\xef"
+_QUOTED_BYTES = b'",\r\n'
 
 
 def csv_lines(columns: Sequence[pa.Array]) -> bytes:
-    lines = pc.binary_join_element_wise(*map(_field, columns), ",")
+    fields = parallel.each(_field, columns, worthwhile=len(columns[0]) > 1000)
+    lines = pc.binary_join_element_wise(*fields, ",")
     lines = pc.binary_join_element_wise(lines, "", "\n")
     return (
         bytes(lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()]) if len(lines) else b""
@@ -31,14 +33,19 @@ def _field(column: pa.Array) -> pa.Array:
     cells = pc.cast(column, pa.string()).fill_null("")
     if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
         return cells
-    if not _SPECIAL_BYTES.take(np.frombuffer(cells.buffers()[2] or b"", np.uint8)).any():
-        return cells
-    runs = pc.and_not(
-        pc.match_substring_regex(cells, _FORMULA), pc.match_substring_regex(cells, _SIGNED_NUMBER)
-    )
-    cells = pc.if_else(runs, pc.binary_join_element_wise("'", cells, ""), cells)
-    quoted = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
-    return pc.if_else(pc.match_substring_regex(cells, '[",\r\n]'), quoted, cells)
+    # Most columns hold none of these bytes, and looking for them is far quicker than a pattern.
+    raw = bytes(cells.buffers()[2] or b"")
+    if any(byte in raw for byte in _FORMULA_BYTES):
+        runs = pc.match_substring_regex(cells, _FORMULA)
+        if not pc.all(
+            pc.match_substring_regex(cells.filter(runs), _SIGNED_NUMBER), min_count=0
+        ).as_py():
+            runs = pc.and_not(runs, pc.match_substring_regex(cells, _SIGNED_NUMBER))
+            cells = pc.if_else(runs, pc.binary_join_element_wise("'", cells, ""), cells)
+    if any(byte in raw for byte in _QUOTED_BYTES):
+        quoted = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
+        cells = pc.if_else(pc.match_substring_regex(cells, '[",\r\n]'), quoted, cells)
+    return cells
 
 
 def frame_csv(frame: pd.DataFrame) -> bytes:

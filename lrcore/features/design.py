@@ -86,15 +86,25 @@ class Block:
         codes, values = (
             each.reshape(self.rows, -1).T for each in (self.cells.indices, self.cells.data)
         )
-        own, weighted = codes[group] - np.intp(spans[group].start), curvature * values[group]
-        diagonal = np.bincount(own, weighted * values[group], len(strip))
-        strip[range(len(strip)), range(spans[group].start, spans[group].stop)] += diagonal
+
+        def scaled(weights: Floats, by: int) -> Floats:
+            return weights if self._all_ones else weights * values[by]
+
+        own, weighted = codes[group] - np.intp(spans[group].start), scaled(curvature, group)
+        places = np.arange(len(strip))
+        strip[places, places + spans[group].start] += np.bincount(
+            own, scaled(weighted, group), len(strip)
+        )
         for other, span in enumerate(spans[group + 1 :], group + 1):
             size = span.stop - span.start
-            pairs = own * size + (codes[other] - span.start)
-            strip[:, span] += np.bincount(
-                pairs, weighted * values[other], len(strip) * size
-            ).reshape(-1, size)
+            pairs = own * size
+            pairs += codes[other]
+            table = np.bincount(pairs, scaled(weighted, other), len(strip) * size + span.start)
+            strip[:, span] += table[span.start :].reshape(-1, size)
+
+    @cached_property
+    def _all_ones(self) -> bool:
+        return self.cells is None or bool((self.cells.data == 1).all())
 
     @cached_property
     def _by_cell(self) -> sparse.csc_array:

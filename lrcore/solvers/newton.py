@@ -14,7 +14,7 @@ from lrcore.solvers.objective import Objective, Point
 _MOST_HALVINGS = 50
 _ROUNDING = 1e-14
 _NEARLY_THERE = 1e-5
-_LARGE_ROWS = 50_000
+_LARGE_ROWS = 20_000
 _RUN = 16  # neighbouring rows share cache lines, so they are sampled together
 
 

@@ -22,7 +22,8 @@ from lrcore.tables.options import DELIMITERS, ENCODINGS
 
 _HEAD_BYTES = 2**20
 _HEAD_ROWS = 200
-_BATCH_BYTES = 2**22
+_SNIFFED_LINES = 50
+_BATCH_BYTES = 2**21
 _LINE_END = r"\r\n|\r|\n"
 _NOT_A_TABLE = "This doesn't look like a table. Save it as CSV, .xlsx or .parquet and try again."
 
@@ -87,7 +88,8 @@ def head_text(content: bytes, encoding: str) -> str:
 def detect_delimiter(head: str) -> str:
     if declared := re.match(r'"?sep=([,;\t|])', head, re.I):
         return declared[1]
-    dialect = Sniffer().sniff(head[:16_000], delimiters=list(DELIMITERS))
+    first_lines = "".join(head[:16_000].splitlines(keepends=True)[:_SNIFFED_LINES])
+    dialect = Sniffer().sniff(first_lines, delimiters=list(DELIMITERS))
     return (dialect and dialect.delimiter) or ","
 
 

@@ -27,7 +27,7 @@ File = str | os.PathLike[str] | IO[bytes]
 Data: TypeAlias = Table | pd.DataFrame | File
 
 _PEAK_BYTES_PER_CELL = 16
-_MANY_ROWS = 20_000  # enough to type the columns on several threads
+_MANY_ROWS = 10_000  # enough to type the columns on several threads
 
 
 def read_table(
@@ -54,8 +54,9 @@ def read(data: Data, asked: Reading, expected: Expectation = Expectation()) -> T
         content = read_whole(stream)
     if content.startswith(containers.PARQUET):
         return from_frame(containers.parquet_as_frame(content), asked, expected)
-    source, sheets = text_source(io.BytesIO(content), content, asked, expected)
+    source, sheets = text_source(pa.BufferReader(content), content, asked, expected)
     need = int(len(content) * (2 + _PEAK_BYTES_PER_CELL * source.cells_per_byte))
+    del content  # so that the bytes are freed once the source has split them
     with limits.ledger.reserve("Reading this file", need):
         table = from_batches(source, list(source.batches()), expected)
     pa.default_memory_pool().release_unused()
@@ -93,7 +94,8 @@ def opened(file: File) -> Iterator[IO[bytes]]:
 def read_whole(stream: IO[bytes]) -> bytes:
     limit = limits.max_file_bytes()
     if stream.seekable():
-        limits.check_size("This file is", stream.seek(0, os.SEEK_END), limit)
+        stream.seek(0, os.SEEK_END)
+        limits.check_size("This file is", stream.tell(), limit)
         stream.seek(0)
         return stream.read()
     content = stream.read(limit + 1)

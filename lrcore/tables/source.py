@@ -45,15 +45,12 @@ class TextSource:
         self._filter = RowFilter(self.typed_names, layout.fields)
 
     def batches(self) -> Iterator[cells.Batch]:
-        layout = self._layout
+        """Can be read once."""
+        layout, stream = self._layout, self._stream
+        del self._stream
         return self._filter(
             cells.split(
-                self._stream,
-                self._encoding,
-                self._delimiter,
-                layout.width,
-                layout.fields,
-                layout.first,
+                stream, self._encoding, self._delimiter, layout.width, layout.fields, layout.first
             )
         )
 

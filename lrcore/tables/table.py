@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -83,6 +84,10 @@ class Table:
             except InputError:
                 pass  # day or month first is unclear, so the dates stay as typed
         levels = column.levels[rows]
-        typed = pd.Categorical.from_codes(levels.codes, list(levels.labels))
-        typed = typed.remove_categories(BLANK) if BLANK in levels.labels else typed
-        return typed.remove_unused_categories()
+        kept = (levels.tally() > 0) & np.array([label != BLANK for label in levels.labels])
+        codes = (
+            levels.codes
+            if kept.all()
+            else np.where(kept, np.cumsum(kept) - 1, -1).take(levels.codes)
+        )
+        return pd.Categorical.from_codes(codes, list(compress(levels.labels, kept)), validate=False)

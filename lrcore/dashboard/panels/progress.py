@@ -100,7 +100,7 @@ def decision(current: Workspace, trained: Result) -> None:
 
 
 def _usual_axes(trained: Result) -> tuple[str, str | None]:
-    """The first cross, else two measurements among the columns that matter most, else the top two."""
+    """The first cross, else two measurements among the leading columns, else the top two."""
     probe: Probe = trained.probe
     ranked = list(trained.importance.index)
     numbers = [

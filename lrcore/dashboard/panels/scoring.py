@@ -15,9 +15,10 @@ from lrcore.export.spreadsheet import for_excel
 from lrcore.model import Model, load
 from lrcore.phrases import count, listing, quote
 from lrcore.solvers.run import Monitor
+from lrcore.tables.source import unique_names
 
 _PREVIEW_ROWS = 100
-_MOST_SCORED_AT_ONCE = 2**23  # bytes of the open table, which nobody has asked to score
+_MOST_SCORED_UNASKED = 2**22  # bytes of the open table
 
 
 def choose_files(current: Workspace) -> None:
@@ -55,71 +56,78 @@ def name_saved_model(current: Workspace) -> None:
 
 def score(current: Workspace, model: Model, version: str) -> None:
     upload: Upload = current.view.get("to score", current.upload)
-    summary, notices, row = (
-        st.container(),
-        st.container(),
-        st.container(horizontal=True, vertical_alignment="center"),
-    )
+    summary, row = st.container(), st.container(horizontal=True, vertical_alignment="center")
     with row:
         button = st.container(width="content")
         hint = "Adds the three columns that speak most for each row's prediction."
         reasons = controls.view(st.toggle, "Give reasons", "reasons", False, help=hint)
-    whole = upload is not current.upload or len(upload.content) < _MOST_SCORED_AT_ONCE
-    key = upload, version, model.threshold, reasons
-    try:
-        scored, preview = results.computed(
-            current, "scoring", key, partial(_survey, model, upload, reasons, whole)
-        )
-    except InputError as error:
-        summary.error(
-            f"{code(upload.name)} can't be scored. {sentence(str(error))}", icon=":material/error:"
-        )
-        return
-    with summary:
-        name = "the open table" if upload is current.upload else quote(upload.name)
-        if whole:
-            tally = listing(
-                [
-                    f"{size:,.0f} as {quote(f'{model.target.name} = {label}')}"
-                    for label, size in zip(model.classes, scored.predicted, strict=True)
-                ]
-            )
-            at = f" at a threshold of {model.threshold:g}" * model.target.is_binary
-            display.lead(f"Scored {count(scored.rows, 'row')} of {name}{at}: {tally}.")
-        else:
-            display.lead(f"These are the first rows of {name}. The download scores them all.")
-    with notices:
-        display.findings(
-            scored.findings if upload is not current.upload else [], "Notes on these rows"
-        )
-    with button:
-        controls.download(
-            "Scored file (CSV)",
-            lambda: for_excel(
-                b"".join(ScoredFile(model, upload.stream(), reasons, upload.reading).csv())
-            ),
-            f"{file_stem(upload.name)}-scored.csv",
-            (upload.digest, *key[1:]),
-            type="primary",
-            help="Your columns as typed, then the probabilities, the prediction and any note.",
-        )
-    added = len(model.classes) + 2 + 3 * reasons
-    st.dataframe(
-        preview,
-        hide_index=True,
-        column_order=[*preview.columns[-added:], *preview.columns[:-added]],
+    key = (
+        upload.digest if "to score" in current.view else current.serial,
+        version,
+        model.threshold,
+        reasons,
     )
+
+    def whole_file() -> bytes:
+        return for_excel(
+            b"".join(ScoredFile(model, upload.stream(), reasons, upload.reading).csv())
+        )
+
+    with summary:
+        if upload is current.upload and len(upload.content) > _MOST_SCORED_UNASKED:
+            display.lead("These are the open table's first rows. The download scores them all.")
+            preview = _first_rows(current, model)
+        else:
+            try:
+                scored, preview = results.computed(
+                    current, "scoring", key, partial(_survey, model, upload, reasons)
+                )
+            except InputError as error:
+                st.error(
+                    f"{code(upload.name)} can't be scored. {sentence(str(error))}",
+                    icon=":material/error:",
+                )
+                return
+            _summarise(scored, upload.name, with_notes=upload is not current.upload)
+    with button:
+        name = f"{file_stem(upload.name)}-scored.csv"
+        hint = "Your columns as typed, then the probabilities, the prediction and any note."
+        controls.download("Scored file (CSV)", whole_file, name, key, type="primary", help=hint)
+    st.dataframe(preview, hide_index=True, placeholder="")
+
+
+def _summarise(scored: ScoredFile, name: str, with_notes: bool) -> None:
+    model = scored.model
+    labels = (quote(f"{model.target.name} = {label}") for label in model.classes)
+    tally = listing(
+        [f"{size:,.0f} as {label}" for label, size in zip(labels, scored.predicted, strict=True)]
+    )
+    at = f" at a threshold of {model.threshold:g}" * model.target.is_binary
+    display.lead(f"Scored {count(scored.rows, 'row')} of {quote(name)}{at}: {tally}.")
+    display.findings(scored.findings * with_notes, "Notes on these rows")
+
+
+def _first_rows(current: Workspace, model: Model) -> pd.DataFrame:
+    """From the cases in memory, so that a large file isn't read again."""
+    cases, positions = current.selection.cases[:_PREVIEW_ROWS], current.selection.positions
+    shares = model.probabilities(dict(cases.values), len(cases))
+    added = pd.DataFrame(shares.T, columns=[f"p_{label}" for label in model.classes])
+    rows = pd.concat(
+        [added, current.table.rows(positions[:_PREVIEW_ROWS]).reset_index(drop=True)], axis=1
+    )
+    return rows.set_axis(unique_names(list(rows.columns))[0], axis=1)
 
 
 def _survey(
-    model: Model, upload: Upload, reasons: bool, whole: bool, monitor: Monitor
+    model: Model, upload: Upload, reasons: bool, monitor: Monitor
 ) -> tuple[ScoredFile, pd.DataFrame]:
-    """Scores the file for its tallies, keeping only its first rows."""
+    """Scores the file for its tallies. Keeps only its first rows, with the new columns first."""
     monitor.stage = "Scoring"
     scored, preview = ScoredFile(model, upload.stream(), reasons, upload.reading), pd.DataFrame()
     for rows in scored:
         preview = preview if len(preview) else rows.head(_PREVIEW_ROWS)
         monitor.fraction, scored.reasons = scored.fraction, False
-        if not whole or monitor.interrupt.is_set():
+        if monitor.interrupt.is_set():
             break
-    return scored, preview
+    added = len(model.classes) + 2 + 3 * reasons
+    return scored, preview[[*preview.columns[-added:], *preview.columns[:-added]]]

@@ -41,11 +41,11 @@ def _separation(trained: Trained, cause: Separation, settings: Settings) -> Find
         dict.fromkeys(filter(None, [cause.number, *together, *encoder.columns_of(places)]))
     )
     remedies = _remedies(trained, places, columns, settings)
+    causes = "; ".join(_causes(trained, cause, places)) or "the classes can be split without error"
     return Finding(
         "separation",
-        "Separation: "
-        f"{'; '.join(_causes(trained, cause, places)) or 'the classes can be split without error'}. Plain "
-        f"maximum likelihood has no finite answer. {_what_was_done(trained)}"
+        f"Separation: {causes}. Plain maximum likelihood has no finite answer. "
+        + _what_was_done(trained)
         + (f" You can instead {offered(remedies)}." if remedies else ""),
         columns,
         _SEVERITIES[trained.penalty.name],
