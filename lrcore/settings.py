@@ -77,8 +77,9 @@ class Settings(BaseModel):
     def of(cls, target: str | Sequence[str], options: Mapping[str, Any]) -> Self:
         # `suggest` marks its lists, so that the mark survives being passed on by hand.
         found = any(isinstance(options.get(name), Searched) for name in ("crosses", "binned"))
+        given = {name: value for name, value in options.items() if value is not None}
         try:
-            return cls.model_validate({"target": target, "searched": found, **options})
+            return cls.model_validate({"target": target, "searched": found, **given})
         except ValidationError as error:
             raise InputError(_explain(error)) from None
 

@@ -14,7 +14,7 @@ from lrcore.analysis.metrics import Predictions, score
 from lrcore.arrays import Floats, Ints
 from lrcore.errors import InputError
 from lrcore.features.cases import Cases, Selection, read_counts, select
-from lrcore.features.parts import Parts, shuffled
+from lrcore.features.parts import Parts, check_seed, shuffled
 from lrcore.features.target import read_labels
 from lrcore.findings import Finding
 from lrcore.fitting.fit import fit_cases, fit_selection
@@ -22,7 +22,7 @@ from lrcore.fitting.footprint import room_for
 from lrcore.fitting.training import Trained
 from lrcore.lazy import cached_property
 from lrcore.phrases import count, quote, quoted
-from lrcore.scoring.rules import make_rules, scores
+from lrcore.scoring.rules import scores
 from lrcore.settings import Options, Settings
 from lrcore.solvers import links
 from lrcore.solvers.run import Monitor
@@ -48,8 +48,7 @@ class Scheme:
     def __post_init__(self) -> None:
         if self.folds is not None and not (isinstance(self.folds, int) and self.folds >= 2):
             raise InputError("folds must be a whole number, 2 or more.")
-        if not isinstance(self.seed, int | np.integer) or self.seed < 0:
-            raise InputError("seed must be a whole number, 0 or more.")
+        check_seed(self.seed)
 
 
 @dataclass(frozen=True, eq=False)
@@ -191,15 +190,13 @@ def _fit_and_score(training: Cases, testing: Cases, settings: Settings, monitor:
 
 
 def _scored(trained: Trained, testing: Cases, sizes: Floats) -> _Round:
-    encoder, run, pinned = trained.problem.encoder, trained.run, trained.is_pinned
+    run, rules_for = trained.run, trained.rules_for
 
     def predict(weights: Floats, rows: Cases) -> Floats:
         # A class that training never saw counts as half a row, so that its loss is finite.
         absent = 0.5 / sizes.sum()
         every = np.full((len(sizes), len(rows)), absent)
-        every[sizes > 0] = links.probabilities(
-            scores(make_rules(encoder, weights, pinned), rows.values, len(rows))
-        )
+        every[sizes > 0] = links.probabilities(scores(rules_for(weights), rows.values, len(rows)))
         return every / (1 + absent * np.sum(sizes == 0))
 
     sample, objective = testing.sample(_ROWS_FOR_THE_CURVE), trained.objective

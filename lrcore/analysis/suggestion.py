@@ -20,7 +20,7 @@ from lrcore.errors import InputError
 from lrcore.features.cases import Cases, Selection, select
 from lrcore.features.encoder import Encoder, Vocabulary
 from lrcore.features.factors import Factor, Number
-from lrcore.features.parts import shuffled
+from lrcore.features.parts import check_seed, shuffled
 from lrcore.fitting.footprint import room_for
 from lrcore.fitting.problem import Problem
 from lrcore.fitting.strength import by_evidence, for_folds, per_weight, roughly
@@ -70,7 +70,9 @@ def suggest(
     data: Data, target: str | Sequence[str], *, seed: int = 0, **options: Unpack[Options]
 ) -> Suggestions:
     """Find crosses and bends worth adding. Pass the result's `crosses` and `binned` to `fit`."""
-    return search(select(read_table(data), Settings.of(target, options)), seed, Monitor())
+    return search(
+        select(read_table(data), Settings.of(target, options)), check_seed(seed), Monitor()
+    )
 
 
 def search(selection: Selection, seed: int, monitor: Monitor) -> Suggestions:

@@ -26,7 +26,6 @@ _OTHER_COLOURS = ["#8B5FD3", "#2FA89B", "#D1537B", "#8A9A1F", "#A9744F", "#7A8CA
 _SYMBOLS = ["circle", "diamond", "square", "triangle-up", "cross", "x", "star"]
 DASHES = ["solid", "dash", "dot", "dashdot", "longdash", "longdashdot"]
 ACCENT, GREY = _OTHER_COLOURS[0], "#8A8F98"
-GUIDE = {"color": GREY, "dash": "dot", "width": 1.5}
 _LONGEST_LABEL = 42
 
 
@@ -89,15 +88,9 @@ def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", **options:
 
 
 def guide(x: Any, y: Any, name: str) -> Trace:
-    return {
-        "type": "scatter",
-        "mode": "lines",
-        "x": x,
-        "y": y,
-        "name": name,
-        "line": GUIDE,
-        "hoverinfo": "skip",
-    }
+    return line(
+        x, y, name, GREY, line={"color": GREY, "dash": "dot", "width": 1.5}, hoverinfo="skip"
+    )
 
 
 def figure(

@@ -24,7 +24,8 @@ _pages: ContextVar[dict[str, st.Page] | None] = ContextVar("pages", default=None
 
 
 def run(folder: Path) -> None:
-    st.set_page_config(page_icon=":material/ssid_chart:", layout="wide", initial_sidebar_state=230)
+    # A Material icon here would be fetched from Google.
+    st.set_page_config(page_icon="📈", layout="wide", initial_sidebar_state=230)
     st.html(Path(__file__).with_name("style.css"))
     pages = {
         name: st.Page(

@@ -1,7 +1,7 @@
 """The encoder: the terms of a model, learned once from the training cases and then frozen."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
 import numpy as np
@@ -108,23 +108,22 @@ class Vocabulary:
         """Centring a number adds a multiple of its partner, so the model must already have that."""
         factors = [self.ranges(name)[1] if name in binned else self.plain[name] for name in pair]
         return tuple(
-            factor if self._absorbs(partner) else self._uncentred(factor)
+            factor if self._absorbs(partner) else _uncentred(factor)
             for factor, partner in zip(factors, reversed(factors), strict=True)
         )
 
     def _absorbs(self, factor: Factor) -> bool:
         is_main = factor.column in (self.settings.features or ())
+        if isinstance(factor, Ranges) and not factor.edges:
+            return False  # a column too plain to cut has no steps
         return is_main and (self.settings.intercept or isinstance(factor, Category))
-
-    def _uncentred(self, factor: Factor) -> Factor:
-        return learning.uncentred(factor) if isinstance(factor, Number) else factor
 
     def _products(self, settings: Settings) -> Iterator[tuple[Factor, ...]]:
         if settings.intercept:
             yield ()
         for name, factor in self.plain.items():
             if name in (settings.features or ()):
-                yield (factor if settings.intercept else self._uncentred(factor),)
+                yield (factor if settings.intercept else _uncentred(factor),)
                 if name in settings.binned and self.ranges(name)[0].edges:
                     yield (self.ranges(name)[0],)
             if name in self._missing:
@@ -139,3 +138,7 @@ class Vocabulary:
             return learning.learn_number(name, kind, values, counts)
         assert isinstance(values, Levels)
         return learning.learn_category(name, kind, values, counts, self.settings.min_count), None
+
+
+def _uncentred(factor: Factor) -> Factor:
+    return replace(factor, centre=0.0) if isinstance(factor, Number) else factor

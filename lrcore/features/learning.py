@@ -1,7 +1,6 @@
 """Learns each column's factors from the training cases."""
 
 import math
-from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -128,7 +127,3 @@ def _roundest(low: float, high: float) -> float:
         if low <= number < high:
             return float(number)
     return float(low)
-
-
-def uncentred(number: Number) -> Number:
-    return replace(number, centre=0.0)

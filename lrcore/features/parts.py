@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from lrcore.arrays import Floats, Ints
+from lrcore.errors import InputError
 from lrcore.features.cases import Cases
 
 _MOST_EXPANDED = 5_000_000
@@ -22,6 +23,12 @@ class Parts:
     def cases(self, cases: Cases, entries: Ints) -> Cases:
         chosen = cases[self.rows[entries]]
         return chosen if self.counts is None else replace(chosen, counts=self.counts[entries])
+
+
+def check_seed(seed: int) -> int:
+    if not isinstance(seed, int | np.integer) or seed < 0:
+        raise InputError("seed must be a whole number, 0 or more.")
+    return seed
 
 
 def shuffled(labels: Ints, counts: Floats | None, parts: int, seed: int) -> Parts:

@@ -162,7 +162,10 @@ class Fit:
         orders = (*(table[name].day_first for name in dated), table.reading.day_first)
         day_first = next((order for order in orders if order is not None), None)
         origin = Origin(tuple(table.columns), table.reading.decimal, day_first)
-        return Model(cases.target, self.trained.rules(iteration), self.settings, origin)
+        weights = (
+            self.trained.weights if iteration is None else self.trained.run.snapshots[iteration]
+        )
+        return Model(cases.target, self.trained.rules_for(weights), self.settings, origin)
 
     def with_reference(self, reference: Mapping[str, str]) -> "Fit":
         """The same fit, reported against other reference levels."""

@@ -1,6 +1,8 @@
 """Runs the chosen solver on the settled objective."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -55,9 +57,11 @@ class Trained:
         anchored = weights if len(weights) == 1 else weights - weights[self.problem.anchor]
         return np.asarray((basis.projection @ anchored.T).T)
 
-    def rules(self, iteration: int | None = None) -> tuple[Rule, ...]:
-        weights = self.weights if iteration is None else self.run.snapshots[iteration]
-        return make_rules(self.problem.encoder, weights, self.is_pinned)
+    @property
+    def rules_for(self) -> Callable[[Floats], tuple[Rule, ...]]:
+        """From any of this run's weights to scoring rules. It doesn't keep the design alive."""
+        is_ridge = self.penalty.name == "ridge"
+        return partial(make_rules, self.problem.encoder, pinned=self.is_pinned, shrunk=is_ridge)
 
 
 def train(problem: Problem, penalty: Penalty, settings: Settings, monitor: Monitor) -> Trained:

@@ -54,7 +54,9 @@ def scores(rules: Sequence[Rule], values: Mapping[str, Values], length: int) -> 
     return total
 
 
-def make_rules(encoder: Encoder, weights: Floats, pinned: bool) -> tuple[Rule, ...]:
+def make_rules(
+    encoder: Encoder, weights: Floats, *, pinned: bool, shrunk: bool
+) -> tuple[Rule, ...]:
     """In a pinned fit a zero means "like the reference", so an unlisted cell mustn't just get one.
 
     Moving each cross's additive part into its main effects changes no listed cell's score, and
@@ -71,18 +73,23 @@ def make_rules(encoder: Encoder, weights: Floats, pinned: bool) -> tuple[Rule, .
                 assert into is not None  # it has a part only because the model has its margin
                 weights += (into @ part.T).T
     return tuple(
-        _with_unseen_levels(term, crosses.get(term, term.effects(weights[:, span])))
+        _with_unseen_levels(term, crosses.get(term, term.effects(weights[:, span])), shrunk)
         for term, span in encoder.spans.items()
     )
 
 
-def _with_unseen_levels(term: Term, effects: Floats) -> Rule:
-    """An unseen level scores the average of its column's levels, weighted by their rows."""
+def _with_unseen_levels(term: Term, effects: Floats, shrunk: bool) -> Rule:
+    """An unseen level scores the average of its column's levels.
+
+    Levels count by their rows, as a rare level's effect is mostly noise. Once ridge has shrunk that
+    noise away they count equally, as a new level is no more like the common ones than the rest.
+    """
     cells: Ints = term.cells
     for axis, factor in enumerate(term.discrete):
         if isinstance(factor, Category):
             places = list(np.unravel_index(cells, term.shape))
-            shares = np.array(factor.counts)[places[axis]] / sum(factor.counts)
+            sizes = np.ones(len(factor.counts)) if shrunk else np.array(factor.counts)
+            shares = sizes[places[axis]] / sizes.sum()
             places[axis] = np.full(len(cells), len(factor.levels))
             added, which = np.unique(np.ravel_multi_index(places, term.shape), return_inverse=True)
             averages = [np.bincount(which, row * shares) for row in effects]

@@ -18,6 +18,7 @@ from clevercsv import Sniffer
 
 from lrcore.arrays import Ints, Mask
 from lrcore.errors import InputError
+from lrcore.tables.numbers import as_mask
 from lrcore.tables.options import DELIMITERS, ENCODINGS
 
 _HEAD_BYTES = 2**20
@@ -239,8 +240,7 @@ def _trim(batch: Batch, width: int) -> Batch:
 
 
 def is_blank(column: pa.Array) -> Mask:
-    blank = pc.or_(pc.equal(column, ""), pc.utf8_is_space(column))
-    return np.asarray(blank.to_numpy(zero_copy_only=False))
+    return as_mask(pc.or_(pc.equal(column, ""), pc.utf8_is_space(column)))
 
 
 def _open_quote(line: int) -> InputError:

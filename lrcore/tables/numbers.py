@@ -37,7 +37,7 @@ class Parsed:
 
 
 def as_mask(flags: pa.Array) -> Mask:
-    return np.asarray(flags.to_numpy(zero_copy_only=False))
+    return flags.to_numpy(zero_copy_only=False)
 
 
 def is_missing(texts: pa.Array) -> Mask:

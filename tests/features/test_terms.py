@@ -129,3 +129,11 @@ def test_merge_reads_one_level_as_another_when_scoring_too():
     pd.testing.assert_frame_equal(
         fit.model.predict_proba(FRAME), by_hand.model.predict_proba(FRAME.replace("plus", "pro"))
     )
+
+
+def test_a_binned_column_too_plain_to_cut_can_still_be_crossed():
+    fit = lrcore.fit(
+        FRAME.assign(flat=2.0), "y", features=["flat"], binned=["flat"], crosses=[("flat", "age")]
+    )
+    theirs = sm.Logit(FRAME.y == "yes", columns("(Intercept)", "age")).fit(disp=0)
+    assert by_term(fit)["flat any × age"] == pytest.approx(theirs.params["age"])

@@ -51,6 +51,8 @@ def test_an_unseen_level_gets_its_columns_average(penalty):
         frame, "y", crosses=[("plan", "region"), ("age", "plan")], penalty=penalty
     ).model
     shares = frame.plan.value_counts(normalize=True)
+    if penalty == "ridge":
+        shares[:] = 1 / len(shares)
 
     def log_odds(plan):
         return logit(model.predict_proba(frame[:20].assign(plan=plan))["yes"])

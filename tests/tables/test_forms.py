@@ -3,6 +3,7 @@
 import csv
 import io
 import unicodedata
+import zipfile
 
 import numpy as np
 import pandas as pd
@@ -122,17 +123,31 @@ def test_any_bytes_give_a_table_or_an_input_error(content):
     assert all(finding.message for finding in table.findings)
 
 
-@settings(max_examples=150)
-@given(st.randoms(use_true_random=False), st.sampled_from(["to_excel", "to_parquet"]))
-def test_a_damaged_workbook_or_parquet_file_gives_a_table_or_an_input_error(random, write):
-    stream = io.BytesIO()
-    getattr(pd.DataFrame({"a": [1.5, 2, 3], "b": list("xyz")}), write)(stream, index=False)
-    content = bytearray(stream.getvalue())
-    content[random.randrange(len(content))] ^= 1 << random.randrange(8)
-    try:
-        assert len(lrcore.read_table(io.BytesIO(content)).frame)
-    except lrcore.InputError:
-        return
+def small_workbook():
+    """Without its time stamps, so that it has the same bytes on every run."""
+    pd.DataFrame({"a": [1.5, 2, 3], "b": list("xyz")}).to_excel(stamped := io.BytesIO())
+    with zipfile.ZipFile(stamped) as source, zipfile.ZipFile(plain := io.BytesIO(), "w") as copy:
+        for name in source.namelist():
+            if not name.startswith("docProps"):
+                copy.writestr(zipfile.ZipInfo(name), source.read(name), zipfile.ZIP_DEFLATED)
+    return plain.getvalue()
+
+
+@pytest.mark.parametrize(
+    "whole",
+    [small_workbook(), pd.DataFrame({"a": [1.5, 2], "b": list("xy")}).to_parquet()],
+    ids=["xlsx", "parquet"],
+)
+def test_a_damaged_file_gives_a_table_or_an_input_error(whole):
+    refused = 0
+    for place in range(0, len(whole), 7):
+        content = bytearray(whole)
+        content[place] ^= 1 << place % 8
+        try:
+            assert len(lrcore.read_table(io.BytesIO(content)).frame)
+        except lrcore.InputError:
+            refused += 1
+    assert refused > 20
 
 
 @pytest.mark.parametrize("encoding", WORDS)

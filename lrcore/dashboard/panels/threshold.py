@@ -18,31 +18,9 @@ def decisions(current: Workspace, curves: Curves, target: Target) -> None:
     negative, positive = (code(f"{target.name} = {label}") for label in target.classes)
     alarm, miss, slider = st.columns([1, 1, 2], gap="medium")
     with alarm:
-        hint = f"What it costs to predict {positive} for a row that is {negative}."
-        false_alarm = controls.view(
-            st.number_input,
-            "Cost of a false alarm",
-            "alarm",
-            1.0,
-            min_value=0.0,
-            max_value=1e12,
-            step=1.0,
-            format="%g",
-            help=hint,
-        )
+        false_alarm = _cost("Cost of a false alarm", "alarm", positive, negative)
     with miss:
-        hint = f"What it costs to predict {negative} for a row that is {positive}."
-        missed = controls.view(
-            st.number_input,
-            "Cost of a miss",
-            "miss",
-            1.0,
-            min_value=0.0,
-            max_value=1e12,
-            step=1.0,
-            format="%g",
-            help=hint,
-        )
+        missed = _cost("Cost of a miss", "miss", negative, positive)
     with slider:
         hint = f"Predict {positive} from this probability up. It is saved in the model."
         threshold = controls.view(
@@ -78,3 +56,18 @@ def decisions(current: Workspace, curves: Curves, target: Target) -> None:
         display.chart(charts.confusion(cases, target), "confusion")
     with right:
         display.chart(charts.costs(curves.costs(false_alarm, missed), threshold, target), "costs")
+
+
+def _cost(label: str, name: str, predicted: str, actual: str) -> float:
+    hint = f"What it costs to predict {predicted} for a row with {actual}."
+    return controls.view(
+        st.number_input,
+        label,
+        name,
+        1.0,
+        min_value=0.0,
+        max_value=1e12,
+        step=1.0,
+        format="%g",
+        help=hint,
+    )
