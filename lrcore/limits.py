@@ -1,5 +1,6 @@
 """Stated limits, and the one memory budget that everyone in this process shares."""
 
+import gc
 import os
 import threading
 import weakref
@@ -41,7 +42,7 @@ def _container_limits() -> Iterator[int]:
 def _host_budget() -> int:
     available = int(psutil.virtual_memory().available)
     caps = [cap - _IDLE_PROCESS for cap in _container_limits()]
-    return max(64 * MB, int(0.8 * min([available, *caps])))
+    return max(64 * MB, int(0.7 * min([available, *caps])))
 
 
 def budget() -> int:
@@ -62,9 +63,13 @@ def max_weights() -> int:
     return min(_MAX_WEIGHTS, budget() // (2 * _BYTES_PER_WEIGHT))
 
 
+class NoRoomError(InputError):
+    """Refused for its size, and not for anything in it."""
+
+
 def check_size(what: str, size: float, limit: float) -> None:
     if size > limit:
-        raise InputError(
+        raise NoRoomError(
             f"{what} {size / MB:,.0f} MB, and the limit here is {limit / MB:,.0f} MB. "
             f"Use fewer rows or columns, or raise {SETTING} on a machine with more memory."
         )
@@ -84,6 +89,11 @@ class Ledger:
         with self._changed:
             self._held[owner] = size
 
+    def has_room(self, size: int) -> bool:
+        """Whether `reserve` would succeed, once the work that is running has ended."""
+        with self._changed:
+            return size < _LIGHT_WORK or size <= self._free() + self._working
+
     @contextmanager
     def reserve(self, what: str, size: int) -> Iterator[None]:
         """Wait until `size` bytes are free, or refuse if waiting can't free them."""
@@ -94,7 +104,9 @@ class Ledger:
         with self._changed:
             self._changed.wait_for(lambda: not self._working or size <= self._free())
             if size > self._free():
-                raise InputError(
+                gc.collect()  # the tables of visitors who have left may only be waiting for this
+            if size > self._free():
+                raise NoRoomError(
                     f"{what} needs about {size / MB:,.0f} MB, and tables already open leave "
                     f"{max(0, self._free()) / MB:,.0f} MB. Try again in a few minutes, use a "
                     f"smaller table, or raise {SETTING}."

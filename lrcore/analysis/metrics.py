@@ -66,7 +66,7 @@ class Predictions:
 
     def squared_errors(self) -> Floats:
         errors = self.probabilities - (self.labels == np.arange(len(self.probabilities))[:, None])
-        return np.asarray((errors**2).sum(axis=0) / (2 if len(errors) == 2 else 1))
+        return (errors**2).sum(axis=0) / (2 if len(errors) == 2 else 1)
 
     def mean(self, values: Floats) -> float:
         return float(self.counts @ values) / self.total

@@ -60,9 +60,7 @@ class Probe:
         if not present.any():
             return np.zeros(len(shares))
         weights = None if counts is None else counts[present]
-        return np.asarray(
-            np.quantile(values[present], shares, method="inverted_cdf", weights=weights)
-        )
+        return np.quantile(values[present], shares, method="inverted_cdf", weights=weights)
 
     def numbers(self, name: str) -> Floats:
         values = self.sample.values[name]

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from lrcore import limits
+from lrcore.dashboard import expiry
 from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.errors import InputError
 from lrcore.features.cases import select
@@ -14,38 +15,61 @@ from lrcore.samples import SAMPLES
 from lrcore.settings import Settings
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Refusal:
     """A file that couldn't be read. It is kept so that the visitor can say how to read it."""
 
-    upload: Upload
+    name: str
+    upload: Upload | None  # None where there is no room to keep it
     reason: str
 
 
+@dataclass
+class _Held:
+    """All of a visitor's data, in one place, so that it can be released at once."""
+
+    workspace: Workspace | None = None
+    refusal: Refusal | None = None
+
+    def release(self) -> None:
+        self.workspace = self.refusal = None
+
+
+def _held() -> _Held:
+    if "held" not in st.session_state:
+        st.session_state["held"] = _Held()
+        expiry.on_expiry(st.session_state["held"].release)
+    return st.session_state["held"]
+
+
 def workspace() -> Workspace:
-    if "workspace" not in st.session_state:
+    held = _held()
+    if held.workspace is None:
         _open_link()
-    current: Workspace = st.session_state["workspace"]
-    return current
+    assert held.workspace is not None  # a sample always opens
+    return held.workspace
 
 
 def refusal() -> Refusal | None:
-    return st.session_state.get("refusal")
+    return _held().refusal
 
 
 def open_upload(upload: Upload, settings: Settings | None = None) -> None:
     """If the file can't be read, the open workspace stays as it is."""
-    old = st.session_state.get("workspace")
-    if old:
-        limits.ledger.hold(old, 0)  # it is about to go, so it mustn't crowd out its successor
+    held = _held()
+    held.refusal = None
+    if held.workspace:
+        limits.ledger.hold(held.workspace, 0)  # about to go, so it mustn't crowd out its successor
     try:
-        st.session_state["workspace"] = Workspace(upload, settings)
-        st.session_state.pop("refusal", None)
+        held.workspace = Workspace(upload, settings)
     except InputError as error:
-        st.session_state["refusal"] = refused = Refusal(upload, str(error))
-        limits.ledger.hold(refused, len(upload.content))
-        if old:
-            old.hold_memory()
+        if held.workspace is None:
+            raise
+        held.workspace.hold_memory()
+        size = len(upload.content)
+        keep = not isinstance(error, limits.NoRoomError) and limits.ledger.has_room(size)
+        held.refusal = Refusal(upload.name, upload if keep else None, str(error))
+        limits.ledger.hold(held.refusal, size * keep)
 
 
 def open_sample(name: str) -> None:
@@ -80,7 +104,7 @@ def _open_link() -> None:
     if name not in SAMPLES:
         say("This link names a sample that doesn't exist, so the usual one is open.")
     elif "settings" in st.query_params:
-        current: Workspace = st.session_state["workspace"]
+        current = workspace()
         try:
             settings = Settings.model_validate_json(st.query_params["settings"])
             select(current.table, settings)

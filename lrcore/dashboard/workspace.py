@@ -92,8 +92,9 @@ class Workspace:
 
     def keep(self, name: str, upload: Upload) -> None:
         """A second file, such as one to score."""
-        self.view[name] = upload
-        self.hold_memory()
+        with limits.ledger.reserve("Keeping this file", len(upload.content)):
+            self.view[name] = upload
+            self.hold_memory()
 
     def restore(self, settings: Settings) -> None:
         if (settings.target, settings.positive) != (self.settings.target, self.settings.positive):

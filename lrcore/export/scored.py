@@ -1,5 +1,6 @@
 """Scores a file a batch at a time, so that it may be larger than memory."""
 
+import io
 import os
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from lrcore.export.spreadsheet import csv_header, csv_lines
+from lrcore.export.spreadsheet import csv_header, csv_lines, for_excel
 from lrcore.features.terms import Rows
 from lrcore.findings import Finding
 from lrcore.model import Model
@@ -21,7 +22,7 @@ from lrcore.tables.options import Reading
 from lrcore.tables.source import unique_names
 from lrcore.tables.table import Table
 
-_HEAD_BYTES = 2**24
+_HEAD_BYTES = 2**23
 _EXAMPLES = 4
 _TREATMENT = {
     notes.UNSEEN: "a level that training never saw, scored as the column's average",
@@ -73,6 +74,12 @@ class ScoredFile:
     def csv(self) -> Iterator[bytes]:
         for place, rows in enumerate(self):
             yield (b"" if place else csv_header(rows.names)) + csv_lines(rows.columns)
+
+    def whole(self) -> bytes:
+        """For a download, which a spreadsheet may open."""
+        buffer = io.BytesIO()
+        buffer.writelines(self.csv())
+        return for_excel(buffer.getvalue())
 
     @property
     def findings(self) -> list[Finding]:

@@ -68,7 +68,7 @@ class Coefficients:
     def estimates(self) -> Floats:
         weights = self.trained.canonical
         against = weights if len(weights) == 1 else weights - weights[self.reference_class]
-        return np.asarray((self.contrasts @ against.T).T)
+        return (self.contrasts @ against.T).T
 
     @cached_property
     def weights(self) -> Floats:
@@ -76,7 +76,7 @@ class Coefficients:
         if trained.objective is trained.penalty.objective and self._projection is not None:
             return self.estimates
         mapping = self.contrasts if trained.is_pinned else self._units
-        return np.asarray((mapping @ trained.weights.T).T)
+        return (mapping @ trained.weights.T).T
 
     @cached_property
     def standard_errors(self) -> Floats:

@@ -136,11 +136,11 @@ def _determined(objective: Objective, weights: Floats) -> Floats:
     curvature, prior = curvature_at(objective, weights), objective.strengths / objective.total
     if isinstance(curvature, Factorised):
         variances = curvature.inverse().diagonal().reshape(weights.shape)
-        return np.asarray((1 - prior * variances).sum(axis=0))
+        return (1 - prior * variances).sum(axis=0)
     # Hutchinson's estimate: for random signs z, z ∘ A·z has the diagonal of A as its mean.
     shares, root = np.zeros(weights.shape), np.sqrt(prior)
     for probe in np.random.default_rng(0).choice([-1.0, 1.0], (_PROBES, *weights.shape)):
         if len(probe) > 1:
             probe -= probe.mean(axis=0)  # a shift of all classes is never determined
         shares += probe * (probe - root * curvature.solve(root * probe, 0.02))
-    return np.asarray(shares.sum(axis=0) / _PROBES)
+    return shares.sum(axis=0) / _PROBES

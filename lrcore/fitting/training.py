@@ -55,7 +55,7 @@ class Trained:
         if basis is None or self.objective is self.penalty.objective:
             return weights
         anchored = weights if len(weights) == 1 else weights - weights[self.problem.anchor]
-        return np.asarray((basis.projection @ anchored.T).T)
+        return (basis.projection @ anchored.T).T
 
     @property
     def rules_for(self) -> Callable[[Floats], tuple[Rule, ...]]:

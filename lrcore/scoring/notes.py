@@ -121,9 +121,9 @@ def shares(card: Scorecard, rows: Rows) -> tuple[Floats, dict[tuple[str, ...], F
 def towards(moves: Floats, chosen: Ints) -> Floats:
     """Changes of score, as changes in favour of each row's chosen class."""
     if len(moves) == 1:
-        return np.asarray(moves[0] * (2 * chosen - 1))
+        return moves[0] * (2 * chosen - 1)
     own = moves[chosen, np.arange(len(chosen))]
-    return np.asarray(own - (moves.sum(axis=0) - own) / (len(moves) - 1))
+    return own - (moves.sum(axis=0) - own) / (len(moves) - 1)
 
 
 def reasons(card: Scorecard, rows: Rows, predicted: Ints, most: int = 3) -> list[list[str]]:

@@ -139,4 +139,4 @@ def decide(probabilities: Floats, threshold: float) -> Ints:
     """Each row's class: the positive one from the threshold up, or else the most probable."""
     if len(probabilities) == 2:
         return (probabilities[1] >= threshold).astype(np.intp)
-    return np.asarray(probabilities.argmax(axis=0))
+    return probabilities.argmax(axis=0)

@@ -35,7 +35,7 @@ class FirthObjective(Objective):
     def _root(self, weights: Floats) -> Floats | None:
         """The Cholesky factor of the summed information, unless that has become singular."""
         try:
-            return np.asarray(cholesky(self.hessian(weights) * self.total, lower=True))
+            return cholesky(self.hessian(weights) * self.total, lower=True)
         except (LinAlgError, ValueError):
             return None
 

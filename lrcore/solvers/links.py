@@ -29,7 +29,7 @@ def losses(scores: Floats, labels: Ints) -> Floats:
 def log_losses(shares: Floats, labels: Ints) -> Floats:
     """The same from probabilities. A certain and wrong one costs 36, not infinity."""
     own = shares[labels, np.arange(len(labels))]
-    return np.asarray(-np.log(np.maximum(own, np.finfo(float).eps)))
+    return -np.log(np.maximum(own, np.finfo(float).eps))
 
 
 def mean_and_error(values: Floats, counts: Floats) -> tuple[float, float]:

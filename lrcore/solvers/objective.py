@@ -49,7 +49,7 @@ class Objective:
     @cached_property
     def shifting(self) -> Mask:
         """Columns free in every class. Adding a constant to one changes no probability."""
-        return np.asarray(self.free.all(axis=0) & (len(self.free) > 1))
+        return np.logical_and.reduce(self.free) & (len(self.free) > 1)
 
     def zeros(self) -> Floats:
         return np.zeros(self.free.shape)

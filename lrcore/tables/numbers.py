@@ -54,7 +54,7 @@ def plain(texts: pa.Array | pa.ChunkedArray, missing: Mask | pa.ChunkedArray) ->
         cast = pc.cast(pc.if_else(missing, None, texts), pa.float64())
     except pa.ArrowInvalid:
         return None
-    return np.asarray(cast.to_numpy(zero_copy_only=False))
+    return cast.to_numpy(zero_copy_only=False)
 
 
 def parse(texts: pa.Array, decimal: Decimal) -> Parsed:

@@ -92,6 +92,22 @@ def test_eight_visitors_at_once_each_get_their_own_model(visit, saved, tmp_path)
     assert "secret" not in (tmp_path / "log").read_text()
 
 
+def test_a_departed_visitors_memory_goes_to_the_next(visit, saved):
+    path = saved(customers(300_000))
+    with serve(LRCORE_MEMORY_MB="80", STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="1") as (url, _):
+        first, second = visit(at=url), visit(at=url)
+        first.upload(path)
+        first.go("Features")
+        second.upload(path)
+        second.says("tables already open leave")
+        first.context.close()
+        for _ in range(20):
+            second.upload(path)
+            if "300,000 rows" in second.sidebar.inner_text():
+                break
+        expect(second.sidebar).to_contain_text("300,000 rows")
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="uses a POSIX environment's layout")
 def test_a_wheel_gives_a_working_app_from_any_folder(visit, tmp_path):
     build = [sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT]

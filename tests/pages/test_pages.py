@@ -32,7 +32,7 @@ def start(content=None, **query):
 
 
 def workspace(app):
-    return app.session_state["workspace"]
+    return app.session_state["held"].workspace
 
 
 def labelled(widgets, label):
@@ -212,3 +212,10 @@ def test_a_damaged_link_still_opens():
 def test_text_goes_into_code_spans():
     assert code("a`b``c") == "``` a`b``c ```"
     assert sentence("In “*x*”, 2 > 1") == "In `*x*`, 2 \\> 1"
+
+
+def test_a_file_with_no_room_is_refused_and_not_kept(monkeypatch):
+    monkeypatch.setenv("LRCORE_MEMORY_MB", "64")
+    app = start(b"a,y\n" + b"1,0\n2,1\n" * 900_000)
+    assert "Reading this file needs about" in errors(app)[0]
+    assert app.session_state["held"].refusal.upload is None

@@ -5,13 +5,13 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from lrcore import limits
 from lrcore.dashboard import controls, display, results
 from lrcore.dashboard.text import code, sentence
 from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.errors import InputError
 from lrcore.export.files import file_stem
 from lrcore.export.scored import ScoredFile
-from lrcore.export.spreadsheet import for_excel
 from lrcore.model import Model, load
 from lrcore.phrases import count, listing, quote
 from lrcore.solvers.run import Monitor
@@ -68,10 +68,15 @@ def score(current: Workspace, model: Model, version: str) -> None:
         reasons,
     )
 
+    rows = len(current.table)
+
+    def size() -> int:
+        """The download is built in memory: the file's cells, and 25 bytes for each new one."""
+        return 2 * len(upload.content) + 25 * rows * (len(model.classes) + 1 + 3 * reasons)
+
     def whole_file() -> bytes:
-        return for_excel(
-            b"".join(ScoredFile(model, upload.stream(), reasons, upload.reading).csv())
-        )
+        with limits.ledger.reserve("This download", size()):
+            return ScoredFile(model, upload.stream(), reasons, upload.reading).whole()
 
     with summary:
         if upload is current.upload and len(upload.content) > _MOST_SCORED_UNASKED:
@@ -88,11 +93,18 @@ def score(current: Workspace, model: Model, version: str) -> None:
                     icon=":material/error:",
                 )
                 return
+            rows = scored.rows
             _summarise(scored, upload.name, with_notes=upload is not current.upload)
     with button:
         name = f"{file_stem(upload.name)}-scored.csv"
         hint = "Your columns as typed, then the probabilities, the prediction and any note."
-        controls.download("Scored file (CSV)", whole_file, name, key, type="primary", help=hint)
+        if limits.ledger.has_room(size()):
+            controls.download("Scored file (CSV)", whole_file, name, key, type="primary", help=hint)
+        else:
+            st.warning(
+                "There isn't enough free memory here for the scored file. Try again "
+                "later, or use `lrcore predict`."
+            )
     st.dataframe(preview, hide_index=True, placeholder="")
 
 

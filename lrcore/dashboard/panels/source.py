@@ -58,9 +58,10 @@ def choose(current: Workspace) -> None:
     with st.container():
         if refused := session.refusal():
             st.error(
-                f"{code(refused.upload.name)} was not loaded. {sentence(refused.reason)}",
+                f"{code(refused.name)} was not loaded. {sentence(refused.reason)}",
                 icon=":material/error:",
             )
+        if refused and refused.upload:
             with st.expander("Say how to read it"):
                 _overrides(current, refused.upload, Reading(), (), "refused")
 
