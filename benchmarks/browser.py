@@ -2,6 +2,7 @@
 
 import json
 import statistics
+import subprocess
 import tempfile
 import time
 from pathlib import Path
@@ -66,7 +67,10 @@ def _slider(browser: Any, url: str, table: Path, folder: str) -> None:
         )
     Path(folder, "charts.json").write_text(json.dumps(charts))
     command = streamlit_run(Path(__file__).with_name("bare_page.py"))
-    with serve(command, CHARTS=str(Path(folder, "charts.json"))) as (bare_url, _):
+    with serve(command, log=subprocess.DEVNULL, CHARTS=str(Path(folder, "charts.json"))) as (
+        bare_url,
+        _,
+    ):
         bare = Visitor(browser, bare_url)
         laps = [(_slide(ours, key), _slide(bare, key)) for key in ["ArrowLeft", "ArrowRight"] * 8]
     mine, theirs = map(statistics.median, zip(*laps, strict=True))
@@ -116,7 +120,7 @@ def dashboard(seed: int) -> None:
     heading("The dashboard, in Chromium")
     with (
         sync_playwright() as playwright,
-        serve() as (url, _),
+        serve(log=subprocess.DEVNULL) as (url, _),
         tempfile.TemporaryDirectory() as folder,
     ):
         browser = chromium.launch(playwright)

@@ -48,15 +48,20 @@ def forest(ratios: pd.DataFrame, odds: str, colour: str) -> go.Figure:
         "hovertemplate": "%{x:.3g}<extra></extra>",
         "error_x": {"array": high - middle, "arrayminus": middle - low, "width": 0},
     }
-    reach = np.array([*middle, *low, *high, 1.0])
-    decades = np.log10(np.nanmax(reach) / np.nanmin(reach))
+    # One very wide interval runs off the side, and doesn't squeeze all the others.
+    centres, ends = np.log10([*middle, 1.0]), np.log10([*middle, *low, *high, 1.0])
+    left, right = (
+        max(np.nanmin(ends), centres.min() - 0.7),
+        min(np.nanmax(ends), centres.max() + 0.7),
+    )
+    decades = right - left
     digits = (1, 1.2, 1.5, 2, 3, 5, 7) if decades < 1.2 else (1, 2, 5) if decades < 3.5 else (1,)
     powers = range(-24, 25, max(1, int(decades // 6)))
     marks = [float(f"{digit}e{power}") for power in powers for digit in digits]
     ticks = {"tickvals": marks, "ticktext": [f"{mark:,g}" for mark in marks]}
     return theme.figure(
         [theme.guide([1, 1], [-0.7, len(middle) - 0.3], "No effect"), dots],
-        theme.axis(f"Odds ratio of {odds}", type="log", **ticks),
+        theme.axis(f"Odds ratio of {odds}", type="log", range=[left - 0.05, right + 0.05], **ticks),
         theme.level_axis("", list(ratios["term"]), range=[-0.7, len(middle) - 0.3]),
         _height(len(middle)),
         showlegend=False,
@@ -68,6 +73,8 @@ def waterfall(breakdown: Breakdown, odds: str, towards: str, away: str) -> go.Fi
     names, steps = list(shares.index), shares.tolist()
     if len(rest):
         names, steps = [*names, f"{len(rest):,} other terms"], [*steps, rest.sum()]
+    reached = np.cumsum([0, breakdown.base, *steps])
+    room = 0.2 * np.ptp(reached) + 0.01  # for the figures beside the bars
     names = ["An average row", *names, "This row"]
     bars = {
         "type": "waterfall",
@@ -84,12 +91,10 @@ def waterfall(breakdown: Breakdown, odds: str, towards: str, away: str) -> go.Fi
         "connector": {"line": {"color": theme.GREY, "width": 1}},
         "hoverinfo": "text",
         "textposition": "outside",
-        "cliponaxis": False,
     }
     return theme.figure(
         [bars],
-        theme.axis(f"Log-odds of {odds}"),
+        theme.axis(f"Log-odds of {odds}", range=[reached.min() - room, reached.max() + room]),
         theme.level_axis("", names, autorange="reversed"),
         _height(len(names)) + 60,
-        margin={"l": 10, "r": 40, "t": 10, "b": 10},
     )

@@ -6,7 +6,9 @@ import itertools
 import weakref
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar, cast
+from typing import IO, Any, TypeVar, cast
+
+import pyarrow as pa
 
 from lrcore import limits
 from lrcore.analysis.summaries import likely_target
@@ -45,6 +47,10 @@ class Upload:
 
     def stream(self) -> io.BytesIO:
         return io.BytesIO(self.content)
+
+    def buffer(self) -> IO[bytes]:
+        """For reading in batches, which Arrow then does without copying."""
+        return pa.BufferReader(self.content)
 
 
 class Workspace:

@@ -30,8 +30,8 @@ SAMPLES = {
         Settings(target="churned", crosses=(("support_calls", "contract"),)),
     ),
     "gender-interest": Sample(
-        "Gender × interest (five rows)",
-        "Small enough to check by hand: one cross makes a 5 × 8 matrix, and plain gradient descent "
+        "Gender × interest",
+        "Five rows, to check by hand: one cross makes a 5 × 8 matrix, and plain gradient descent "
         "fits it.",
         partial(_packaged, "lrcore.samples", "gender_interest.csv"),
         Settings(
@@ -52,7 +52,7 @@ SAMPLES = {
         Settings(target="colour", crosses=(("x", "y"),), positive="orange"),
     ),
     "wine": Sample(
-        "Wine (three classes, one-hot)",
+        "Three wines",
         "No header, and a target in three 0/1 columns. Newton separates the classes in 13 steps. "
         "UCI Wine data by Forina et al., CC BY 4.0.",
         partial(_packaged, "lrcore.samples", "three_class_onehot.csv"),

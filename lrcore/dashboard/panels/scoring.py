@@ -72,11 +72,11 @@ def score(current: Workspace, model: Model, version: str) -> None:
 
     def size() -> int:
         """The download is built in memory: the file's cells, and 25 bytes for each new one."""
-        return 2 * len(upload.content) + 25 * rows * (len(model.classes) + 1 + 3 * reasons)
+        return 3 * len(upload.content) + 25 * rows * (len(model.classes) + 1 + 3 * reasons)
 
     def whole_file() -> bytes:
         with limits.ledger.reserve("This download", size()):
-            return ScoredFile(model, upload.stream(), reasons, upload.reading).whole()
+            return ScoredFile(model, upload.buffer(), reasons, upload.reading).whole()
 
     with summary:
         if upload is current.upload and len(upload.content) > _MOST_SCORED_UNASKED:
@@ -135,7 +135,7 @@ def _survey(
 ) -> tuple[ScoredFile, pd.DataFrame]:
     """Scores the file for its tallies. Keeps only its first rows, with the new columns first."""
     monitor.stage = "Scoring"
-    scored, preview = ScoredFile(model, upload.stream(), reasons, upload.reading), pd.DataFrame()
+    scored, preview = ScoredFile(model, upload.buffer(), reasons, upload.reading), pd.DataFrame()
     for rows in scored:
         preview = preview if len(preview) else rows.head(_PREVIEW_ROWS)
         monitor.fraction, scored.reasons = scored.fraction, False
