@@ -92,7 +92,7 @@ class Product:
         name = " × ".join(factor.name for factor in self.factors) or INTERCEPT
         return f"{name} (steps)" if self.steps else name
 
-    @property
+    @cached_property
     def steps(self) -> Ranges | None:
         """A binned column's own term is cumulative: range j adds up the first j weights."""
         alone = self.factors[0] if len(self.factors) == 1 else None
@@ -102,14 +102,18 @@ class Product:
     def is_cross(self) -> bool:
         return len(self.factors) > 1
 
-    @property
+    @cached_property
     def shape(self) -> tuple[int, ...]:
         return grid_shape(self.discrete)
 
     @cached_property
     def places(self) -> tuple[Ints, ...]:
         """For each discrete factor, each cell's level."""
-        return np.unravel_index(self.cells, self.shape) if self.discrete else ()
+        return (
+            np.divmod(self.cells, self.shape[1])
+            if len(self.shape) == 2
+            else (self.cells,) * len(self.shape)
+        )
 
     def find(self, codes: Sequence[Ints]) -> Ints:
         """Which of `cells` these combinations of levels are, and -1 for none of them."""

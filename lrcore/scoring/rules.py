@@ -10,11 +10,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from lrcore import parallel
-from lrcore.arrays import Floats, Ints
+from lrcore.arrays import Floats
 from lrcore.features import margins
 from lrcore.features.encoder import Encoder
 from lrcore.features.factors import Category
-from lrcore.features.terms import Product, Rows, Term
+from lrcore.features.terms import Product, Rows, Term, joint
 from lrcore.lazy import cached_property
 from lrcore.tables.column import Values
 
@@ -84,15 +84,19 @@ def _with_unseen_levels(term: Term, effects: Floats, shrunk: bool) -> Rule:
     Levels count by their rows, as a rare level's effect is mostly noise. Once ridge has shrunk that
     noise away they count equally, as a new level is no more like the common ones than the rest.
     """
-    cells: Ints = term.cells
+    if not term.discrete:
+        return Rule(term.factors, term.cells, effects)
+    places = list(term.places)
     for axis, factor in enumerate(term.discrete):
         if isinstance(factor, Category):
-            places = list(np.unravel_index(cells, term.shape))
             sizes = np.ones(len(factor.counts)) if shrunk else np.array(factor.counts)
             shares = sizes[places[axis]] / sizes.sum()
-            places[axis] = np.full(len(cells), len(factor.levels))
-            added, which = np.unique(np.ravel_multi_index(places, term.shape), return_inverse=True)
-            averages = [np.bincount(which, row * shares) for row in effects]
-            cells, effects = np.concatenate([cells, added]), np.hstack([effects, averages])
-    order = np.argsort(cells, kind="stable")
+            partner = places[1 - axis] if len(places) == 2 else np.zeros(len(shares), int)
+            averages = np.array([np.bincount(partner, row * shares) for row in effects])
+            added = [np.arange(averages.shape[1])] * len(places)
+            added[axis] = np.full(averages.shape[1], len(sizes))
+            places = [np.concatenate(pair) for pair in zip(places, added, strict=True)]
+            effects = np.concatenate([effects, averages], axis=1)
+    cells = joint(places, term.shape).astype(np.int64)
+    order = cells.argsort(kind="stable")
     return Rule(term.factors, cells[order], effects[:, order])

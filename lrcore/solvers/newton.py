@@ -52,7 +52,10 @@ def _steps(
         if step is None or finishing or left > decrements[-patience:][0] / 10:
             fresh = curvature_at(objective, point.weights)
             step = fresh.solve(point.gradient, min(0.3, max(0.05, decrements[-1] ** 0.5)))
-            kept = _Updated(fresh) if reuse and isinstance(fresh, Factorised) else None
+            # So near the optimum, the next Hessian would be the same to several digits.
+            is_near = objective.is_ridge and _decrement(point, step) < _NEARLY_THERE**0.5
+            worth_keeping = reuse or is_near
+            kept = _Updated(fresh) if worth_keeping and isinstance(fresh, Factorised) else None
             decrements = [math.inf]
         decrements.append(_decrement(point, step))
         point, before = descend(objective, point, step), point

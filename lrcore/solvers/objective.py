@@ -107,15 +107,15 @@ class Objective:
         sums of those same products, which also spares them the cancellation in 1 - pₖ.
         """
         shares = self.probabilities(weights)
-        moving = np.flatnonzero(self.free.any(axis=1))
+        is_moving = self.free.any(axis=1)
+        moving = np.flatnonzero(is_moving)
         places = moving + (len(self.free) == 1)
-        resting = np.delete(shares, places, axis=0).sum(axis=0)
+        resting = shares[0] if len(self.free) == 1 else shares[~is_moving].sum(axis=0)
         width = self.design.width
         blocks = np.zeros((len(moving), width, len(moving), width))
         for j, place in enumerate(places):
             if len(places) < len(shares):
                 blocks[j, :, j] += self.design.gram(self.weighted(shares[place] * resting))
-            blocks[j, range(width), j, range(width)] += self.strengths
         pairs = list(combinations(range(len(moving)), 2))
         grams = parallel.each(
             lambda pair: self.design.gram(
@@ -129,6 +129,7 @@ class Objective:
             blocks[j, :, j] += gram
             blocks[k, :, k] += gram
         hessian = blocks.reshape(len(moving) * width, len(moving) * width)
+        hessian.ravel()[:: len(hessian) + 1] += np.tile(self.strengths, len(moving))
         if not (free := self.free[moving].ravel()).all():
             hessian = hessian[free][:, free]
         hessian /= self.total
