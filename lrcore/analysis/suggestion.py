@@ -91,9 +91,8 @@ def search(selection: Selection, seed: int, monitor: Monitor) -> Suggestions:
     with room_for("This search", replace(selection, cases=cases), monitor, copies=6):
         state = _Search(cases, given, seed, monitor)
         before = state.loss_set_aside()
-        state.try_candidates(
-            state.bends()
-        )  # first, as binning a number changes what its crosses mean
+        # Bends come first, as binning a number changes what its crosses mean.
+        state.try_candidates(state.bends())
         for place in range(1, _ROUNDS + 1):
             monitor.fraction = place / (_ROUNDS + 1)
             if not state.try_candidates(state.pairs()):

@@ -47,9 +47,8 @@ def build_design(encoder: Encoder, rows: Rows) -> Design:
     if rows.length * encoder.width <= _TINY:
         return Design([Block(np.vstack([term_matrix(term, rows) for term in encoder.terms]))])
     numeric = [term for term in encoder.terms if not term.discrete]
-    most_cells = max(
-        16, math.isqrt(min(rows.length, 200_000)) // 2
-    )  # keeps two groups' table small
+    # Larger groups mean fewer codes a row, but a larger table for each pair of them in a Gram.
+    most_cells = max(16, math.isqrt(min(rows.length, 200_000)) // 2)
     groups = _groups([term for term in encoder.terms if term.discrete], most_cells)
     spans, layout = _layout(encoder, numeric, groups) if groups else ([], None)
     cells = spans[-1].stop if groups else 0

@@ -28,6 +28,9 @@ class FirthObjective(Objective):
             gradient=plain.gradient - push * self.free / self.total,
         )
 
+    def at_zero(self) -> Point:
+        return self.at(self.zeros())
+
     def penalty(self, weights: Floats) -> float:
         root = self._root(weights)
         return np.inf if root is None else -float(np.log(root.diagonal()).sum())

@@ -41,21 +41,21 @@ class Sigmoid:
     """The log-loss of some rows with two classes."""
 
     def __init__(self, labels: Ints, counts: Floats | None) -> None:
-        self.counts = np.ones(len(labels)) if counts is None else counts
-        self.positive = labels == 1
+        self.counts, self.positive = counts, labels == 1
         self.against = 1.0 - 2.0 * labels  # the sign of a score that speaks against the label
         self.pull = self.against if counts is None else self.against * counts
 
     def __call__(self, scores: Floats) -> tuple[float, float, Floats]:
         """The summed loss, the cases classified rightly, and the loss's slope in each score."""
-        score = scores[0]
-        error = score * self.against
-        odds = np.exp(np.minimum(error, _LARGEST_EXPONENT))
-        loss = np.maximum(np.log1p(odds), error).dot(self.counts)
-        right = self.counts.dot((score >= 0.0) == self.positive)
-        odds /= odds + 1.0
+        error, right = scores[0] * self.against, (scores[0] >= 0.0) == self.positive
+        odds = np.minimum(error, _LARGEST_EXPONENT)
+        losses = np.log1p(np.exp(odds, out=odds))
+        np.maximum(losses, error, out=losses)  # beyond the largest exponent, the loss is the error
+        odds /= np.add(odds, 1.0, out=error)
         odds *= self.pull
-        return loss, right, odds[None]
+        if self.counts is None:
+            return np.add.reduce(losses), int(np.count_nonzero(right)), odds[None]
+        return self.counts.dot(losses), self.counts.dot(right), odds[None]
 
 
 class Softmax:

@@ -27,13 +27,16 @@ def newton(
     optimum of a sample. And it keeps a Hessian for as long as that converges quickly.
     """
     is_large, curvature = objective.design.rows >= _LARGE_ROWS, None
-    point = objective.at(objective.zeros() if start is None else start)
+    samples = is_large and leap is None and objective.offsets is None and can_factorise(objective)
+    if start is not None or not (samples or leap is not None):
+        point = objective.at(objective.zeros() if start is None else start)
+    else:
+        yield (origin := objective.at_zero()), math.inf
+        if leap is None:
+            leap, curvature = _solve_sample(objective)
+        point = descend(objective, origin, -leap)
+        point = objective.at(origin.weights) if point is origin else point
     yield point, math.inf
-    if is_large and start is None and leap is None and can_factorise(objective):
-        leap, curvature = _solve_sample(objective)
-    if leap is not None:
-        point = descend(objective, point, point.weights - leap)
-        yield point, math.inf
     yield from _steps(objective, point, curvature, reuse=is_large)
 
 

@@ -3,6 +3,7 @@
 Weights are (1, width) for two classes and (classes, width) otherwise.
 """
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import combinations
@@ -84,6 +85,12 @@ class Objective:
             gradient += pull
         gradient *= self._share
         return Point(weights, float(loss) / self.total, float(right) / self.total, gradient)
+
+    def at_zero(self) -> Point:
+        """The start of the history, without a pass over the design and so without a gradient."""
+        classes = max(2, len(self.free))
+        right = np.average(self.labels, weights=self.counts) if classes == 2 else 1 / classes
+        return Point(self.zeros(), math.log(classes), float(right), self.zeros() * np.nan)
 
     def scores(self, weights: Floats) -> Floats:
         scores = self.design.times(weights)

@@ -23,9 +23,8 @@ class Run:
     """One solver's path. Another thread may read `history` while it grows."""
 
     point: Point
-    history: list[tuple[float, float, float]] = field(
-        default_factory=list
-    )  # loss, accuracy, seconds
+    # For each iteration: loss, accuracy, seconds.
+    history: list[tuple[float, float, float]] = field(default_factory=list)
     snapshots: dict[int, Floats] = field(default_factory=dict)  # weights, by iteration
     stop: Stop = "iteration-limit"
     distance: float = np.inf  # the solver's own measure of how far it is from the optimum

@@ -46,9 +46,8 @@ def editor(current: Workspace) -> None:
         edits = {
             names[int(row)]: edit for row, edit in st.session_state[key]["edited_rows"].items()
         }
-        current.view["edits"] = (
-            current.view.get("edits", 0) + 1
-        )  # a fresh editor, with no edits pending
+        # A new key gives a fresh editor, with no edits pending.
+        current.view["edits"] = current.view.get("edits", 0) + 1
         current.change(kinds={name: edit["Kind"] for name, edit in edits.items() if "Kind" in edit})
         _set_use(current, {name: edit["Use"] for name, edit in edits.items() if "Use" in edit})
 
@@ -84,17 +83,15 @@ def change_many(current: Workspace) -> None:
         icon=":material/edit:",
         help="Set the kind or the use of several columns.",
     ):
-        hint = "Leave this empty to change them all."
-        chosen = (
-            st.multiselect(
-                "Columns to change",
-                names,
-                placeholder="All columns",
-                help=hint,
-                key=f"many#{current.serial}",
-            )
-            or names
+        hint = "Leave this empty to change all those in use."
+        picked = st.multiselect(
+            "Columns to change",
+            names,
+            placeholder="All in use",
+            help=hint,
+            key=f"many#{current.serial}",
         )
+        chosen = picked or sorted(_used(current))
         actions = {
             "Make categories": (
                 partial(current.change, kinds=dict.fromkeys(chosen, "category")),
