@@ -16,6 +16,7 @@ from tests.support import read
 @pytest.fixture
 def small_host(monkeypatch):
     monkeypatch.setenv(limits.SETTING, "80")
+    monkeypatch.setattr(limits, "ledger", limits.Ledger())  # without other tests' tables
 
 
 class Unread(io.BytesIO):

@@ -24,8 +24,6 @@ _pages: ContextVar[dict[str, st.Page] | None] = ContextVar("pages", default=None
 
 
 def run(folder: Path) -> None:
-    # A Material icon here would be fetched from Google.
-    st.set_page_config(page_icon="📈", layout="wide", initial_sidebar_state=230)
     st.html(Path(__file__).with_name("style.css"))
     pages = {
         name: st.Page(
@@ -46,7 +44,9 @@ def run(folder: Path) -> None:
         visibility="hidden",
     )
     page = st.navigation([*pages.values(), alias])
-    st.set_page_config(page_title=f"{page.url_path.title() or 'Data'} · lrcore")
+    title = f"{page.url_path.title() or 'Data'} · lrcore"
+    # A Material icon here would be fetched from Google.
+    st.set_page_config(title, page_icon="📈", layout="wide", initial_sidebar_state=230)
     current, token = session.workspace(), _pages.set(pages)
     _sidebar(current)
     try:

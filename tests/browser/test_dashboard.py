@@ -126,6 +126,19 @@ def test_a_new_upload_leaves_nothing_stale(visit, saved):
     ).to_be_disabled()
 
 
+def test_a_column_can_be_left_out_in_the_table(visit):
+    visitor = visit()
+    table, box = visitor.main.get_by_test_id("stDataFrame"), {"x": 32, "y": 148}
+    expect(table.locator("td", has_text="support_calls")).to_have_count(1)
+    table.hover(position=box)
+    visitor.page.wait_for_timeout(500)  # the grid is a canvas, and takes a click only once hovered
+    table.click(position=box, delay=100)
+    visitor.settle()
+    expect(visitor.page.get_by_test_id("stToast")).to_contain_text("support_calls × contract")
+    visitor.go("Features")
+    visitor.says("6 columns and 0 crosses")
+
+
 def test_a_saved_model_restores_its_settings_and_scores_alone(visit, saved, tmp_path):
     options = {
         "crosses": [("age", "region")],

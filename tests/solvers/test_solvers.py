@@ -53,6 +53,10 @@ def test_large_and_wide_fits_reach_the_optimum(name, scale):
     np.testing.assert_allclose(pull, -by_term(fit, "weight", label)[pull.index], atol=2e-3)
     assert fit.stop == "converged"
     assert fit.history["loss"].is_monotonic_decreasing
+    start = fit.trained.objective.at(fit.trained.objective.zeros())
+    assert fit.history.loc[0, ["loss", "accuracy"]].tolist() == pytest.approx(
+        [start.loss, start.accuracy]
+    )
     again = lrcore.fit(frame, "y", crosses=work.crosses, penalty="ridge", strength=1)
     assert np.array_equal(fit.trained.weights, again.trained.weights)
 

@@ -60,7 +60,7 @@ def editor(current: Workspace) -> None:
         height="content" if len(frame) <= 25 else 800,
         disabled=list(frame.columns.difference(["Use", "Kind"])),
         column_config={
-            "Use": config.CheckboxColumn(width=50, help="Whether the model uses this column."),
+            "Use": config.CheckboxColumn(width=65, help="Whether the model uses this column."),
             "Kind": config.SelectboxColumn(
                 options=_KINDS,
                 required=True,
