@@ -47,11 +47,13 @@ def _steps(
     # A kept Hessian has this many steps to cut the decrement tenfold. A fresh one costs more
     # passes over the rows, the more classes there are.
     patience = 2 + len(objective.free)
+    # A rare level's weight hardly shows in the decrement, so a fresh Hessian makes the last steps
+    # exact: always where there will be p-values, and otherwise where that costs little.
+    ends_exactly = reuse and (not objective.is_ridge or objective.design.rows < 4 * _LARGE_ROWS)
     while True:
         step = kept.solve(point.gradient) if kept else None
         left = math.inf if step is None else _decrement(point, step)
-        # With no ridge, a rare level's weight hardly shows in the decrement, so it is made exact.
-        finishing = not objective.is_ridge and left < _NEARLY_THERE <= decrements[-1]
+        finishing = ends_exactly and left < _NEARLY_THERE <= decrements[-1]
         if step is None or finishing or left > decrements[-patience:][0] / 10:
             fresh = curvature_at(objective, point.weights)
             step = fresh.solve(point.gradient, min(0.3, max(0.05, decrements[-1] ** 0.5)))

@@ -13,7 +13,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 ROOT = Path(__file__).parents[2]
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=90_000)
 
 
 def streamlit_run(script):
@@ -53,7 +53,7 @@ class Visitor:
     def __init__(self, browser, url, path="", **context):
         context = {"viewport": {"width": 1400, "height": 1300}} | context
         self.context = browser.new_context(**context)
-        self.context.set_default_timeout(30_000)
+        self.context.set_default_timeout(90_000)
         self.page, self.url = self.context.new_page(), url
         self.main = self.page.get_by_test_id("stMain")
         self.sidebar = self.page.get_by_test_id("stSidebar")

@@ -128,12 +128,13 @@ def test_a_new_upload_leaves_nothing_stale(visit, saved):
 
 def test_a_column_can_be_left_out_in_the_table(visit):
     visitor = visit()
-    table, box = visitor.main.get_by_test_id("stDataFrame"), {"x": 32, "y": 148}
+    table = visitor.main.get_by_test_id("stDataFrame")
     expect(table.locator("td", has_text="support_calls")).to_have_count(1)
-    table.hover(position=box)
-    visitor.page.wait_for_timeout(500)  # the grid is a canvas, and takes a click only once hovered
-    table.click(position=box, delay=100)
-    visitor.settle()
+    visitor.page.wait_for_timeout(1000)  # the grid is a canvas, with no sign of being drawn
+    table.click(position={"x": 6, "y": 148}, delay=100)  # the Use cell of the fourth row
+    expect(table.locator("td[aria-selected=true]")).to_have_count(1)
+    visitor.page.wait_for_timeout(300)
+    visitor.page.keyboard.press("Space")
     expect(visitor.page.get_by_test_id("stToast")).to_contain_text("support_calls × contract")
     visitor.go("Features")
     visitor.says("6 columns and 0 crosses")

@@ -61,6 +61,16 @@ def test_large_and_wide_fits_reach_the_optimum(name, scale):
     assert np.array_equal(fit.trained.weights, again.trained.weights)
 
 
+def test_a_mid_sized_ridge_fit_agrees_with_scikit_learn_in_its_rare_cells():
+    work = make("mixed", 1, 0.05)
+    matrix = one_hot(work.table, work.crosses)
+    theirs = LogisticRegression(solver="newton-cholesky", tol=1e-12).fit(matrix, work.table.y)
+    fit = lrcore.fit(work.table, "y", crosses=work.crosses, penalty="ridge", strength=1)
+    np.testing.assert_allclose(
+        fit.model.predict_proba(work.table), theirs.predict_proba(matrix), rtol=0, atol=1e-8
+    )
+
+
 def test_a_large_fit_with_a_level_that_sampling_misses_agrees_with_statsmodels():
     frame = customers(60_000)
     frame.loc[30_000:30_005, ["plan", "y"]] = [["rare", "yes"], ["rare", "no"]] * 3
