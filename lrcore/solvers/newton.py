@@ -116,7 +116,8 @@ def descend(objective: Objective, point: Point, step: Floats) -> Point:
     for _ in range(_MOST_HALVINGS):
         trial = objective.at(point.weights - step)
         if trial.loss <= point.loss + _ROUNDING * abs(point.loss):
-            return trial
+            # The last steps gain less than the sum's rounding, which mustn't read as a rise.
+            return trial._replace(loss=min(trial.loss, point.loss))
         step = step / 2
     return point
 
