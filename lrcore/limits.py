@@ -75,6 +75,10 @@ def check_size(what: str, size: float, limit: float) -> None:
         )
 
 
+def check_file_size(size: int) -> None:
+    check_size("This file is", size, max_file_bytes())
+
+
 class Ledger:
     """Who is using the budget: tables for as long as they live, and work while it runs."""
 

@@ -2,6 +2,7 @@
 
 import os
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -15,6 +16,7 @@ U = TypeVar("U")
 
 _THREAD_NAME = "lrcore-worker"
 _WORKERS = min(8, os.cpu_count() or 1)
+_ITEMS_AHEAD = 4
 _lock = threading.Lock()
 _blas_limit = ExitStack()
 _blas_users = 0
@@ -35,6 +37,15 @@ def each(work: Callable[[T], U], items: Sequence[T], *, worthwhile: bool = True)
     if len(items) < 2 or nested or not worthwhile:
         return [work(item) for item in items]
     return list(_pool(os.getpid()).map(work, items))
+
+
+def ahead(items: Iterator[T]) -> Iterator[T]:
+    """The same items, none of them None, made on another thread while the caller uses them."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = deque(thread.submit(next, items, None) for _ in range(_ITEMS_AHEAD))
+        while (item := coming.popleft().result()) is not None:
+            coming.append(thread.submit(next, items, None))
+            yield item
 
 
 @contextmanager

@@ -22,7 +22,6 @@ from lrcore.tables.options import Reading
 from lrcore.tables.source import unique_names
 from lrcore.tables.table import Table
 
-_HEAD_BYTES = 2**23
 _EXAMPLES = 4
 _TREATMENT = {
     notes.UNSEEN: "a level that training never saw, scored as the column's average",
@@ -95,17 +94,14 @@ class ScoredFile:
 
     def _batches(self) -> Iterator[tuple[list[str], list[pa.Array], Table]]:
         expected = self.model.expectation
-        self.stream.seek(0)
-        head = self.stream.read(_HEAD_BYTES)
-        self.stream.seek(0)
-        if head.startswith(containers.PARQUET):
-            frame = containers.parquet_as_frame(reader.read_whole(self.stream))
+        file = pa.PythonFile(self.stream, "r")
+        if containers.is_parquet(file):
+            frame = containers.parquet_as_frame(file)
             table = reader.from_frame(frame, self.reading, expected)
-            cells = [convert.cells_of(series).combine_chunks() for _, series in frame.items()]
+            cells = [convert.cells_of(series) for _, series in frame.items()]
             yield list(table.columns), cells, table
             return
-        source, _ = reader.text_source(self.stream, head, self.reading, expected)
-        del head
+        source, _ = reader.text_source(file, self.reading, expected)
         for place, batch in enumerate(source.batches()):
             table = reader.from_batches(source, [batch], expected)
             if place == 0:

@@ -50,7 +50,7 @@ def _field(column: pa.Array) -> pa.Array:
 
 def frame_csv(frame: pd.DataFrame) -> bytes:
     columns = [
-        pa.array(series) if series.dtype.kind in "if" else cells_of(series).combine_chunks()
+        pa.array(series) if series.dtype.kind in "if" else cells_of(series)
         for _, series in frame.items()
     ]
     return for_excel(csv_header(list(frame.columns)) + csv_lines(columns))

@@ -1,38 +1,23 @@
 """Delimited bytes become cells of text, in batches, each row with its line number."""
 
-import codecs
 import csv
-import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice
-from typing import IO, NamedTuple
 
-import chardet
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
-from clevercsv import Sniffer
 
+from lrcore import parallel
 from lrcore.arrays import Ints, Mask
 from lrcore.errors import InputError
 from lrcore.tables.numbers import as_mask
-from lrcore.tables.options import DELIMITERS, ENCODINGS
+from lrcore.tables.sniffing import Record, open_quote, wrong_encoding
 
-_HEAD_BYTES = 2**20
-_HEAD_ROWS = 200
-_SNIFFED_LINES = 50
 _BATCH_BYTES = 2**21
 _LINE_END = r"\r\n|\r|\n"
-_NOT_A_TABLE = "This doesn't look like a table. Save it as CSV, .xlsx or .parquet and try again."
-
-
-class Record(NamedTuple):
-    number: int  # counted from 1, empty records included
-    line: int
-    cells: list[str]
 
 
 @dataclass(frozen=True)
@@ -62,54 +47,8 @@ class Batch:
         return [column[position].as_py() for column in self.columns]
 
 
-def detect_encoding(content: bytes) -> str:
-    found = chardet.detect(
-        content,
-        max_bytes=len(content) or 1,
-        include_encodings=["ascii", *ENCODINGS],
-        compat_names=False,
-        prefer_superset=False,
-    )["encoding"]
-    if found is None:
-        raise InputError(_NOT_A_TABLE)
-    return "utf-8" if found == "ascii" else found
-
-
-def head_text(content: bytes, encoding: str) -> str:
-    try:
-        text = codecs.getincrementaldecoder(encoding)().decode(content[:_HEAD_BYTES])
-    except UnicodeError:
-        raise _wrong_encoding(encoding) from None
-    text = text.removeprefix("\ufeff")
-    if "\0" in text or re.match(r'\s*(<[?!]|<html|\[\s*\{|\{\s*"[^"]*"\s*:)', text, re.I):
-        raise InputError(_NOT_A_TABLE)
-    return text
-
-
-def detect_delimiter(head: str) -> str:
-    if declared := re.match(r'"?sep=([,;\t|])', head, re.I):
-        return declared[1]
-    first_lines = "".join(head[:16_000].splitlines(keepends=True)[:_SNIFFED_LINES])
-    dialect = Sniffer().sniff(first_lines, delimiters=list(DELIMITERS))
-    return (dialect and dialect.delimiter) or ","
-
-
-def head_records(head: str, delimiter: str, skip_lines: int = 0) -> list[Record]:
-    """The first records after `skip_lines`, which are enough to find the header."""
-    reader = csv.reader(io.StringIO(head, newline=""), delimiter=delimiter, skipinitialspace=True)
-    records, line = [], 1
-    try:
-        for number, cells in enumerate(islice(reader, skip_lines + _HEAD_ROWS), 1):
-            if line > skip_lines:
-                records.append(Record(number, line, cells))
-            line = reader.line_num + 1
-    except csv.Error:
-        raise _open_quote(line) from None
-    return records
-
-
 def split(
-    stream: IO[bytes], encoding: str, delimiter: str, width: int, fields: int, first: Record
+    file: pa.NativeFile, encoding: str, delimiter: str, width: int, fields: int, first: Record
 ) -> Iterator[Batch]:
     """Every record from `first` on, as `width` columns.
 
@@ -123,7 +62,7 @@ def split(
         return "skip"
 
     number, line = 1, first.line
-    for usual in _arrow_batches(stream, encoding, delimiter, fields, set_aside):
+    for usual in parallel.ahead(_arrow_batches(file, encoding, delimiter, fields, set_aside)):
         # Arrow may have read ahead: take the odd records up to the end of this batch only.
         end, places = number + usual.num_rows, []
         for odd_number in list(odd):
@@ -131,28 +70,30 @@ def split(
                 places.append(odd_number - number)
                 end += 1
         texts = [odd.pop(number + place) for place in places]
-        batch = _merge(usual, places, texts, delimiter, max(0, first.number - number))
+        columns, counts = _merge(usual, places, texts, delimiter, max(0, first.number - number))
         number = end
-        if len(batch.lines):
-            heights = 1 + _line_breaks(batch.columns)
-            lines = line + np.cumsum(heights) - heights
-            line += int(heights.sum())
-            batch = Batch(batch.columns, lines, batch.fields)
+        if len(counts):
+            heights = _heights(columns, encoding)
+            batch = Batch(columns, line + np.cumsum(heights) - heights, counts)
+            line = int(batch.lines[-1] + heights[-1])
             _check_quotes(batch, heights, delimiter, width)
             yield _trim(batch, width)
 
 
 def _arrow_batches(
-    stream: IO[bytes], encoding: str, delimiter: str, fields: int, on_odd_row: object
+    file: pa.NativeFile, encoding: str, delimiter: str, fields: int, on_odd_row: object
 ) -> Iterator[pa.RecordBatch]:
     names = [str(position) for position in range(fields)]
     schema = pa.schema([(name, pa.string()) for name in names])
     try:
         yield from pyarrow.csv.open_csv(
-            stream,
+            file.get_stream(0, file.size()),
             # Arrow numbers odd rows only when it reads on one thread.
             pyarrow.csv.ReadOptions(
-                column_names=names, encoding=encoding, use_threads=False, block_size=_BATCH_BYTES
+                column_names=names,
+                encoding=encoding.removesuffix("-sig"),
+                use_threads=False,
+                block_size=_BATCH_BYTES,
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=delimiter,
@@ -160,11 +101,12 @@ def _arrow_batches(
                 ignore_empty_lines=False,
                 invalid_row_handler=on_odd_row,
             ),
-            pyarrow.csv.ConvertOptions(column_types=schema),
+            # _heights checks the text instead, and has no need to where it is ASCII.
+            pyarrow.csv.ConvertOptions(column_types=schema, check_utf8=False),
         )
-    except (UnicodeError, pa.ArrowInvalid) as error:
-        if isinstance(error, UnicodeError) or "UTF8" in str(error):
-            raise _wrong_encoding(encoding) from None
+    except UnicodeError:
+        raise wrong_encoding(encoding) from None
+    except pa.ArrowInvalid:
         raise InputError(
             "A row runs on for megabytes or can't be split, which usually means a quotation "
             "mark that never closes. Close or remove it, and try again."
@@ -174,8 +116,8 @@ def _arrow_batches(
 
 def _merge(
     usual: pa.RecordBatch, places: list[int], texts: list[str], delimiter: str, skip: int
-) -> Batch:
-    """The usual and the odd records in file order, less the first `skip`. Lines come later."""
+) -> tuple[list[pa.Array], Ints]:
+    """The usual and the odd records in file order, less the first `skip`, and their widths."""
     size, fields = usual.num_rows + len(places), usual.num_columns
     columns, counts = usual.columns, np.full(size, fields)
     if places:
@@ -192,7 +134,9 @@ def _merge(
                 [*columns, pa.repeat("", usual.num_rows)], zip(*padded, strict=True), strict=True
             )
         ]
-    return Batch([column[skip:] for column in columns], np.arange(size)[skip:], counts[skip:])
+    if skip:
+        columns, counts = [column[skip:] for column in columns], counts[skip:]
+    return columns, counts
 
 
 def _cells(text: str, delimiter: str) -> list[str]:
@@ -202,13 +146,21 @@ def _cells(text: str, delimiter: str) -> list[str]:
         return [text]  # a runaway quote, which _check_quotes reports with its line
 
 
-def _line_breaks(columns: list[pa.Array]) -> Ints:
-    breaks = np.zeros(len(columns[0]), np.int64)
+def _heights(columns: list[pa.Array], encoding: str) -> Ints:
+    """How many lines each row takes."""
+    heights = np.ones(len(columns[0]), np.int64)
     for column in columns:
         text = np.frombuffer(column.buffers()[2] or b"", np.uint8)
-        if len(text) and text.min() <= ord("\r"):
-            breaks += pc.count_substring_regex(column, _LINE_END).to_numpy()
-    return breaks
+        if text.view(np.int8).min(initial=127) > ord("\r"):  # ASCII, on one line
+            continue
+        if text.max() > 127:
+            try:
+                column.validate(full=True)
+            except pa.ArrowInvalid:
+                raise wrong_encoding(encoding) from None
+        if text.min() <= ord("\r"):
+            heights += pc.count_substring_regex(column, _LINE_END).to_numpy()
+    return heights
 
 
 def _check_quotes(batch: Batch, heights: Ints, delimiter: str, width: int) -> None:
@@ -221,7 +173,7 @@ def _check_quotes(batch: Batch, heights: Ints, delimiter: str, width: int) -> No
             if ends_its_row and rows >= max(1, len(below) - 1):
                 to_the_end = position == len(heights) - 1 and below[-1] == ""
                 if to_the_end or batch.fields[position] < width or rows * (width - 1) >= 4:
-                    raise _open_quote(batch.lines[position])
+                    raise open_quote(batch.lines[position])
 
 
 def _trim(batch: Batch, width: int) -> Batch:
@@ -241,17 +193,3 @@ def _trim(batch: Batch, width: int) -> Batch:
 
 def is_blank(column: pa.Array) -> Mask:
     return as_mask(pc.or_(pc.equal(column, ""), pc.utf8_is_space(column)))
-
-
-def _open_quote(line: int) -> InputError:
-    return InputError(
-        f"A quotation mark opens on line {line} and doesn't close, so the rows below it can't be "
-        "read. Close or remove it, and try again."
-    )
-
-
-def _wrong_encoding(encoding: str) -> InputError:
-    return InputError(
-        f"This file isn't valid {ENCODINGS.get(encoding, encoding)} text. Choose its encoding, "
-        "or save it as UTF-8."
-    )

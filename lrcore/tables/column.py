@@ -65,6 +65,11 @@ class Column(ABC):
         return None
 
     @property
+    def every_level_occurs(self) -> bool:
+        """Whether that is known without counting."""
+        return False
+
+    @property
     def day_first(self) -> bool | None:
         """The order of day and month, where the column's dates prove it."""
         return None
@@ -110,6 +115,25 @@ class NumberColumn(Column):
     @property
     def nbytes(self) -> int:
         return self.values.nbytes
+
+
+class MeasuredColumn(NumberColumn):
+    """Numbers that were read from text. `gaps` is what was typed in the rows that hold NaN."""
+
+    def __init__(self, name: str, values: Floats, gaps: list[pa.Array]) -> None:
+        super().__init__(name, values)
+        self.numbers, self.gaps = values, gaps
+
+    @cached_property
+    def levels(self) -> Levels:
+        typed = [text for gaps in self.gaps for text in gaps.to_pylist()]
+        numbered = levels.from_numbers(self.values)
+        if not any(typed):
+            return numbered
+        places, texts = pd.factorize(np.array(typed, object))
+        codes = numbered.codes.copy()
+        codes[np.isnan(self.values)] += places  # blank was the last label
+        return levels.in_order(levels.from_texts(codes, [*numbered.labels[:-1], *texts]))
 
 
 class DateColumn(NumberColumn):
@@ -160,6 +184,10 @@ class TextColumn(Column):
         return merged if self.declared else levels.in_order(merged)
 
     @property
+    def every_level_occurs(self) -> bool:
+        return not self.declared
+
+    @property
     def nbytes(self) -> int:
         return int(3 * self.codes.nbytes + self.texts.nbytes)
 
@@ -195,7 +223,8 @@ class TextColumn(Column):
             are_dates = sum(bool(dates.DATE.fullmatch(text)) for text in with_digits)
             if are_dates and are_dates >= 0.8 * len(with_digits) and 2 * are_dates >= len(peek):
                 return Guess("date", _IS_DATE)
-            if with_digits and self._holds_numbers():
+            amounts = [text for text in with_digits if not text[0].isalpha() or "$" in text]
+            if amounts and self._holds_numbers():
                 return _guess_numbers(self.name, self.numbers)
             if numbers.is_missing(self.texts).all() and len(peek) < 2:
                 return Guess("category", _IS_EMPTY)
@@ -253,7 +282,7 @@ def _guess_numbers(name: str, values: NDArray[Any]) -> Guess:
     peek = peek[np.isfinite(peek)]
     if np.any(peek % 1) and peek.min() < peek.max():
         return Guess("number")
-    present = values[np.isfinite(values)] if values.dtype.kind == "f" else values
+    present = values if (finite := np.isfinite(values)).all() else values[finite]
     if not len(present):
         return Guess("number", _IS_EMPTY)
     if _is_constant(present):

@@ -17,10 +17,24 @@ from lrcore.errors import InputError
 from lrcore.phrases import quote, quoted
 from lrcore.tables.convert import as_cell
 
-ZIP, PARQUET, OLD_WORKBOOK = b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0"
+_ZIP, _PARQUET, _OLD_WORKBOOK = b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0"
 _BYTES_PER_SHEET_CELL = 32
 _TEXT_TYPES = pa.string(), pa.large_string()
 _DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, ValueError, OSError, RuntimeError, EOFError
+
+
+def is_parquet(file: pa.NativeFile) -> bool:
+    return _signature(file) == _PARQUET
+
+
+def is_workbook(file: pa.NativeFile) -> bool:
+    if _signature(file) == _OLD_WORKBOOK:
+        raise InputError("This is an .xls or password-protected workbook. Save it as plain .xlsx.")
+    return _signature(file) == _ZIP
+
+
+def _signature(file: pa.NativeFile) -> bytes:
+    return file.read_at(4, 0)
 
 
 def sheet_as_csv(content: bytes, sheet: str | int | None) -> tuple[bytes, str, list[str]]:
@@ -76,16 +90,17 @@ def _column_number(letters: bytes) -> int:
     return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
-def parquet_as_frame(content: bytes) -> pd.DataFrame:
+def parquet_as_frame(file: pa.NativeFile) -> pd.DataFrame:
+    limits.check_file_size(file.size())
     try:
-        metadata = pyarrow.parquet.read_metadata(pa.BufferReader(content))
+        metadata = pyarrow.parquet.read_metadata(file)
         encoded = sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups))
         size = max(encoded, 8 * metadata.num_rows * metadata.num_columns)
         limits.check_size("Unpacked, this Parquet file is", size, 2 * limits.max_file_bytes())
         # Text stays dictionary-encoded until its full size is known too.
         schema = metadata.schema.to_arrow_schema()
         texts = [field.name for field in schema if field.type in _TEXT_TYPES]
-        table = pyarrow.parquet.ParquetFile(pa.BufferReader(content), read_dictionary=texts).read()
+        table = pyarrow.parquet.ParquetFile(file, read_dictionary=texts).read()
         size = sum(map(_expanded_size, table.columns))
         limits.check_size("Unpacked, this Parquet file is", size, 2 * limits.max_file_bytes())
         frame = table.to_pandas(ignore_metadata=True)

@@ -8,9 +8,9 @@ from itertools import pairwise
 
 from lrcore.errors import InputError
 from lrcore.spelling import MISSING_WORDS, level_key, name_key
-from lrcore.tables.cells import Record
 from lrcore.tables.dates import DATE
 from lrcore.tables.options import Expectation
+from lrcore.tables.sniffing import Record
 
 _MOST_TITLES = 40
 _AMOUNT = re.compile(r"[-+−(]*[$€£¥]?\s?[-.,]?\d[\d.,\s']*([eE][-+]?\d+)?\s?[%$€£¥)-]?")

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from lrcore.arrays import Floats, Ints
@@ -88,5 +89,8 @@ def in_order(levels: Levels) -> Levels:
         return 1 + (label == BLANK), 0, label.casefold(), label
 
     order = sorted(range(len(levels.labels)), key=position)
-    codes = np.argsort(order).astype(np.min_scalar_type(-len(order) - 1)).take(levels.codes)
+    places = np.argsort(order).astype(np.min_scalar_type(-len(order) - 1))
+    codes = pc.take(
+        places, levels.codes, boundscheck=False
+    ).to_numpy()  # NumPy would widen them first
     return Levels(codes, [levels.labels[place] for place in order], levels.aliases)

@@ -1,19 +1,16 @@
 """Decides a file's decimal mark."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
 import pyarrow as pa
 
 from lrcore.findings import Finding
 from lrcore.phrases import quote, quoted
 from lrcore.tables import numbers
-from lrcore.tables.convert import unpadded
+from lrcore.tables.gathering import Gatherer
 from lrcore.tables.numbers import Decimal
 from lrcore.tables.options import Expectation, Reading
-
-_RUNS, _RUN_LENGTH = 8, 128
 
 
 @dataclass(frozen=True)
@@ -26,12 +23,10 @@ class Marks:
         return "," if (self.usual == ",") != (name in self.exceptions) else "."
 
 
-def decide_marks(
-    cells: Mapping[str, pa.ChunkedArray], asked: Reading, expected: Expectation
-) -> Marks:
+def decide_marks(columns: Iterable[Gatherer], asked: Reading, expected: Expectation) -> Marks:
     if asked.decimal:
         return Marks(asked.decimal, [], [])
-    evidence = numbers.decimal_evidence((name, _sample(each)) for name, each in cells.items())
+    evidence = numbers.decimal_evidence((each.name, each.sample()) for each in columns)
     usual: Decimal
     if evidence.point or evidence.comma:
         usual = "," if len(evidence.comma) > len(evidence.point) else "."
@@ -55,17 +50,3 @@ def decide_marks(
         f"{value:.10g}; if that is wrong, set the decimal mark."
     )
     return Marks(usual, [], [Finding("decimal-mark", message, tuple(evidence.either), "warning")])
-
-
-def _sample(cells: pa.ChunkedArray) -> pa.Array:
-    """Distinct texts from all over a column."""
-    if len(cells) <= _RUNS * _RUN_LENGTH:
-        return unpadded(cells.unique())
-    starts = np.linspace(0, len(cells) - _RUN_LENGTH, _RUNS).astype(int).tolist()
-    runs = pa.chunked_array(
-        [part for start in starts for part in cells.slice(start, _RUN_LENGTH).chunks]
-    )
-    distinct = unpadded(runs.unique())
-    if numbers.is_missing(distinct).all():  # a column that is nearly all blank
-        return unpadded(cells.unique()[: _RUNS * _RUN_LENGTH])
-    return distinct

@@ -48,24 +48,31 @@ def has_codes(texts: pa.Array) -> bool:
     return bool(pc.any(pc.match_substring_regex(texts, _CODE)).as_py())
 
 
-def plain(texts: pa.Array | pa.ChunkedArray, missing: Mask | pa.ChunkedArray) -> Floats | None:
+def plain(
+    texts: pa.Array | pa.ChunkedArray, decimal: Decimal, missing: Mask | None = None
+) -> Floats | None:
     """The numbers, if every text is written the way a program would write it."""
+    if missing is not None:
+        texts = pc.if_else(missing, None, texts)
+    if decimal == ",":
+        if pc.any(pc.match_substring(texts, ".")).as_py():
+            return None
+        texts = pc.replace_substring(texts, ",", ".")
     try:
-        cast = pc.cast(pc.if_else(missing, None, texts), pa.float64())
+        return pc.cast(texts, pa.float64()).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
-    return cast.to_numpy(zero_copy_only=False)
 
 
 def parse(texts: pa.Array, decimal: Decimal) -> Parsed:
     missing = is_missing(texts)
-    values = plain(texts, missing) if decimal == "." else None
+    values = plain(texts, decimal, missing)
     if values is None:
         bare = _bare(texts)
         fits = as_mask(pc.match_substring_regex(bare, _grammar(decimal)))
         for mark in " '" + ("," if decimal == "." else "."):
             bare = pc.replace_substring(bare, mark, "")
-        values = plain(pc.replace_substring(bare, ",", "."), ~fits)
+        values = plain(bare, decimal, ~fits)
         assert values is not None  # whatever fits the grammar can be cast
     return Parsed(np.where(np.isfinite(values), values, np.nan), np.isnan(values) & ~missing)
 
@@ -103,8 +110,11 @@ class DecimalEvidence:
 def decimal_evidence(samples: Iterable[tuple[str, pa.Array]]) -> DecimalEvidence:
     evidence = DecimalEvidence([], [], {})
     for name, texts in samples:
-        marked = pc.or_(pc.match_substring(texts, ","), pc.match_substring(texts, "."))
-        if not pc.any(marked).as_py():
+        commas, points = (pc.match_substring(texts, mark) for mark in ",.")
+        if not (marked := pc.or_(commas, points)).true_count:
+            continue
+        if not commas.true_count and _prove_a_point(texts):
+            evidence.point.append(name)
             continue
         bare, has_mark = _bare(texts), as_mask(marked)
         point = as_mask(pc.match_substring_regex(bare, _grammar(".")))
@@ -117,3 +127,9 @@ def decimal_evidence(samples: Iterable[tuple[str, pa.Array]]) -> DecimalEvidence
         elif (both := point & comma & has_mark).any():
             evidence.either[name] = texts[int(both.argmax())].as_py()
     return evidence
+
+
+def _prove_a_point(texts: pa.Array) -> bool:
+    """A short cut for the usual case: plain numbers, with a point that can't mark thousands."""
+    first = " ".join(texts[:20].to_pylist())
+    return bool(re.search(r"\.(\d\d?|\d{4,})\b", first)) and plain(texts, ".") is not None

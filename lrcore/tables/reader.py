@@ -1,9 +1,10 @@
 """The one way in: any data becomes a Table."""
 
 import io
+import mmap
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Literal, TypeAlias
@@ -18,6 +19,7 @@ from lrcore.findings import Finding
 from lrcore.phrases import quote, quoted
 from lrcore.tables import containers, convert
 from lrcore.tables.cells import Batch
+from lrcore.tables.gathering import Gatherer, PackedTooSoonError
 from lrcore.tables.marks import decide_marks
 from lrcore.tables.options import Expectation, Reading
 from lrcore.tables.source import TextSource, check_width, unique_names
@@ -27,6 +29,7 @@ File = str | os.PathLike[str] | IO[bytes]
 Data: TypeAlias = Table | pd.DataFrame | File
 
 _PEAK_BYTES_PER_CELL = 16
+_PACKED_ROWS = 2**15
 _MANY_ROWS = 10_000  # enough to type the columns on several threads
 
 
@@ -50,18 +53,14 @@ def read(data: Data, asked: Reading, expected: Expectation = Expectation()) -> T
         return data
     if isinstance(data, pd.DataFrame):
         return from_frame(data, asked, expected)
-    with opened(data) as stream:
-        content = read_whole(stream)
-    if content.startswith(containers.PARQUET):
-        return from_frame(containers.parquet_as_frame(content), asked, expected)
-    source, sheets = text_source(pa.BufferReader(content), content, asked, expected)
-    need = int(len(content) * (2 + _PEAK_BYTES_PER_CELL * source.cells_per_byte))
-    del content  # so that the bytes are freed once the source has split them
+    file = _in_memory(data)
+    if containers.is_parquet(file):
+        return from_frame(containers.parquet_as_frame(file), asked, expected)
+    source, sheets = text_source(file, asked, expected)
+    need = int(file.size() * (2 + _PEAK_BYTES_PER_CELL * source.cells_per_byte))
     with limits.ledger.reserve("Reading this file", need):
-        table = from_batches(source, list(source.batches()), expected)
+        table = _whole_table(source, expected)
     pa.default_memory_pool().release_unused()
-    if not len(table):
-        raise InputError("The file has a header but no rows of data beneath it.")
     found = [*source.findings(), *table.file_findings]
     if len(sheets) > 1 and asked.sheet is None:
         chosen = quote(str(source.reading.sheet))
@@ -92,50 +91,67 @@ def opened(file: File) -> Iterator[IO[bytes]]:
 
 
 def read_whole(stream: IO[bytes]) -> bytes:
-    limit = limits.max_file_bytes()
     if stream.seekable():
         stream.seek(0, os.SEEK_END)
-        limits.check_size("This file is", stream.tell(), limit)
+        limits.check_file_size(stream.tell())
         stream.seek(0)
         return stream.read()
+    limit = limits.max_file_bytes()
     content = stream.read(limit + 1)
     limits.check_size("This file is over", len(content), limit)
     return content
 
 
+def _in_memory(data: File) -> pa.NativeFile:
+    """A file on disk is mapped, which spares a copy."""
+    with opened(data) as stream:
+        if isinstance(data, str | os.PathLike) and (size := Path(data).stat().st_size):
+            limits.check_file_size(size)
+            return pa.BufferReader(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
+        return pa.BufferReader(read_whole(stream))
+
+
 def text_source(
-    stream: IO[bytes], head: bytes, asked: Reading, expected: Expectation
+    file: pa.NativeFile, asked: Reading, expected: Expectation
 ) -> tuple[TextSource, list[str]]:
     """A delimited file or a workbook's sheet, ready to be read, and the workbook's sheets."""
-    if head.startswith(containers.OLD_WORKBOOK):
-        raise InputError("This is an .xls or password-protected workbook. Save it as plain .xlsx.")
-    sheets: list[str] = []
-    sheet = None
-    if head.startswith(containers.ZIP):
-        head, sheet, sheets = containers.sheet_as_csv(read_whole(stream), asked.sheet)
-        stream, asked = io.BytesIO(head), replace(asked, encoding="utf-8", delimiter=",")
-    return TextSource(stream, head, replace(asked, sheet=sheet), expected), sheets
+    if not containers.is_workbook(file):
+        return TextSource(file, replace(asked, sheet=None), expected), []
+    text, sheet, sheets = containers.sheet_as_csv(read_whole(file), asked.sheet)
+    asked = replace(asked, encoding="utf-8", delimiter=",", sheet=sheet)
+    return TextSource(pa.BufferReader(text), asked, expected), sheets
 
 
-def from_batches(source: TextSource, batches: list[Batch], expected: Expectation) -> Table:
-    """Type the columns. `batches` is emptied, so that each column's text is freed once typed."""
-    lines = np.concatenate([batch.lines for batch in batches] or [np.zeros(0, int)])
-    cells = {
-        name: pa.chunked_array([batch.columns[position] for batch in batches], pa.string())
-        for position, name in enumerate(source.names)
-    }
-    batches.clear()
-    marks = decide_marks(cells, source.reading, expected)
+def _whole_table(source: TextSource, expected: Expectation) -> Table:
+    with suppress(PackedTooSoonError):
+        return from_batches(source, source.batches(), expected, eager=True)
+    return from_batches(source, source.batches(), expected)
+
+
+def from_batches(
+    source: TextSource, batches: Iterable[Batch], expected: Expectation, eager: bool = False
+) -> Table:
+    gatherers = [Gatherer(name) for name in source.names]
+    numbering, rows, packed = [], 0, 0
+    for batch in batches:
+        numbering.append(batch.lines)
+        for gatherer, cells in zip(gatherers, batch.columns, strict=True):
+            gatherer.waiting.append(cells)
+        rows += len(batch.lines)
+        if eager and rows - packed > _PACKED_ROWS:
+            parallel.each(Gatherer.pack, gatherers)
+            packed = rows
+    if not rows:
+        raise InputError("The file has a header but no rows of data beneath it.")
+    marks = decide_marks(gatherers, source.reading, expected)
     columns = parallel.each(
-        lambda name: convert.from_text(name, cells.pop(name), marks[name]),
-        source.names,
-        worthwhile=len(lines) > _MANY_ROWS,
+        lambda each: each.column(marks[each.name]), gatherers, worthwhile=rows > _MANY_ROWS
     )
     return Table(
         dict(zip(source.names, columns, strict=True)),
-        pd.RangeIndex(len(lines)),
+        pd.RangeIndex(rows),
         replace(source.reading, decimal=marks.usual),
-        lines,
+        np.concatenate(numbering),
         file_findings=marks.findings,
     )
 
@@ -144,11 +160,15 @@ def from_frame(frame: pd.DataFrame, asked: Reading, expected: Expectation) -> Ta
     check_width(frame.shape[1])
     names, findings = unique_names([convert.as_text(name) for name in frame.columns.tolist()])
     series = {name: values for name, (_, values) in zip(names, frame.items(), strict=True)}
-    cells = {name: convert.cells_of(each) for name, each in series.items() if convert.is_text(each)}
-    marks = decide_marks(cells, asked, expected)
+    cells = {
+        name: Gatherer(name, convert.cells_of(each))
+        for name, each in series.items()
+        if convert.is_text(each)
+    }
+    marks = decide_marks(cells.values(), asked, expected)
     columns = parallel.each(
         lambda name: (
-            convert.from_text(name, cells[name], marks[name])
+            cells[name].column(marks[name])
             if name in cells
             else convert.from_series(name, series[name], marks[name])
         ),

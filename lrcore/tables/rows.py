@@ -40,15 +40,27 @@ class RowFilter:
         # The footer is known only at the end, so hold back the batches that could be part of it.
         held: list[Batch] = []
         for batch in batches:
-            batch = self._drop(batch, _empty(batch), "empty")
-            batch = self._drop(batch, self._repeats_header(batch), "a repeat of the header")
-            batch = self._drop(batch, _subtotals(batch), "a total")
+            if self._may_hold_strays(batch):
+                batch = self._drop(batch, _empty(batch), "empty")
+                batch = self._drop(batch, self._repeats_header(batch), "a repeat of the header")
+                batch = self._drop(batch, _subtotals(batch), "a total")
             if len(batch.lines) > _LONGEST_FOOTER:
                 yield from map(self._note_odd_rows, held)
                 held = []
             held.append(batch)
         if held:
             yield self._note_odd_rows(self._without_footer(Batch.joined(held)))
+
+    def _may_hold_strays(self, batch: Batch) -> bool:
+        """A quick look at the first column, which clears nearly every batch."""
+        first = batch.columns[0]
+        text = bytes(first.buffers()[2] or b"")
+        if np.frombuffer(text, np.int8).min(initial=127) <= ord(" "):  # a space, or not ASCII
+            first = pc.utf8_trim_whitespace(first)
+        labels = ["", *(self.header or [])[:1], *_SUBTOTALS, *_TOTALS]
+        return any(
+            label.encode()[:1] in text and pc.equal(first, label).true_count for label in labels
+        )
 
     def _drop(self, batch: Batch, rows: Mask, reason: str) -> Batch:
         if rows.any():

@@ -2,30 +2,29 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import IO
+
+import pyarrow as pa
 
 from lrcore import limits
 from lrcore.errors import InputError
 from lrcore.findings import Finding
 from lrcore.phrases import count, listing, on_lines, quote
 from lrcore.spelling import tidy
-from lrcore.tables import cells
+from lrcore.tables import cells, sniffing
 from lrcore.tables.layout import find_layout
 from lrcore.tables.options import ENCODINGS, Expectation, Reading
 from lrcore.tables.rows import RowFilter
 
 
 class TextSource:
-    """Delimited text. `head` is as much of the start of `stream` as the caller can hold."""
+    """Delimited text, with what its start reveals."""
 
-    def __init__(
-        self, stream: IO[bytes], head: bytes, asked: Reading, expected: Expectation
-    ) -> None:
-        self._stream = stream
-        self._encoding = asked.encoding or cells.detect_encoding(head)
-        text = cells.head_text(head, self._encoding)
-        self._delimiter = asked.delimiter or cells.detect_delimiter(text)
-        records = cells.head_records(text, self._delimiter, asked.skip_rows or 0)
+    def __init__(self, file: pa.NativeFile, asked: Reading, expected: Expectation) -> None:
+        self._file = file
+        self._encoding = asked.encoding or sniffing.detect_encoding(file)
+        text = sniffing.head_text(file, self._encoding)
+        self._delimiter = asked.delimiter or sniffing.detect_delimiter(text)
+        records = sniffing.head_records(text, self._delimiter, asked.skip_rows or 0)
         layout = find_layout(records, asked.header, asked.skip_rows is None, expected)
         check_width(layout.fields)
         self._layout = layout
@@ -42,15 +41,18 @@ class TextSource:
         self.cells_per_byte = sum(len(each.cells) for each in records) / sum(
             len(each.cells) + sum(map(len, each.cells)) for each in records
         )
-        self._filter = RowFilter(self.typed_names, layout.fields)
 
     def batches(self) -> Iterator[cells.Batch]:
-        """Can be read once."""
-        layout, stream = self._layout, self._stream
-        del self._stream
+        layout = self._layout
+        self._filter = RowFilter(self.typed_names, layout.fields)
         return self._filter(
             cells.split(
-                stream, self._encoding, self._delimiter, layout.width, layout.fields, layout.first
+                self._file,
+                self._encoding,
+                self._delimiter,
+                layout.width,
+                layout.fields,
+                layout.first,
             )
         )
 

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import compress
 
 import numpy as np
 import pandas as pd
 
+from lrcore import parallel
 from lrcore.arrays import Ints, Mask
 from lrcore.errors import InputError
 from lrcore.findings import Finding, most_serious_first
@@ -66,8 +68,14 @@ class Table:
         return sum(column.nbytes for column in self.columns.values()) + 8 * len(self)
 
     def rows(self, rows: slice | Ints) -> pd.DataFrame:
-        typed = {name: self._typed(column, rows) for name, column in self.columns.items()}
-        return pd.DataFrame(typed, index=self.index[rows], copy=False)
+        typed = parallel.each(
+            partial(self._typed, rows=rows),
+            list(self.columns.values()),
+            worthwhile=len(self) > 10_000,
+        )
+        return pd.DataFrame(
+            dict(zip(self.columns, typed, strict=True)), index=self.index[rows], copy=False
+        )
 
     def where(self, rows: Mask) -> str:
         """These rows as the user would find them: by line in a file, else by row from 1."""
@@ -84,7 +92,9 @@ class Table:
             except InputError:
                 pass  # day or month first is unclear, so the dates stay as typed
         levels = column.levels[rows]
-        kept = (levels.tally() > 0) & np.array([label != BLANK for label in levels.labels])
+        kept = np.array([label != BLANK for label in levels.labels])
+        if len(levels) < len(self) or not column.every_level_occurs:
+            kept &= levels.tally() > 0
         codes = (
             levels.codes
             if kept.all()

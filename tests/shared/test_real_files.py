@@ -1,14 +1,14 @@
 """Public files with their quirks, read where they lie: `make test-shared`."""
 
-import io
 import json
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 import lrcore
 from lrcore.export.scored import ScoredFile
-from lrcore.tables import cells
+from lrcore.tables import cells, sniffing
 from tests.support import SHARED, by_term, check_against_r, found
 
 pytestmark = pytest.mark.shared
@@ -137,13 +137,16 @@ def test_suggestions_reach_their_held_out_loss(name, goal):
 )
 def test_valid_csv_is_split_into_the_expected_cells(answer):
     (path,) = answer.parents[1].glob(f"csv*/{answer.stem}.csv")
-    content, expected = path.read_bytes(), json.loads(answer.read_text(encoding="utf-8"))
-    encoding = cells.detect_encoding(content)
-    head = cells.head_text(content, encoding)
-    delimiter = cells.detect_delimiter(head)
-    first = cells.head_records(head, delimiter)[0]
+    content, expected = (
+        pa.BufferReader(path.read_bytes()),
+        json.loads(answer.read_text(encoding="utf-8")),
+    )
+    encoding = sniffing.detect_encoding(content)
+    head = sniffing.head_text(content, encoding)
+    delimiter = sniffing.detect_delimiter(head)
+    first = sniffing.head_records(head, delimiter)[0]
     width = max(1, len(first.cells))
-    batches = cells.split(io.BytesIO(content), encoding, delimiter, width, width, first)
+    batches = cells.split(content, encoding, delimiter, width, width, first)
     rows = [batch.row(place) for batch in batches for place in range(len(batch.lines))]
     if not expected or isinstance(expected[0], dict):
         rows = [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
