@@ -87,7 +87,7 @@ def _arrow_batches(
     schema = pa.schema([(name, pa.string()) for name in names])
     try:
         yield from pyarrow.csv.open_csv(
-            file.get_stream(0, file.size()),
+            file.get_stream(0, file.size()),  # its own position, as Arrow reads ahead
             # Arrow numbers odd rows only when it reads on one thread.
             pyarrow.csv.ReadOptions(
                 column_names=names,
@@ -104,9 +104,10 @@ def _arrow_batches(
             # _heights checks the text instead, and has no need to where it is ASCII.
             pyarrow.csv.ConvertOptions(column_types=schema, check_utf8=False),
         )
-    except UnicodeError:
-        raise wrong_encoding(encoding) from None
-    except pa.ArrowInvalid:
+    except (UnicodeError, pa.ArrowInvalid) as error:
+        # Arrow objects to a row's width only if it can't hand the row over as text.
+        if isinstance(error, UnicodeError) or "columns, got" in str(error):
+            raise wrong_encoding(encoding) from None
         raise InputError(
             "A row runs on for megabytes or can't be split, which usually means a quotation "
             "mark that never closes. Close or remove it, and try again."
@@ -147,7 +148,7 @@ def _cells(text: str, delimiter: str) -> list[str]:
 
 
 def _heights(columns: list[pa.Array], encoding: str) -> Ints:
-    """How many lines each row takes."""
+    """How many lines each row takes. The same look at the bytes finds those that are no text."""
     heights = np.ones(len(columns[0]), np.int64)
     for column in columns:
         text = np.frombuffer(column.buffers()[2] or b"", np.uint8)

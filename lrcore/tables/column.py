@@ -191,6 +191,10 @@ class TextColumn(Column):
     def nbytes(self) -> int:
         return int(3 * self.codes.nbytes + self.texts.nbytes)
 
+    def as_typed(self, rows: slice | Ints) -> pd.api.extensions.ExtensionArray:
+        filled = pc.if_else(pc.equal(self.texts, BLANK), None, self.texts)
+        return pd.array(filled.take(self.codes[rows]), "str")
+
     @cached_property
     def words(self) -> Levels | None:
         is_word = self._parsed.is_word
@@ -201,14 +205,14 @@ class TextColumn(Column):
 
     @cached_property
     def day_first(self) -> bool | None:
-        return dates.proven_day_first(self.name, self.texts.to_pylist())
+        return dates.proven_day_first(self.name, self.texts)
 
     def days(self, day_first: bool | None, local: bool = False) -> Floats:
-        texts = self.texts.to_pylist()
+        texts = self.texts
         days = dates.parse(texts, dates.decide_day_first(self.name, texts, day_first), local)
         unread = np.isnan(days) & ~numbers.is_missing(self.texts)
         if self._tally[unread].sum() > len(self.codes) / 10:
-            example = quote(texts[unread.argmax()])
+            example = quote(texts[unread.argmax()].as_py())
             raise InputError(
                 f"{quote(self.name)} holds no dates that can be read: one is {example}. "
                 "Write them as 2024-01-31, or use the column as a category."

@@ -4,6 +4,8 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from lrcore.arrays import Floats
 from lrcore.errors import InputError
@@ -43,12 +45,16 @@ _REWRITES = [
     (r"^([A-Za-z]{3,9})[- ](\d\d)$", r"1 \1 \2"),  # a spreadsheet's Nov-23
     (r"^(\d\d?[- ][A-Za-z]{3,9})$", r"\1 2000"),
 ]
+_DAY_AND_CLOCK = (
+    r"^(?P<day>[^:]*[^:T ,])[Tt ,]+(?P<clock>\d\d?:\d\d)"
+    r"(?::(?P<seconds>[0-5]\d(?:[.,]\d+)?))?(?P<zone>[^:.,\d].*|)$"
+)
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})[-/.] ?\d")
 
 
-def proven_day_first(name: str, texts: list[str]) -> bool | None:
+def proven_day_first(name: str, texts: pa.Array) -> bool | None:
     """Whether 03/04/2024 is in April, from the dates in its column that can be read one way."""
-    parts = [match for text in texts if (match := _DAY_AND_MONTH.match(text))]
+    parts = _days_and_months(texts)
     days_first = any(int(match[1]) > 12 for match in parts)
     months_first = any(int(match[3]) > 12 for match in parts)
     if days_first and months_first:
@@ -56,22 +62,44 @@ def proven_day_first(name: str, texts: list[str]) -> bool | None:
     return days_first if days_first or months_first else None
 
 
-def decide_day_first(name: str, texts: list[str], otherwise: bool | None) -> bool:
+def decide_day_first(name: str, texts: pa.Array, otherwise: bool | None) -> bool:
     for answer in (proven_day_first(name, texts), otherwise):
         if answer is not None:
             return answer
-    for text in texts:
-        match = _DAY_AND_MONTH.match(text)
-        if match and int(match[1]) != int(match[3]) and match[2] != ".":
+    for match in _days_and_months(texts):
+        if int(match[1]) != int(match[3]) and match[2] != ".":
             raise InputError(
-                f"In {quote(name)}, {quote(text)} could be day first or month first. Say which "
+                f"In {quote(name)}, {quote(match.string)} could be day first or month "
+                "first. Say which "
                 "under “How the file was read”, or with read_table's day_first."
             )
     return True  # dates with points are day first wherever they are written
 
 
-def parse(texts: list[str], day_first: bool, local: bool) -> Floats:
-    """Days since 1970, and NaN for what is no date: in UTC, or else by the `local` clock."""
+def _days_and_months(texts: pa.Array) -> list[re.Match[str]]:
+    """From one text of each day, since its moments all start alike."""
+    starts = pc.utf8_slice_codeunits(texts, 0, len("31. 12. 2"))
+    one_each = texts.take(pc.index_in(starts.unique(), starts)).to_pylist()
+    return [match for text in one_each if (match := _DAY_AND_MONTH.match(text))]
+
+
+def parse(texts: pa.Array, day_first: bool, local: bool) -> Floats:
+    """Days since 1970, and NaN for what is no date: in UTC, or else by the `local` clock.
+
+    Moments hardly repeat, but their days and minutes do, so those are read apart.
+    """
+    texts = texts.cast(pa.string())
+    day, clock, seconds, zone = pc.extract_regex(texts, _DAY_AND_CLOCK).flatten()
+    seconds = pc.binary_join_element_wise("0", pc.replace_substring(seconds, ",", "."), "")
+    days = seconds.cast(pa.float64()).fill_null(0).to_numpy() / 86_400
+    minutes = pc.binary_join_element_wise("1970-01-01 ", clock, zone, "").fill_null("1970-01-01")
+    for part in (minutes, pc.coalesce(day, texts)):
+        encoded = part.dictionary_encode()
+        days += _parse_each(encoded.dictionary.to_pylist(), day_first, local)[encoded.indices]
+    return days
+
+
+def _parse_each(texts: list[str], day_first: bool, local: bool) -> Floats:
     series = pd.Series([text if DATE.fullmatch(text) else None for text in texts], dtype=object)
     without_zone = (r"(:\d\d(?:[.,]\d+)?) ?[-+]\d\d(:?\d\d)?$", r"\1")
     for pattern, replacement in _REWRITES + [without_zone] * local:

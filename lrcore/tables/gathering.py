@@ -7,12 +7,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lrcore.arrays import Floats, Ints
-from lrcore.tables import numbers
+from lrcore.tables import dates, numbers
 from lrcore.tables.column import Column, MeasuredColumn, TextColumn
 from lrcore.tables.numbers import Decimal
 
 _PEEK = 256
 _RUNS, _RUN_LENGTH = 8, 128
+_WHOLE = r"^(-?(0|[1-9]\d{0,14}))?$"  # no leading zeros, and no more digits than a float holds
 
 
 class PackedTooSoonError(Exception):
@@ -25,71 +26,71 @@ class Gatherer:
     def __init__(self, name: str, *cells: pa.Array) -> None:
         self.name = name
         self.waiting = list(cells)
-        self._packed: _Measurements | _Codes | None = None
+        self._packed: _Numbers | _Codes | None = None
 
     def pack(self) -> None:
         """Pack before the decimal mark is known, which may prove too soon."""
-        if not self._packed or self._packed.is_worth_adding(sum(map(len, self.waiting))):
+        if not self._packed or self._packed.keeps_up:
             self._pack(None)
 
-    def sample(self) -> pa.Array:
-        """Distinct texts from all over the column."""
+    def sample(self, whole: bool = False) -> pa.Array:
+        """Distinct texts from all over the column; if `whole`, all that are still held."""
         parts = [self.waiting, self._packed.texts if self._packed else []]
-        samples = [_spread(pa.chunked_array(part)) for part in parts if part]
+        pick = pc.unique if whole else _spread
+        samples = [pick(pa.chunked_array(part)) for part in parts if part]
         return unpadded(pa.concat_arrays(samples))
 
     def column(self, decimal: Decimal) -> Column:
         """Can be asked once."""
-        packed = self._pack(decimal) if self.waiting else self._packed
-        self._packed = None
+        if self.waiting:
+            self._pack(decimal)
+        packed, self._packed = self._packed, None
         assert packed
         return packed.column(self.name, decimal)
 
-    def _pack(self, decimal: Decimal | None) -> "_Measurements | _Codes":
-        cells = pa.chunked_array(self.waiting)
-        self.waiting = []
-        if self._packed is None:
-            mark = _mark_of_measurements(cells[:_PEEK].to_pylist())
-            if (
-                mark
-                and decimal in (mark, None)
-                and (measurements := _Measurements(mark)).add(cells)
-            ):
-                self._packed = measurements
-                return measurements
-            self._packed = _Codes()
-        if not self._packed.add(cells):
+    def _pack(self, decimal: Decimal | None) -> None:
+        cells, self.waiting = pa.chunked_array(self.waiting), []
+        if not self._packed:
+            self._packed = _Numbers.starting_with(cells, decimal) or _Codes(cells)
+        elif not self._packed.add(cells):
             raise PackedTooSoonError
-        return self._packed
 
 
-def _mark_of_measurements(peek: list[str]) -> Decimal | None:
-    """The decimal mark, if these look like measurements: fractions that hardly repeat."""
-    text = "\n".join(peek)
-    if 2 * len(set(peek)) <= _PEEK or re.search(r"^ *0\d", text, re.M):
-        return None
-    return "." if "." in text else "," if "," in text else None
+class _Numbers:
+    """Plain numbers that hardly repeat: reading them all costs less than finding distinct ones."""
 
+    keeps_up = True
 
-class _Measurements:
-    """Reading every cell costs less than finding the distinct ones."""
-
-    def __init__(self, decimal: Decimal) -> None:
-        self.decimal = decimal
+    def __init__(self, mark: Decimal | None) -> None:
+        self._mark = mark  # None if they are whole
         self.texts: list[pa.Array] = []  # only a sample
         self._values: list[Floats] = []
         self._gaps: list[pa.Array] = []  # as typed
-        self._bare = True  # so far, nothing but numbers
+        self._bare = True  # so far, no gaps or padding
 
-    def is_worth_adding(self, rows: int) -> bool:
-        return True
+    @staticmethod
+    def starting_with(cells: pa.ChunkedArray, decimal: Decimal | None) -> "_Numbers | None":
+        """None unless the cells are such numbers."""
+        peek = cells[:_PEEK].to_pylist()
+        if 2 * len(set(peek)) <= _PEEK:
+            return None
+        text = "\n".join(peek)
+        mark: Decimal | None = "." if "." in text else "," if "," in text else None
+        is_label = re.search(r"^ *0\d", text, re.M) or any(
+            map(dates.DATE.fullmatch, text.split()[:16])
+        )
+        if is_label or (mark and decimal and mark != decimal):
+            return None
+        # Arrow is slow to refuse a cast, so try it on a few cells first.
+        packed = _Numbers(mark)
+        return packed if _Numbers(mark).add(cells[:_PEEK]) and packed.add(cells) else None
 
     def add(self, cells: pa.ChunkedArray) -> bool:
         """False if a cell is neither a plain number nor missing."""
-        values = numbers.plain(cells, self.decimal) if self._bare else None
+        values = self._read(cells) if self._bare else None
         if values is None:
             self._bare, cells = False, pc.utf8_trim_whitespace(cells)
-            values = numbers.plain(cells, self.decimal, numbers.is_missing(cells))
+            values = self._read(pc.if_else(numbers.is_missing(cells), None, cells))
         if values is None:
             return False
         if not (finite := np.isfinite(values)).all():
@@ -100,42 +101,55 @@ class _Measurements:
         return True
 
     def column(self, name: str, decimal: Decimal) -> Column:
-        if decimal != self.decimal:
+        if self._mark not in (decimal, None):
             raise PackedTooSoonError
         return MeasuredColumn(name, np.concatenate(self._values), self._gaps)
+
+    def _read(self, cells: pa.ChunkedArray) -> Floats | None:
+        if (
+            not self._mark
+            and not pc.all(pc.match_substring_regex(cells, _WHOLE), min_count=0).as_py()
+        ):
+            return None
+        return numbers.plain(cells, self._mark or ".")
 
 
 class _Codes:
     """Each cell as its place among the distinct texts, in the order that they first occur."""
 
-    def __init__(self) -> None:
-        self.texts: list[pa.Array] = []  # one array, once there are any
+    def __init__(self, cells: pa.ChunkedArray) -> None:
+        self.texts = [cells.chunk(0)[:0]]  # always one array
         self._codes: list[Ints] = []
-
-    def is_worth_adding(self, rows: int) -> bool:
-        """Each packing hashes the known texts again, so many texts wait for many rows."""
-        return rows > 8 * sum(map(len, self.texts))
+        self._extend(cells)
 
     def add(self, cells: pa.ChunkedArray) -> bool:
-        codes = pc.index_in(cells, self.texts[0]) if self.texts else None
-        if codes is None or codes.null_count:
-            known = sum(map(len, self.texts))
-            encoded = pa.chunked_array([*self.texts, *cells.chunks]).dictionary_encode()
-            encoded = encoded.combine_chunks()
-            self.texts, codes = [encoded.dictionary], encoded.indices[known:]
-        self._codes.append(codes.to_numpy().astype(np.min_scalar_type(-len(self.texts[0]) - 1)))
+        if self.keeps_up and not (codes := pc.index_in(cells, self.texts[0])).null_count:
+            self._keep(codes)
+        else:
+            self._extend(cells)
         return True
 
     def column(self, name: str, decimal: Decimal) -> Column:
         codes = np.concatenate(self._codes)
         return TextColumn(name, codes, unpadded(self.texts[0]), decimal, declared=False)
 
+    def _extend(self, cells: pa.ChunkedArray) -> None:
+        (known,) = self.texts
+        encoded = pa.chunked_array([known, *cells.chunks]).dictionary_encode().combine_chunks()
+        self.texts = [encoded.dictionary]
+        self._keep(encoded.indices[len(known) :])
+        # Each addition hashes the known texts again, so if they are many the rest come at once.
+        self.keeps_up = 4 * len(encoded.dictionary) < len(cells)
+
+    def _keep(self, codes: pa.Array | pa.ChunkedArray) -> None:
+        self._codes.append(codes.to_numpy().astype(np.min_scalar_type(-len(self.texts[0]) - 1)))
+
 
 def _spread(cells: pa.ChunkedArray) -> pa.Array:
     if len(cells) <= _RUNS * _RUN_LENGTH:
         return cells.unique()
-    starts = np.linspace(0, len(cells) - _RUN_LENGTH, _RUNS).astype(int).tolist()
-    runs = [part for start in starts for part in cells.slice(start, _RUN_LENGTH).chunks]
+    step = (len(cells) - _RUN_LENGTH) // (_RUNS - 1)
+    runs = [part for run in range(_RUNS) for part in cells.slice(run * step, _RUN_LENGTH).chunks]
     distinct = pa.chunked_array(runs).unique()
     if len(distinct) < _RUNS and numbers.is_missing(unpadded(distinct)).all():  # nearly all blank
         return cells.unique()[: _RUNS * _RUN_LENGTH]
@@ -144,7 +158,7 @@ def _spread(cells: pa.ChunkedArray) -> pa.Array:
 
 def unpadded(texts: pa.Array) -> pa.Array:
     """Texts without padding, or the quotes that a space after the separator leaves on."""
-    if pc.any(pc.starts_with(texts, ' "')).as_py():
+    if pc.starts_with(texts, ' "').true_count:
         inner = pc.replace_substring_regex(texts, r'(?s)^ +"(.*)" *$', r"\1")
         texts = pc.if_else(pc.equal(inner, texts), texts, pc.replace_substring(inner, '""', '"'))
     return pc.utf8_trim_whitespace(texts)

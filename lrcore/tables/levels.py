@@ -50,6 +50,12 @@ class Levels:
         return Levels(codes, list(places), aliases)
 
 
+def renumbered(codes: Ints, places: Ints) -> Ints:
+    """`places[codes]`, in the narrowest type. NumPy would widen the codes first."""
+    narrow = places.astype(np.min_scalar_type(-len(places) - 1))
+    return pc.take(narrow, codes, boundscheck=False).to_numpy()
+
+
 def from_numbers(values: NDArray[Any]) -> Levels:
     if values.dtype.kind == "i" and len(values):
         low, high = int(values.min()), int(values.max())
@@ -89,8 +95,5 @@ def in_order(levels: Levels) -> Levels:
         return 1 + (label == BLANK), 0, label.casefold(), label
 
     order = sorted(range(len(levels.labels)), key=position)
-    places = np.argsort(order).astype(np.min_scalar_type(-len(order) - 1))
-    codes = pc.take(
-        places, levels.codes, boundscheck=False
-    ).to_numpy()  # NumPy would widen them first
+    codes = renumbered(levels.codes, np.argsort(order))
     return Levels(codes, [levels.labels[place] for place in order], levels.aliases)

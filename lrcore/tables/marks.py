@@ -1,6 +1,6 @@
 """Decides a file's decimal mark."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -23,10 +23,14 @@ class Marks:
         return "," if (self.usual == ",") != (name in self.exceptions) else "."
 
 
-def decide_marks(columns: Iterable[Gatherer], asked: Reading, expected: Expectation) -> Marks:
+def decide_marks(columns: Collection[Gatherer], asked: Reading, expected: Expectation) -> Marks:
     if asked.decimal:
         return Marks(asked.decimal, [], [])
     evidence = numbers.decimal_evidence((each.name, each.sample()) for each in columns)
+    if unclear := evidence.either:  # one cell anywhere may settle it
+        evidence = numbers.decimal_evidence(
+            (each.name, each.sample(each.name in unclear)) for each in columns
+        )
     usual: Decimal
     if evidence.point or evidence.comma:
         usual = "," if len(evidence.comma) > len(evidence.point) else "."

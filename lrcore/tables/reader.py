@@ -29,7 +29,7 @@ File = str | os.PathLike[str] | IO[bytes]
 Data: TypeAlias = Table | pd.DataFrame | File
 
 _PEAK_BYTES_PER_CELL = 16
-_PACKED_ROWS = 2**15
+_PACKED_ROWS = 2**15  # few enough for their text to be still in the processor's cache
 _MANY_ROWS = 10_000  # enough to type the columns on several threads
 
 
@@ -103,12 +103,14 @@ def read_whole(stream: IO[bytes]) -> bytes:
 
 
 def _in_memory(data: File) -> pa.NativeFile:
-    """A file on disk is mapped, which spares a copy."""
     with opened(data) as stream:
-        if isinstance(data, str | os.PathLike) and (size := Path(data).stat().st_size):
-            limits.check_file_size(size)
-            return pa.BufferReader(mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ))
-        return pa.BufferReader(read_whole(stream))
+        content: mmap.mmap | bytes = b""
+        if isinstance(data, str | os.PathLike):
+            # Mapping spares a copy, but pipes, empty files and some file systems don't allow it.
+            with suppress(OSError, ValueError):
+                content = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
+        limits.check_file_size(len(content))
+        return pa.BufferReader(content or read_whole(stream))
 
 
 def text_source(
@@ -123,6 +125,7 @@ def text_source(
 
 
 def _whole_table(source: TextSource, expected: Expectation) -> Table:
+    """Columns are packed as the file is split. If a late cell rules that out, it is split again."""
     with suppress(PackedTooSoonError):
         return from_batches(source, source.batches(), expected, eager=True)
     return from_batches(source, source.batches(), expected)

@@ -1,6 +1,7 @@
 """A typed table, and an account of what was decided while reading it."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import compress
@@ -16,8 +17,8 @@ from lrcore.lazy import cached_property
 from lrcore.phrases import on_lines, quote, quoted
 from lrcore.spelling import name_key
 from lrcore.tables import dates
-from lrcore.tables.column import Column
-from lrcore.tables.levels import BLANK
+from lrcore.tables.column import Column, TextColumn
+from lrcore.tables.levels import BLANK, renumbered
 from lrcore.tables.notes import column_findings, unused_findings
 from lrcore.tables.options import Reading
 
@@ -51,7 +52,7 @@ class Table:
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        """Numbers as floats, categories as categoricals, dates as datetimes."""
+        """Numbers as floats, categories as categoricals, dates as datetimes, IDs as text."""
         return self.rows(slice(None))
 
     @cached_property
@@ -87,17 +88,15 @@ class Table:
         if column.guess.kind == "number":
             return column.numbers[rows]
         if column.guess.kind == "date":
-            try:
+            with suppress(InputError):  # if day or month first is unclear, dates stay as typed
                 return dates.from_days(column.days(self.reading.day_first)[rows])
-            except InputError:
-                pass  # day or month first is unclear, so the dates stay as typed
+        if column.guess.unusable and isinstance(column, TextColumn):
+            return column.as_typed(rows)
         levels = column.levels[rows]
         kept = np.array([label != BLANK for label in levels.labels])
         if len(levels) < len(self) or not column.every_level_occurs:
             kept &= levels.tally() > 0
-        codes = (
-            levels.codes
-            if kept.all()
-            else np.where(kept, np.cumsum(kept) - 1, -1).take(levels.codes)
-        )
+        codes = levels.codes
+        if not kept.all():
+            codes = renumbered(codes, np.where(kept, np.cumsum(kept) - 1, -1))
         return pd.Categorical.from_codes(codes, list(compress(levels.labels, kept)), validate=False)

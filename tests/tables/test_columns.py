@@ -1,6 +1,7 @@
 """Each column's kind and values."""
 
 import io
+from datetime import datetime, timedelta
 
 import numpy as np
 import pandas as pd
@@ -224,3 +225,29 @@ def test_unusual_columns_of_a_dataframe_or_parquet_file():
             2,
             [0.5, 1, 1.5],
         )
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "%Y-%m-%d %H:%M:%S.%f",
+        "%Y-%m-%dT%H:%M:%S,%fZ",
+        "%d.%m.%Y %H:%M:%S",
+        "%m/%d/%Y %I:%M:%S %p",
+        "%b %d, %Y, %I:%M:%S%p",
+        "%a, %d %b %Y %H:%M:%S -0530",
+        "%d OCT %Y %H:%M:%S",
+    ],
+)
+def test_moments_agree_with_the_standard_library(form):
+    seconds = np.random.default_rng(0).integers(0, 27 * 86_400_000, 300) / 1000
+    texts = [(datetime(2024, 10, 1) + timedelta(seconds=each)).strftime(form) for each in seconds]
+    form = form.replace("-0530", "%z").replace("OCT", "%b")
+    expected = pd.to_datetime([datetime.strptime(text, form) for text in texts], utc=True)
+    assert column(texts).frame.x.tolist() == expected.tz_localize(None).tolist()
+
+
+def test_ids_stay_as_typed_in_the_frame():
+    cells = [*(f"user{n}" for n in range(40)), "Bob", "BOB"]
+    frame = column(cells).frame
+    assert (frame.x.tolist(), frame.x.dtype) == (cells, "str")

@@ -1,0 +1,144 @@
+"""A long file is typed batch by batch, and no cell's meaning may depend on where it falls."""
+
+import io
+import os
+import threading
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import lrcore
+from lrcore.tables import cells, reader
+from tests.support import file, found, read
+
+ROWS = 1500
+COLUMNS = {
+    "fractions": lambda x: f"{x * 100:.4f}",
+    "three decimals": lambda x: f"{1 + abs(x) * 100:.3f}",
+    "decimal comma": lambda x: f"{x * 100:.2f}".replace(".", ","),
+    "padded": lambda x: f" {x:.5f}",
+    "whole": lambda x: f"{x * 1e5:.0f}",
+    "levels": lambda x: f"level {x * 3:.0f}",
+    "names": lambda x: f"name {x}",
+}
+STRAYS = ["", " ", "NA", "?", "inf", "refused", "1,234.5", "1.500", "007", "12.5", "é", "2\n3"]
+
+
+@pytest.fixture(scope="module", autouse=True)
+def small_batches():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cells, "_BATCH_BYTES", 2**12)
+        patch.setattr(reader, "_PACKED_ROWS", 300)
+        yield
+
+
+def text_of(columns):
+    return pd.DataFrame(columns).to_csv(sep=";", index=False)
+
+
+def drawn(kind, seed=0):
+    return [COLUMNS[kind](x) for x in np.random.default_rng(seed).normal(size=ROWS)]
+
+
+@settings(max_examples=60)
+@given(st.data())
+def test_batches_give_what_one_batch_gives(data):
+    kinds = data.draw(st.lists(st.sampled_from(list(COLUMNS)), min_size=1, max_size=3, unique=True))
+    columns = {kind: drawn(kind, seed) for seed, kind in enumerate(kinds)}
+    for column in columns.values():
+        for place in data.draw(st.lists(st.integers(0, ROWS - 1), max_size=2)):
+            column[place] = data.draw(st.sampled_from(STRAYS))
+    text = text_of({"y": ["no", "yes"] * (ROWS // 2), **columns})
+    batched = read(text)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cells, "_BATCH_BYTES", 2**20)
+        patch.setattr(reader, "_PACKED_ROWS", ROWS)
+        whole = read(text)
+    pd.testing.assert_frame_equal(batched.frame, whole.frame)
+    assert batched.lines.tolist() == whole.lines.tolist()
+    assert found(batched, "words-among-numbers") == found(whole, "words-among-numbers")
+
+
+@pytest.mark.parametrize(
+    ("kind", "late", "value"),
+    [
+        ("fractions", "NA", np.nan),
+        ("fractions", "refused", np.nan),
+        ("fractions", "1,234.5", 1234.5),
+        ("decimal comma", "1.234,5", 1234.5),
+        ("whole", "12.5", 12.5),
+        ("padded", " ? ", np.nan),
+    ],
+)
+def test_a_late_cell_of_another_form(kind, late, value):
+    column = drawn(kind)
+    expected = [float(cell.replace(",", ".")) for cell in column]
+    column[-20], expected[-20] = late, value
+    table = read(text_of({"x": column, "y": 1}))
+    np.testing.assert_array_equal(table.frame.x, expected)
+    words = [finding.message for finding in found(table, "words-among-numbers")]
+    assert [f"line {ROWS - 18}" in message for message in words] == [True] * (late == "refused")
+
+
+def test_a_late_decimal_comma_makes_thousands_of_the_points_above_it():
+    column = drawn("three decimals")
+    table = read(text_of({"x": column, "z": [""] * (ROWS - 2) + ["0,5", "1,25"], "y": 1}))
+    assert table.frame.x.tolist() == [float(cell.replace(".", "")) for cell in column]
+
+
+@pytest.mark.parametrize("place", [200, 337, 1100])
+def test_one_cell_anywhere_proves_a_decimal_point(place):
+    column = drawn("three decimals")
+    column[place] = "12.5"
+    table = read(text_of({"x": column, "z": drawn("decimal comma")}))
+    assert table.frame.x.tolist() == list(map(float, column))
+
+
+def test_a_late_leading_zero_keeps_every_code_as_typed():
+    column = [f"{10_000 + row % 400}" for row in range(ROWS - 1)] + ["00501"]
+    assert read(text_of({"x": column, "y": 1})).frame.x.tolist() == column
+
+
+def test_numbers_used_as_categories_keep_their_marks_for_missing():
+    column = [f"{row % 400}.5" for row in range(ROWS - 3)] + ["?", "", "NA"]
+    levels = read(text_of({"x": column, "y": 1}))["x"].levels
+    assert [levels.labels[code] for code in levels.codes] == column
+
+
+@pytest.mark.parametrize(
+    ("encoding", "cities"),
+    [
+        ("gbk", ["北京市朝阳区", "上海市浦东新区"]),
+        ("big5", ["臺北市中正區", "高雄市三民區"]),
+        ("cp1252", ["Zürich", "Besançon"]),
+        ("utf-16-le", ["Zürich", "北京市"]),
+    ],
+)
+def test_an_encoding_is_found_however_late_it_shows(encoding, cities):
+    text = "x,city\n" + "1,none\n" * 50_000 + "".join(f"2,{city}\n" for city in cities * 50)
+    assert lrcore.read_table(file(text, encoding)).frame.city[-2:].tolist() == cities
+
+
+@pytest.mark.filterwarnings("ignore::pytest.PytestUnraisableExceptionWarning")  # Arrow's callback
+@pytest.mark.parametrize("row", [b"2,Z\xfcrich\n", b"Z\xfcrich\n"], ids=["whole", "short"])
+def test_late_bytes_of_another_encoding_are_refused(row):
+    content = "x,city\n1,Málaga\n".encode() + b"1,none\n" * 200_000 + row
+    with pytest.raises(lrcore.InputError, match="isn't valid UTF-8"):
+        lrcore.read_table(io.BytesIO(content))
+
+
+@pytest.mark.parametrize("stray", ["x;y", " x ;y", ";", "\u00a0; ", "Subtotal;12"])
+def test_a_stray_row_deep_in_the_file(stray):
+    lines = text_of({"x": drawn("fractions"), "y": 1}).splitlines()
+    table = read("\n".join([*lines[:900], stray, *lines[900:]]))
+    assert (len(table), *table.left_out.values()) == (ROWS, [901])
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+def test_a_path_may_be_a_pipe(tmp_path):
+    os.mkfifo(path := tmp_path / "pipe")
+    threading.Thread(target=path.write_text, args=["x,y\n1,a\n2,b\n"], daemon=True).start()
+    assert lrcore.read_table(path).frame.x.tolist() == [1, 2]
