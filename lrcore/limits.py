@@ -10,6 +10,7 @@ from functools import cache
 from pathlib import Path
 
 import psutil
+import pyarrow as pa
 
 from lrcore.errors import InputError
 
@@ -79,6 +80,16 @@ def check_file_size(size: int) -> None:
     check_size("This file is", size, max_file_bytes())
 
 
+def _return_spare_memory(work: int) -> None:
+    """Allocators keep freed memory for reuse, which is quick, but the budget counts it as free.
+
+    So around work that is large for this host, it goes back. The system's pool is NumPy's too.
+    """
+    if work > budget() / 20:
+        pa.default_memory_pool().release_unused()
+        pa.system_memory_pool().release_unused()
+
+
 class Ledger:
     """Who is using the budget: tables for as long as they live, and work while it runs."""
 
@@ -118,8 +129,10 @@ class Ledger:
             self._working += size
         self._inside.reserved = True
         try:
+            _return_spare_memory(size)
             yield
         finally:
+            _return_spare_memory(size)
             self._inside.reserved = False
             with self._changed:
                 self._working -= size

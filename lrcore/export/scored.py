@@ -94,7 +94,7 @@ class ScoredFile:
 
     def _batches(self) -> Iterator[tuple[list[str], list[pa.Array], Table]]:
         expected = self.model.expectation
-        file = pa.PythonFile(self.stream, "r")
+        file = pa.input_stream(self.stream)
         if containers.is_parquet(file):
             frame = containers.parquet_as_frame(file)
             table = reader.from_frame(frame, self.reading, expected)

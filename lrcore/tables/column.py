@@ -189,7 +189,8 @@ class TextColumn(Column):
 
     @property
     def nbytes(self) -> int:
-        return int(3 * self.codes.nbytes + self.texts.nbytes)
+        # The codes, and the levels or numbers that are kept once they have been asked for.
+        return int(2 * self.codes.nbytes + 8 * len(self.codes) + self.texts.nbytes)
 
     def as_typed(self, rows: slice | Ints) -> pd.api.extensions.ExtensionArray:
         filled = pc.if_else(pc.equal(self.texts, BLANK), None, self.texts)

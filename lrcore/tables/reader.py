@@ -60,7 +60,6 @@ def read(data: Data, asked: Reading, expected: Expectation = Expectation()) -> T
     need = int(file.size() * (2 + _PEAK_BYTES_PER_CELL * source.cells_per_byte))
     with limits.ledger.reserve("Reading this file", need):
         table = _whole_table(source, expected)
-    pa.default_memory_pool().release_unused()
     found = [*source.findings(), *table.file_findings]
     if len(sheets) > 1 and asked.sheet is None:
         chosen = quote(str(source.reading.sheet))
