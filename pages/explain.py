@@ -6,7 +6,7 @@ import streamlit as st
 
 from lrcore.charts.explanation import importance_chart
 from lrcore.dashboard import display, results, shell
-from lrcore.dashboard.panels import effects, weights
+from lrcore.dashboard.panels import effects, term_tests, weights, what_if
 
 current = shell.begin(__file__, "Explain")
 
@@ -24,9 +24,9 @@ if trained := results.result(current):
     views = {
         "Odds ratios": partial(effects.forest, current, trained, label),
         "One column": partial(effects.profile, trained, label),
-        "What if": partial(effects.what_if, trained, label),
+        "What if": partial(what_if.show, trained, label),
         "Coefficients": partial(weights.table, current, trained),
-        "Tests": partial(effects.tests, current, trained),
+        "Tests": partial(term_tests.show, current, trained),
     }
     if trained.importance.empty:  # an intercept alone
         views = {name: views[name] for name in ("Coefficients", "Tests")}

@@ -23,7 +23,7 @@ from lrcore.features.factors import Factor, Number
 from lrcore.features.parts import check_seed, shuffled
 from lrcore.fitting.footprint import room_for
 from lrcore.fitting.problem import Problem
-from lrcore.fitting.strength import by_evidence, for_folds, per_weight, roughly
+from lrcore.fitting.strength import by_evidence, for_folds, mean_and_error, per_weight, roughly
 from lrcore.phrases import count
 from lrcore.settings import Options, Searched, Settings
 from lrcore.solvers import links
@@ -189,7 +189,7 @@ class _Search:
         return self._fit(self._objective(encoder, strengths), offsets=self.models.scores)
 
     def _gain(self, trial: _Models, rows: Mask) -> tuple[float, float]:
-        return links.mean_and_error(self.models.losses - trial.losses, self.counts * rows)
+        return mean_and_error(self.models.losses - trial.losses, self.counts * rows)
 
     def _keep(self, factors: Factors, trial: _Models) -> None:
         found = Suggestion(

@@ -84,7 +84,7 @@ def encoded_rows(encoder: Encoder, cases: Cases, most: int) -> tuple[pd.DataFram
                     if whole.width <= most or not whole.discrete
                     else _only_cells_of(whole, rows)
                 )
-                labels += whole.labels(room)
+                labels += whole.labels(slice(room))
                 parts.append(term_matrix(whole.in_users_units(), rows, room))
     matrix = np.vstack(parts).T + 0.0 if parts else np.zeros((len(cases), 0))
     return pd.DataFrame(matrix, columns=labels), width

@@ -40,7 +40,8 @@ class Encoder:
     def label(self, place: int) -> str:
         """One label, without making them all."""
         term = self.terms[self.owners[place]]
-        return term.labels(place - self.spans[term].start + 1)[-1]
+        own = place - self.spans[term].start
+        return term.labels(slice(own, own + 1))[0]
 
     @cached_property
     def owners(self) -> Ints:

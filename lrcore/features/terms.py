@@ -187,15 +187,15 @@ class Term(Product):
         """The cells that have a weight to themselves, in the order of those weights."""
         return np.flatnonzero(self.slots < self.width - self.pooled)
 
-    def labels(self, most: int | None = None) -> list[str]:
+    def labels(self, weights: slice = slice(None)) -> list[str]:
         if self.steps:
-            return [f"{self.steps.name} > {bound}" for bound in self.steps.bounds][:most]
+            return [f"{self.steps.name} > {bound}" for bound in self.steps.bounds[weights]]
         if not self.discrete:
             return [self.name]
-        levels = zip(
-            *(places[self.own_cells[:most]].tolist() for places in self.places), strict=True
-        )
-        return [*map(self.label, levels), *[f"{self.name}=(other)"] * self.pooled][:most]
+        cells = self.own_cells[weights]
+        levels = zip(*(places[cells].tolist() for places in self.places), strict=True)
+        pooled = len(range(self.width)[weights]) - len(cells)
+        return [*map(self.label, levels), *[f"{self.name}=(other)"] * pooled]
 
     @cached_property
     def grid(self) -> tuple[Ints, ...] | None:

@@ -99,7 +99,7 @@ def _by_cross_validation(objective: Objective, weights: Floats, monitor: Monitor
     losses = held_out_losses(factor) if every.sum() >= 4 * _FOLDS else None
     while losses is not None and weakest * factor > _WEAKEST and not monitor.interrupt.is_set():
         relaxed = held_out_losses(factor / _RELAXATION)
-        gain, error = links.mean_and_error(losses - relaxed, held.ravel())
+        gain, error = mean_and_error(losses - relaxed, held.ravel())
         if gain <= error / 2:
             break
         factor, losses = factor / _RELAXATION, relaxed
@@ -144,3 +144,9 @@ def _determined(objective: Objective, weights: Floats) -> Floats:
             probe -= probe.mean(axis=0)  # a shift of all classes is never determined
         shares += probe * (probe - root * curvature.solve(root * probe, 0.02))
     return shares.sum(axis=0) / _PROBES
+
+
+def mean_and_error(values: Floats, counts: Floats) -> tuple[float, float]:
+    """Of a gain in held-out loss, to tell it from chance."""
+    mean = float(np.average(values, weights=counts))
+    return mean, float(np.sqrt(counts @ (values - mean) ** 2) / counts.sum())

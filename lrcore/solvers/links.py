@@ -32,11 +32,6 @@ def log_losses(shares: Floats, labels: Ints) -> Floats:
     return -np.log(np.maximum(own, np.finfo(float).eps))
 
 
-def mean_and_error(values: Floats, counts: Floats) -> tuple[float, float]:
-    mean = float(np.average(values, weights=counts))
-    return mean, float(np.sqrt(counts @ (values - mean) ** 2) / counts.sum())
-
-
 class Sigmoid:
     """The log-loss of some rows with two classes."""
 

@@ -6,8 +6,9 @@ import pyarrow as pa
 
 from lrcore.spelling import number_label
 from lrcore.tables import dates, numbers
-from lrcore.tables.column import Column, DateColumn, NumberColumn, TextColumn
+from lrcore.tables.column import Column, DateColumn, NumberColumn
 from lrcore.tables.levels import BLANK
+from lrcore.tables.text_column import TextColumn
 
 
 def is_text(series: pd.Series) -> bool:

@@ -8,10 +8,11 @@ import pyarrow.compute as pc
 
 from lrcore.arrays import Floats, Ints
 from lrcore.tables import dates, numbers
-from lrcore.tables.column import Column, MeasuredColumn, TextColumn
+from lrcore.tables.column import Column, MeasuredColumn
+from lrcore.tables.guess import PEEK
 from lrcore.tables.numbers import Decimal
+from lrcore.tables.text_column import TextColumn
 
-_PEEK = 256
 _RUNS, _RUN_LENGTH = 8, 128
 _WHOLE = r"^(-?(0|[1-9]\d{0,14}))?$"  # no leading zeros, and no more digits than a float holds
 
@@ -71,8 +72,8 @@ class _Numbers:
     @staticmethod
     def starting_with(cells: pa.ChunkedArray, decimal: Decimal | None) -> "_Numbers | None":
         """None unless the cells are such numbers."""
-        peek = cells[:_PEEK].to_pylist()
-        if 2 * len(set(peek)) <= _PEEK:
+        peek = cells[:PEEK].to_pylist()
+        if 2 * len(set(peek)) <= PEEK:
             return None
         text = "\n".join(peek)
         mark: Decimal | None = "." if "." in text else "," if "," in text else None
@@ -83,7 +84,7 @@ class _Numbers:
             return None
         # Arrow is slow to refuse a cast, so try it on a few cells first.
         packed = _Numbers(mark)
-        return packed if _Numbers(mark).add(cells[:_PEEK]) and packed.add(cells) else None
+        return packed if _Numbers(mark).add(cells[:PEEK]) and packed.add(cells) else None
 
     def add(self, cells: pa.ChunkedArray) -> bool:
         """False if a cell is neither a plain number nor missing."""

@@ -12,6 +12,8 @@ from lrcore.tables.dates import DATE
 from lrcore.tables.options import Expectation
 from lrcore.tables.sniffing import Record
 
+NO_ROWS = "The file has a header but no rows of data beneath it."
+
 _MOST_TITLES = 40
 _AMOUNT = re.compile(r"[-+−(]*[$€£¥]?\s?[-.,]?\d[\d.,\s']*([eE][-+]?\d+)?\s?[%$€£¥)-]?")
 # What people type in a column of numbers, and would not call a column.
@@ -70,7 +72,7 @@ def find_layout(
     units = body + (header and head.is_units(body))
     rows = filled[units:]
     if not rows:
-        raise InputError("The file has a header but no rows of data beneath it.")
+        raise InputError(NO_ROWS)
 
     fields = Counter(len(record.cells) for record in rows).most_common(1)[0][0]
     if header:

@@ -27,9 +27,9 @@ def decide_marks(columns: Collection[Gatherer], asked: Reading, expected: Expect
     if asked.decimal:
         return Marks(asked.decimal, [], [])
     evidence = numbers.decimal_evidence((each.name, each.sample()) for each in columns)
-    if unclear := evidence.either:  # one cell anywhere may settle it
+    if evidence.either:  # one cell anywhere may settle it
         evidence = numbers.decimal_evidence(
-            (each.name, each.sample(each.name in unclear)) for each in columns
+            (each.name, each.sample(each.name in evidence.either)) for each in columns
         )
     usual: Decimal
     if evidence.point or evidence.comma:
@@ -40,7 +40,9 @@ def decide_marks(columns: Collection[Gatherer], asked: Reading, expected: Expect
             f"The decimal mark is {quote(usual)}, except in {quoted(odd)}, which is read with the "
             "other one. Check those numbers."
         )
-        return Marks(usual, odd, [Finding("decimal-mark", message, tuple(odd), "warning")])
+        if unclear := list(evidence.either):
+            message += f" In {quoted(unclear)} either mark fits, and {quote(usual)} was used."
+        return Marks(usual, odd, [Finding("decimal-mark", message, (*odd, *unclear), "warning")])
 
     # Between commas, or in a DataFrame, 1.234 is how any program writes a fraction.
     points_are_plain = asked.delimiter in (",", None)

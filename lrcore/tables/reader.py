@@ -23,14 +23,13 @@ from lrcore.tables.gathering import Gatherer, PackedTooSoonError
 from lrcore.tables.marks import decide_marks
 from lrcore.tables.options import Expectation, Reading
 from lrcore.tables.source import TextSource, check_width, unique_names
-from lrcore.tables.table import Table
+from lrcore.tables.table import MANY_ROWS, Table
 
 File = str | os.PathLike[str] | IO[bytes]
 Data: TypeAlias = Table | pd.DataFrame | File
 
 _PEAK_BYTES_PER_CELL = 16
 _PACKED_ROWS = 2**15  # few enough for their text to be still in the processor's cache
-_MANY_ROWS = 10_000  # enough to type the columns on several threads
 
 
 def read_table(
@@ -143,11 +142,9 @@ def from_batches(
         if eager and rows - packed > _PACKED_ROWS:
             parallel.each(Gatherer.pack, gatherers)
             packed = rows
-    if not rows:
-        raise InputError("The file has a header but no rows of data beneath it.")
     marks = decide_marks(gatherers, source.reading, expected)
     columns = parallel.each(
-        lambda each: each.column(marks[each.name]), gatherers, worthwhile=rows > _MANY_ROWS
+        lambda each: each.column(marks[each.name]), gatherers, worthwhile=rows > MANY_ROWS
     )
     return Table(
         dict(zip(source.names, columns, strict=True)),
@@ -175,7 +172,7 @@ def from_frame(frame: pd.DataFrame, asked: Reading, expected: Expectation) -> Ta
             else convert.from_series(name, series[name], marks[name])
         ),
         names,
-        worthwhile=len(frame) > _MANY_ROWS and bool(cells),
+        worthwhile=len(frame) > MANY_ROWS and bool(cells),
     )
     reading = Reading(decimal=marks.usual, day_first=asked.day_first)
     typed = dict(zip(names, columns, strict=True))

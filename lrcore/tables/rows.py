@@ -9,10 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lrcore.arrays import Mask
+from lrcore.errors import InputError
 from lrcore.spelling import MISSING_WORDS
 from lrcore.tables import numbers
 from lrcore.tables.cells import Batch, is_blank
-from lrcore.tables.layout import is_value
+from lrcore.tables.layout import NO_ROWS, is_value
 
 _TOTAL = re.compile(
     r"(grand |sub-?)?totals?( ?[(:].*)?|gesamt\w*|summe|totale|totaal|[合总總][计計]", re.I
@@ -47,9 +48,11 @@ class RowFilter:
             if len(batch.lines) > _LONGEST_FOOTER:
                 yield from map(self._note_odd_rows, held)
                 held = []
-            held.append(batch)
-        if held:
-            yield self._note_odd_rows(self._without_footer(Batch.joined(held)))
+            if len(batch.lines):
+                held.append(batch)
+        if not held:
+            raise InputError(NO_ROWS)
+        yield self._note_odd_rows(self._without_footer(Batch.joined(held)))
 
     def _may_hold_strays(self, batch: Batch) -> bool:
         """A quick look at the first column, which clears nearly every batch."""

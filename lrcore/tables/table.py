@@ -17,10 +17,13 @@ from lrcore.lazy import cached_property
 from lrcore.phrases import on_lines, quote, quoted
 from lrcore.spelling import name_key
 from lrcore.tables import dates
-from lrcore.tables.column import Column, TextColumn
+from lrcore.tables.column import Column
 from lrcore.tables.levels import BLANK, renumbered
 from lrcore.tables.notes import column_findings, unused_findings
 from lrcore.tables.options import Reading
+from lrcore.tables.text_column import TextColumn
+
+MANY_ROWS = 10_000  # enough to type the columns on several threads
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,7 +75,7 @@ class Table:
         typed = parallel.each(
             partial(self._typed, rows=rows),
             list(self.columns.values()),
-            worthwhile=len(self) > 10_000,
+            worthwhile=len(self) > MANY_ROWS,
         )
         return pd.DataFrame(
             dict(zip(self.columns, typed, strict=True)), index=self.index[rows], copy=False

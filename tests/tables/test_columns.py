@@ -251,3 +251,10 @@ def test_ids_stay_as_typed_in_the_frame():
     cells = [*(f"user{n}" for n in range(40)), "Bob", "BOB"]
     frame = column(cells).frame
     assert (frame.x.tolist(), frame.x.dtype) == (cells, "str")
+
+
+def test_a_file_with_both_marks_names_the_columns_that_either_fits():
+    table = read("a;b;c\n1,5;2.25;110.532\n2,5;3.5;95.092\n")
+    (finding,) = found(table, "decimal-mark")
+    assert finding.columns == ("a", "c")
+    assert "In “c” either mark fits" in finding.message

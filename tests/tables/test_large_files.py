@@ -11,8 +11,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lrcore
+from lrcore.export.scored import ScoredFile
 from lrcore.tables import cells, reader
-from tests.support import file, found, read
+from tests.support import customers, file, found, read
 
 ROWS = 1500
 COLUMNS = {
@@ -135,6 +136,23 @@ def test_a_stray_row_deep_in_the_file(stray):
     lines = text_of({"x": drawn("fractions"), "y": 1}).splitlines()
     table = read("\n".join([*lines[:900], stray, *lines[900:]]))
     assert (len(table), *table.left_out.values()) == (ROWS, [901])
+
+
+def test_a_file_to_score_with_whole_batches_of_empty_rows():
+    rows = customers(100)
+    model, lines = lrcore.fit(rows, "y").model, rows.to_csv(index=False).splitlines()
+    scored = ScoredFile(model, file("\n".join([*lines[:50], *[",,,,"] * 5000, *lines[50:]])))
+    shares = pd.read_csv(io.BytesIO(scored.whole()))["p_yes"]
+    np.testing.assert_allclose(shares, model.predict_proba(rows)["yes"])
+
+
+def test_a_file_to_score_may_show_its_encoding_after_megabytes():
+    model = lrcore.fit(customers(100), "y").model
+    row = "40,900,pro,north,{}\n"
+    text = (
+        "age,spend,plan,region,who\n" + row.format("x" * 2000) * 4500 + row.format("Besançon") * 9
+    )
+    assert "Besançon".encode() in ScoredFile(model, file(text, "cp1252")).whole()
 
 
 @pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")

@@ -1,31 +1,23 @@
-"""The views of the Explain page."""
+"""Each column's effect: in words, as an odds ratio, and as a curve."""
 
-from datetime import date, timedelta
 from functools import partial
-from typing import Any
 
-import numpy as np
-import pandas as pd
 import streamlit as st
 
 from lrcore.analysis import explanation
-from lrcore.analysis.probing import Value
 from lrcore.charts import explanation as charts
 from lrcore.charts import theme
 from lrcore.charts.decision import curves
-from lrcore.dashboard import controls, display, results
+from lrcore.dashboard import controls, display
 from lrcore.dashboard.panels import progress, weights
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.text import code, sentence
 from lrcore.dashboard.workspace import Workspace
-from lrcore.solvers.run import Monitor
 from lrcore.tables.levels import shown
 
-_EPOCH = date(1970, 1, 1)
 _MOST_SENTENCES = 6
 _MOST_RATIOS = 25
-_MOST_INPUTS = 10
-_MOST_LEVELS = 200
+MOST_LEVELS = 200
 
 
 def choose_class(trained: Result) -> str:
@@ -75,7 +67,7 @@ def choose_references(current: Workspace, trained: Result) -> None:
             )
             level = categories[name].levels[fit.contrasts.references[categories[name]]]
             levels = list(
-                dict.fromkeys([*map(str, trained.probe.axis(name, _MOST_LEVELS).values), level])
+                dict.fromkeys([*map(str, trained.probe.axis(name, MOST_LEVELS).values), level])
             )
             controls.bound(
                 st.selectbox,
@@ -153,112 +145,3 @@ def profile(trained: Result, label: str) -> None:
         "rates, in which the other columns vary too."
     )
     progress.held_values(trained, chosen)
-
-
-def what_if(trained: Result, label: str) -> None:
-    probe, target, row = trained.probe, trained.fit.model.target, dict[str, Value]()
-    form, answer = st.columns([2, 3], gap="medium")
-    with form:
-        names = list(trained.importance.index)
-        if len(names) > _MOST_INPUTS:
-            hint = "The others stay at their median or most frequent value."
-            usual = names[:_MOST_INPUTS]
-            names = controls.view(
-                st.multiselect,
-                "Columns to set",
-                f"inputs:{sorted(names)}",
-                usual,
-                options=names,
-                help=hint,
-                wrap=False,
-            )
-        sides = st.columns(2)
-        for place, name in enumerate(names):
-            with sides[place % 2]:
-                row[name] = _input(trained, name)
-    breakdown, place = explanation.break_down(probe, row, label), target.classes.index(label)
-    reference = trained.fit.contrasts.reference_class
-    with answer:
-        st.metric(
-            f"Probability of {code(f'{target.name} = {label}')}",
-            f"{breakdown.probabilities[label]:.1%}",
-        )
-        odds = charts.odds_of(target, label, reference)
-        display.chart(
-            charts.waterfall(
-                breakdown, odds, theme.class_colour(place), theme.class_colour(reference)
-            ),
-            "waterfall",
-        )
-
-
-def _input(trained: Result, name: str) -> Value:
-    probe, usual = trained.probe, trained.probe.typical[name]
-    key, hint = (
-        f"if:{probe.sample.kinds[name]}:{name}",
-        "This row's value. It starts at a typical one.",
-    )
-    if name in probe.categories:
-        levels = probe.axis(name, _MOST_LEVELS).values
-        return controls.view(
-            st.selectbox, code(name), key, usual, options=levels, format_func=shown, help=hint
-        )
-    if probe.sample.kinds[name] == "days":
-        day = _EPOCH + timedelta(float(usual))
-        chosen = controls.view(
-            st.date_input,
-            code(name),
-            key,
-            day,
-            help=hint,
-            min_value=date(1000, 1, 1),
-            max_value=date.max,
-        )
-        return float(((chosen or day) - _EPOCH).days)
-    return controls.view(st.number_input, code(name), key, usual, format="%g", step=1.0, help=hint)
-
-
-def tests(current: Workspace, trained: Result) -> None:
-    fit, statistics = trained.fit, trained.fit.statistics
-    names = {
-        "log_likelihood": "Log-likelihood",
-        "aic": "AIC",
-        "bic": "BIC",
-        "mcfadden": "McFadden R²",
-        "cox_snell": "Cox-Snell R²",
-        "nagelkerke": "Nagelkerke R²",
-    }
-    with st.container(horizontal=True):
-        for name, label in names.items():
-            value = statistics[name]
-            st.metric(
-                label, f"{value:,.{3 if 'R²' in label else 1}f}" if np.isfinite(value) else "n/a"
-            )
-    if fit.penalty in ("ridge", "firth") or not fit.inference.at_optimum:
-        st.caption(
-            "Likelihood-ratio tests need a maximum-likelihood fit at its optimum, and "
-            "this is not one."
-        )
-        return
-
-    def run(monitor: Monitor) -> pd.DataFrame:
-        monitor.stage = "Refitting without each term"
-        return fit.term_tests
-
-    config: dict[str, Any] = {
-        "term": "Term",
-        "statistic": st.column_config.NumberColumn("χ²", format="%.2f"),
-        "p_value": st.column_config.NumberColumn(
-            "p-value" + " (optimistic)" * fit.settings.searched, format="%.2g"
-        ),
-    }
-    st.dataframe(
-        results.computed(current, "tests", trained.version, run),
-        hide_index=True,
-        column_config=config,
-        placeholder="",
-    )
-    st.caption(
-        "Each whole term is tested against the model without it. Crosses that contain it "
-        "are left out of both."
-    )

@@ -1,0 +1,58 @@
+"""How well the model fits, and a likelihood-ratio test of each term."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from lrcore.dashboard import results
+from lrcore.dashboard.results import Result
+from lrcore.dashboard.workspace import Workspace
+from lrcore.solvers.run import Monitor
+
+
+def show(current: Workspace, trained: Result) -> None:
+    fit, statistics = trained.fit, trained.fit.statistics
+    names = {
+        "log_likelihood": "Log-likelihood",
+        "aic": "AIC",
+        "bic": "BIC",
+        "mcfadden": "McFadden R²",
+        "cox_snell": "Cox-Snell R²",
+        "nagelkerke": "Nagelkerke R²",
+    }
+    with st.container(horizontal=True):
+        for name, label in names.items():
+            value = statistics[name]
+            st.metric(
+                label, f"{value:,.{3 if 'R²' in label else 1}f}" if np.isfinite(value) else "n/a"
+            )
+    if fit.penalty in ("ridge", "firth") or not fit.inference.at_optimum:
+        st.caption(
+            "Likelihood-ratio tests need a maximum-likelihood fit at its optimum, and "
+            "this is not one."
+        )
+        return
+
+    def run(monitor: Monitor) -> pd.DataFrame:
+        monitor.stage = "Refitting without each term"
+        return fit.term_tests
+
+    config: dict[str, Any] = {
+        "term": "Term",
+        "statistic": st.column_config.NumberColumn("χ²", format="%.2f"),
+        "p_value": st.column_config.NumberColumn(
+            "p-value" + " (optimistic)" * fit.settings.searched, format="%.2g"
+        ),
+    }
+    st.dataframe(
+        results.computed(current, "tests", trained.version, run),
+        hide_index=True,
+        column_config=config,
+        placeholder="",
+    )
+    st.caption(
+        "Each whole term is tested against the model without it. Crosses that contain it "
+        "are left out of both."
+    )

@@ -1,0 +1,53 @@
+"""What a column seems to be, and why it may be of no use."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from lrcore.settings import Kind
+from lrcore.tables import roles
+
+PEEK = 256  # values looked at before deciding whether the whole column needs a look
+IS_ID = "it is an ID, a name or a row number"
+IS_DATE = "it holds dates; choose days, month or weekday to use it"
+IS_EMPTY = "it is empty"
+IS_CONSTANT = "it has the same value in every row"
+
+
+@dataclass(frozen=True)
+class Guess:
+    kind: Literal["number", "category", "date"]
+    unusable: str | None = None  # why the column is left out unless the user names it
+    are_codes: bool = False  # whole numbers that were taken for categories
+
+    @property
+    def feature_kind(self) -> Kind:
+        return "days" if self.kind == "date" else self.kind
+
+
+def is_constant(values: NDArray[Any]) -> bool:
+    return bool((values[:PEEK] == values[0]).all() and (values == values[0]).all())
+
+
+def guess_numbers(name: str, values: NDArray[Any]) -> Guess:
+    if values.dtype.kind in "iu" and values[:PEEK].max(initial=0) > 2**53:
+        mostly_distinct = len(pd.unique(values)) > max(roles.ENOUGH_ROWS, len(values)) / 2
+        return Guess("category", IS_ID if mostly_distinct else None)
+    peek = values[:PEEK]
+    peek = peek[np.isfinite(peek)]
+    if np.any(peek % 1) and peek.min() < peek.max():
+        return Guess("number")
+    present = values if (finite := np.isfinite(values)).all() else values[finite]
+    if not len(present):
+        return Guess("number", IS_EMPTY)
+    if is_constant(present):
+        return Guess("number", IS_CONSTANT if len(present) == len(values) else None)
+    if values.dtype.kind == "f" and (np.any(present != np.floor(present)) or present.max() > 2**53):
+        return Guess("number")
+    role = roles.integer_role(name, present)
+    if role == "id":
+        return Guess("number", IS_ID)
+    return Guess("category", are_codes=True) if role == "code" else Guess("number")
