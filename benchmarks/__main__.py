@@ -11,7 +11,7 @@ BENCHMARKS = {
     "errors": "fits:standard_errors",
     "growth": "growth:growth",
     "descent": "descent:descent",
-    "reading": "files:reading",
+    "reading": "reading:reading",
     "evaluating": "files:evaluating",
     "scoring": "files:scoring",
     "command-line": "files:command_line",

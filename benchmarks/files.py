@@ -1,4 +1,4 @@
-"""Work that starts or ends with a file: reading, evaluating, scoring, and the command line."""
+"""Work that starts or ends with a file: evaluating, scoring, and the command line."""
 
 import subprocess
 import sys
@@ -16,17 +16,7 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 
 import lrcore
 from benchmarks import peers
-from benchmarks.measure import (
-    MB,
-    against_fastest,
-    agree,
-    heading,
-    peak_memory,
-    peak_of,
-    race,
-    row,
-    seconds,
-)
+from benchmarks.measure import MB, against_fastest, agree, heading, peak_of, race, row, seconds
 from benchmarks.public import ADULT_TARGET, public_file
 from benchmarks.workloads import make
 
@@ -44,47 +34,6 @@ def write_mixed(folder: str, seed: int, rows: int) -> Path:
     path = Path(folder, f"mixed-{rows}.csv")
     make("mixed", seed, rows / 500_000).table.round(6).to_csv(path, index=False)
     return path
-
-
-def _typed(path: Path) -> pd.DataFrame:
-    return lrcore.read_table(path).frame
-
-
-def _prepare_reading(path: Path) -> Callable[[], object]:
-    return partial(_typed, path)
-
-
-def reading(seed: int) -> None:
-    heading("Reading a CSV into a typed table")
-    with tempfile.TemporaryDirectory() as folder:
-        large, tenth, small = (write_mixed(folder, seed, rows) for rows in (910_000, 91_000, 2_000))
-        agree(
-            "the numbers read", np.abs(_typed(tenth)["x0"] - pd.read_csv(tenth)["x0"]).max(), 1e-12
-        )
-        times = {}
-        for path, target in ((large, 1), (tenth, None), (small, None)):
-            both = race(
-                {"lrcore": partial(_typed, path), "pandas.read_csv": partial(pd.read_csv, path)}
-            )
-            against_fastest(f"mixed, {path.stat().st_size / MB:.3g} MB", both, target)
-            times[path] = both["lrcore"]
-        row(
-            "time, 10× rows",
-            seconds(times[large]),
-            seconds(times[tenth]),
-            times[large] / times[tenth],
-            12,
-            most=True,
-        )
-        (idle, peak), size = peak_memory(_prepare_reading, large), large.stat().st_size
-        row(
-            "memory",
-            f"{(peak - idle) / MB:.0f} MB",
-            f"the file, {size / MB:.0f} MB",
-            (peak - idle) / size,
-            5,
-            most=True,
-        )
 
 
 def evaluating(seed: int) -> None:
