@@ -166,7 +166,11 @@ def _heights(columns: list[pa.Array], encoding: str) -> Ints:
 
 def _check_quotes(batch: Batch, heights: Ints, delimiter: str, width: int) -> None:
     """A quote that never closes swallows the rest of its row, and whole rows below, into a cell."""
-    for position in np.flatnonzero(heights > 1).tolist():
+    if not (tall := heights > 1).any():
+        return
+    # Only a cell with a whole row's worth of separators needs a closer look.
+    separators = [pc.count_substring(column, delimiter).to_numpy() for column in batch.columns]
+    for position in np.flatnonzero(tall & (np.max(separators, axis=0) >= max(1, width - 1))):
         for place, cell in enumerate(batch.row(position)):
             first, *below = re.split(_LINE_END, cell)
             rows = sum(text.count(delimiter) >= max(1, width - 1) for text in below)
