@@ -170,7 +170,8 @@ def _check_quotes(batch: Batch, heights: Ints, delimiter: str, width: int) -> No
         return
     # Only a cell with a whole row's worth of separators needs a closer look.
     separators = [pc.count_substring(column, delimiter).to_numpy() for column in batch.columns]
-    for position in np.flatnonzero(tall & (np.max(separators, axis=0) >= max(1, width - 1))):
+    suspect = tall & (np.max(separators, axis=0) >= max(1, width - 1))
+    for position in np.flatnonzero(suspect).tolist():
         for place, cell in enumerate(batch.row(position)):
             first, *below = re.split(_LINE_END, cell)
             rows = sum(text.count(delimiter) >= max(1, width - 1) for text in below)
