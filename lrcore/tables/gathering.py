@@ -77,10 +77,9 @@ class _Numbers:
             return None
         text = "\n".join(peek)
         mark: Decimal | None = "." if "." in text else "," if "," in text else None
-        is_label = re.search(r"^ *0\d", text, re.M) or any(
-            map(dates.DATE.fullmatch, text.split()[:16])
-        )
-        if is_label or (mark and decimal and mark != decimal):
+        has_dates = any(map(dates.DATE.fullmatch, text.split()[:16]))  # such as 20240131
+        has_leading_zeros = re.search(r"^ *0\d", text, re.M)
+        if has_dates or has_leading_zeros or (mark and decimal and mark != decimal):
             return None
         # Arrow is slow to refuse a cast, so try it on a few cells first.
         packed = _Numbers(mark)
@@ -107,12 +106,10 @@ class _Numbers:
         return MeasuredColumn(name, np.concatenate(self._values), self._gaps)
 
     def _read(self, cells: pa.ChunkedArray) -> Floats | None:
-        if (
-            not self._mark
-            and not pc.all(pc.match_substring_regex(cells, _WHOLE), min_count=0).as_py()
-        ):
-            return None
-        return numbers.plain(cells, self._mark or ".")
+        if self._mark:
+            return numbers.plain(cells, self._mark)
+        are_whole = pc.all(pc.match_substring_regex(cells, _WHOLE), min_count=0).as_py()
+        return numbers.plain(cells, ".") if are_whole else None
 
 
 class _Codes:

@@ -103,6 +103,11 @@ def test_a_late_leading_zero_keeps_every_code_as_typed():
     assert read(text_of({"x": column, "y": 1})).frame.x.tolist() == column
 
 
+def test_dates_written_as_whole_numbers_stay_dates():
+    days = pd.date_range("2020-01-01", periods=ROWS)
+    assert read(text_of({"x": days.strftime("%Y%m%d"), "y": 1})).frame.x.tolist() == days.tolist()
+
+
 def test_numbers_used_as_categories_keep_their_marks_for_missing():
     column = [f"{row % 400}.5" for row in range(ROWS - 3)] + ["?", "", "NA"]
     levels = read(text_of({"x": column, "y": 1}))["x"].levels
