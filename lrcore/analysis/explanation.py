@@ -158,6 +158,8 @@ def _change(
 
 def _ratio(log_odds: float) -> str:
     ratio = math.exp(np.clip(log_odds, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS))
+    if 0 < abs(log_odds) < 0.005:  # 1.00 would hide which way it goes
+        return f"{ratio:.4f}"
     return f"{ratio:.2f}" if 0.1 <= ratio < 10 else figure(ratio, 2)
 
 

@@ -1,5 +1,6 @@
 """Small summaries of a table and its encoding. None of them builds the full matrix."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,10 +33,13 @@ class ColumnSummary:
 
 
 def summarise_column(table: Table, name: str, kind: Kind) -> ColumnSummary:
-    try:
-        values = table[name].read(kind, table.reading.day_first)
-    except InputError:  # the kind doesn't suit it, which fitting will say
-        values = table[name].levels
+    column, values = table[name], None
+    if kind != "category":
+        with suppress(InputError):  # the kind doesn't suit it, which fitting will say
+            values = column.read(kind, table.reading.day_first)
+    if values is None:
+        # Merging the spellings of a million IDs would take seconds.
+        values = column.spellings if column.guess.unusable else column.levels
     blank = is_blank(values)
     if isinstance(values, Levels):
         sizes = np.sort(values[~blank].tally())[::-1].astype(int)
@@ -54,8 +58,10 @@ def likely_target(table: Table) -> str:
 
     def claim(name: str) -> tuple[bool, bool, bool, bool, bool]:
         column, last = table[name], name == list(table.columns)[-1]
-        values = column.levels.codes if column.guess.kind == "category" else column.numbers
-        distinct = 0 if column.guess.unusable else len(np.unique(values[:: len(table) // 5000 + 1]))
+        distinct = 0
+        if not column.guess.unusable:
+            values = column.levels.codes if column.guess.kind == "category" else column.numbers
+            distinct = len(np.unique(values[:: len(table) // 5000 + 1]))
         few = 2 <= distinct <= 12
         return (
             few,

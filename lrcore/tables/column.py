@@ -47,6 +47,11 @@ class Column(ABC):
         return None
 
     @property
+    def spellings(self) -> Levels:
+        """The levels before any are merged or put in order."""
+        return self.levels
+
+    @property
     def every_level_occurs(self) -> bool:
         """Whether that is known without counting."""
         return False
@@ -115,7 +120,7 @@ class MeasuredColumn(NumberColumn):
         places, texts = pd.factorize(np.array(typed, object))
         codes = numbered.codes.copy()
         codes[np.isnan(self.values)] += places  # blank was the last label
-        return levels.in_order(levels.from_texts(codes, [*numbered.labels[:-1], *texts]))
+        return levels.in_order(levels.merged(Levels(codes, [*numbered.labels[:-1], *texts])))
 
 
 class DateColumn(NumberColumn):

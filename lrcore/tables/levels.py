@@ -69,10 +69,12 @@ def from_numbers(values: NDArray[Any]) -> Levels:
 
 
 def from_texts(codes: Ints, texts: list[str]) -> Levels:
-    """One level for each key, named by its most frequent spelling."""
     levels = Levels(codes, texts)
-    if len(set(texts)) < len(texts):
-        levels = levels.renamed({})
+    return levels.renamed({}) if len(set(texts)) < len(texts) else levels
+
+
+def merged(levels: Levels) -> Levels:
+    """One level for each key, named by its most frequent spelling."""
     spellings = defaultdict(list)
     for place, text in enumerate(levels.labels):
         spellings[level_key(text)].append(place)

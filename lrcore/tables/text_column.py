@@ -46,9 +46,13 @@ class TextColumn(Column):
     def numbers(self) -> Floats:
         return self._parsed.values.take(self.codes)
 
+    @property
+    def spellings(self) -> Levels:
+        return levels.from_texts(self.codes, self.texts.to_pylist())
+
     @cached_property
     def levels(self) -> Levels:
-        merged = levels.from_texts(self.codes, self.texts.to_pylist())
+        merged = levels.merged(self.spellings)
         return merged if self.declared else levels.in_order(merged)
 
     @property

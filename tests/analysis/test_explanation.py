@@ -97,3 +97,16 @@ def test_a_cross_table_counts_as_pandas_does(probe):
     np.testing.assert_array_equal(
         table.cases.ravel(), FRAME.groupby(["y", "plan", "region"]).size()
     )
+
+
+def test_a_tiny_effect_still_shows_its_direction():
+    cells = pd.DataFrame({"x": [0, 0, 1, 1], "y": [0, 1, 0, 1], "n": [1e7, 1e7, 1e7, 1.003e7]})
+    fit = lrcore.fit(cells, "y", counts="n")
+    assert "by 1.0030 (1.0018 to 1.0042)" in explanation.effect(Probe(fit), "x", "1").sentence
+
+
+def test_a_summary_counts_ids_as_typed_and_levels_as_merged():
+    ids = [*(f"user{n}" for n in range(40)), "Bob", "BOB", "", " "]
+    table = lrcore.read_table(pd.DataFrame({"id": ids, "won": ["yes", "YES", "no", ""] * 11}))
+    counted = [summaries.summarise_column(table, name, "category") for name in table.columns]
+    assert [(each.distinct, each.blanks) for each in counted] == [(42, 2), (2, 11)]
