@@ -93,7 +93,7 @@ def test_eight_visitors_at_once_each_get_their_own_model(visit, saved, tmp_path)
 
 
 def test_a_departed_visitors_memory_goes_to_the_next(visit, saved):
-    path = saved(customers(300_000))
+    path = saved(customers(340_000))  # one fits the budget, and two do not
     with serve(LRCORE_MEMORY_MB="80", STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="1") as (url, _):
         first, second = visit(at=url), visit(at=url)
         first.upload(path)
@@ -103,9 +103,9 @@ def test_a_departed_visitors_memory_goes_to_the_next(visit, saved):
         first.context.close()
         for _ in range(20):
             second.upload(path)
-            if "300,000 rows" in second.sidebar.inner_text():
+            if "340,000 rows" in second.sidebar.inner_text():
                 break
-        expect(second.sidebar).to_contain_text("300,000 rows")
+        expect(second.sidebar).to_contain_text("340,000 rows")
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="uses a POSIX environment's layout")
