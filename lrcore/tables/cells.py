@@ -48,7 +48,7 @@ class Batch:
 
 
 def split(
-    file: pa.NativeFile, encoding: str, delimiter: str, width: int, fields: int, first: Record
+    stream: pa.NativeFile, encoding: str, delimiter: str, width: int, fields: int, first: Record
 ) -> Iterator[Batch]:
     """Every record from `first` on, as `width` columns.
 
@@ -62,7 +62,7 @@ def split(
         return "skip"
 
     number, line = 1, first.line
-    for usual in parallel.ahead(_arrow_batches(file, encoding, delimiter, fields, set_aside)):
+    for usual in parallel.ahead(_arrow_batches(stream, encoding, delimiter, fields, set_aside)):
         # Arrow may have read ahead: take the odd records up to the end of this batch only.
         end, places = number + usual.num_rows, []
         for odd_number in list(odd):
@@ -81,13 +81,13 @@ def split(
 
 
 def _arrow_batches(
-    file: pa.NativeFile, encoding: str, delimiter: str, fields: int, on_odd_row: object
+    stream: pa.NativeFile, encoding: str, delimiter: str, fields: int, on_odd_row: object
 ) -> Iterator[pa.RecordBatch]:
     names = [str(position) for position in range(fields)]
     schema = pa.schema([(name, pa.string()) for name in names])
     try:
         yield from pyarrow.csv.open_csv(
-            file.get_stream(0, file.size()),  # its own position, as Arrow reads ahead
+            stream,
             # Arrow numbers odd rows only when it reads on one thread.
             pyarrow.csv.ReadOptions(
                 column_names=names,

@@ -149,7 +149,7 @@ def _spread(cells: pa.ChunkedArray) -> pa.Array:
     step = (len(cells) - _RUN_LENGTH) // (_RUNS - 1)
     runs = [part for run in range(_RUNS) for part in cells.slice(run * step, _RUN_LENGTH).chunks]
     distinct = pa.chunked_array(runs).unique()
-    if len(distinct) < _RUNS and numbers.is_missing(unpadded(distinct)).all():  # nearly all blank
+    if numbers.is_missing(unpadded(distinct)).all():  # nearly all blank
         return cells.unique()[: _RUNS * _RUN_LENGTH]
     return distinct
 

@@ -125,7 +125,7 @@ def text_source(
 def _whole_table(source: TextSource, expected: Expectation) -> Table:
     """Columns are packed as the file is split. If a late cell rules that out, it is split again."""
     with suppress(PackedTooSoonError):
-        return from_batches(source, source.batches(), expected, eager=True)
+        return from_batches(source, source.batches(tentative=True), expected, eager=True)
     return from_batches(source, source.batches(), expected)
 
 

@@ -42,17 +42,18 @@ class TextSource:
             len(each.cells) + sum(map(len, each.cells)) for each in records
         )
 
-    def batches(self) -> Iterator[cells.Batch]:
-        layout = self._layout
+    def batches(self, tentative: bool = False) -> Iterator[cells.Batch]:
+        """The file's position shows the progress, except in a pass that may be abandoned.
+
+        That one needs a position of its own, as Arrow could still be reading ahead in the next.
+        """
+        layout, file = self._layout, self._file
+        file.seek(0)
+        stream = file.get_stream(0, file.size()) if tentative else file
         self._filter = RowFilter(self.typed_names, layout.fields)
         return self._filter(
             cells.split(
-                self._file,
-                self._encoding,
-                self._delimiter,
-                layout.width,
-                layout.fields,
-                layout.first,
+                stream, self._encoding, self._delimiter, layout.width, layout.fields, layout.first
             )
         )
 

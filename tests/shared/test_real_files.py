@@ -146,6 +146,7 @@ def test_valid_csv_is_split_into_the_expected_cells(answer):
     delimiter = sniffing.detect_delimiter(head)
     first = sniffing.head_records(head, delimiter)[0]
     width = max(1, len(first.cells))
+    content.seek(0)
     batches = cells.split(content, encoding, delimiter, width, width, first)
     rows = [batch.row(place) for batch in batches for place in range(len(batch.lines))]
     if not expected or isinstance(expected[0], dict):

@@ -176,6 +176,11 @@ def test_the_decimal_mark_of_a_nearly_blank_column():
     assert column([""] * 200 + ["3,5", "4,25"] * 20 + [""] * 3000).frame.x.sum() == 155
 
 
+def test_the_decimal_mark_among_many_spellings_of_missing():
+    gaps = ["", "NA", "N/A", "?", "null", "-", "nan", "none", "#N/A"]
+    assert column(gaps * 33 + ["0,5", "1,25"] + gaps * 500).frame.x.sum() == 1.75
+
+
 @pytest.mark.parametrize(
     ("cell", "day"),
     [

@@ -6,6 +6,7 @@ import threading
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -149,6 +150,15 @@ def test_a_file_to_score_with_whole_batches_of_empty_rows():
     scored = ScoredFile(model, file("\n".join([*lines[:50], *[",,,,"] * 5000, *lines[50:]])))
     shares = pd.read_csv(io.BytesIO(scored.whole()))["p_yes"]
     np.testing.assert_allclose(shares, model.predict_proba(rows)["yes"])
+
+
+@pytest.mark.parametrize("stream", [io.BytesIO, pa.BufferReader])
+def test_scoring_reports_its_progress(stream):
+    model = lrcore.fit(customers(100), "y").model
+    scored = ScoredFile(model, stream(customers(15_000).to_csv(index=False).encode()))
+    fractions = [scored.fraction for _ in scored]
+    assert fractions == sorted(fractions)
+    assert fractions[0] < fractions[-1] == 1
 
 
 def test_a_file_to_score_may_show_its_encoding_after_megabytes():
