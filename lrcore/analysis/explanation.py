@@ -32,13 +32,14 @@ def importance(probe: Probe) -> pd.Series:
         random.permutation(len(cases)),
         {},
     )
+    unshuffled = links.probabilities(whole)
     for name, values in cases.values.items():
         own = [rule for rule in rules if name in rule.columns]
         needed = {column: cases.values[column] for rule in own for column in rule.columns}
         change = scores(own, needed | {name: values[order]}, len(cases)) - scores(
             own, needed, len(cases)
         )
-        gaps = links.probabilities(whole + change) - links.probabilities(whole)
+        gaps = links.probabilities(whole + change) - unshuffled
         moves[name] = np.abs(gaps).sum(axis=0).mean() / 2
     return pd.Series(moves, dtype=float).sort_values(ascending=False, kind="stable")
 
@@ -103,17 +104,17 @@ def effect(probe: Probe, name: str, label: str) -> Effect:
             )
         return text
 
-    places = [held]
+    places, first = [held], measure(held)[0]
     if partners and (others := _contrasting_values(probe, partners[0])[1:]):
         options = [held | {partners[0]: value} for value in others]
-        places.append(max(options, key=lambda where: abs(measure(where)[0] - measure(held)[0])))
+        places.append(max(options, key=lambda where: abs(measure(where)[0] - first)))
     sentence = f"{change} multiplies {odds} by {', and by '.join(map(stated, places))}"
     if partners[1:]:
         rest = [quote(f"{other} = {probe.written(other, held[other])}") for other in partners[1:]]
         sentence += f", given {listing(rest)}"
     is_clear = any(not abs(log_odds) < Z_95 * error for log_odds, error in map(measure, places))
     sentence += "." if is_clear else ", which could be chance."
-    ratio = math.exp(np.clip(measure(held)[0], -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS))
+    ratio = math.exp(np.clip(first, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS))
     return Effect(name, ratio, is_clear, sentence)
 
 

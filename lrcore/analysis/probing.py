@@ -10,7 +10,7 @@ from scipy import special
 from lrcore.arrays import Floats, Ints
 from lrcore.features.assembly import term_matrix
 from lrcore.features.cases import Cases
-from lrcore.features.factors import Category
+from lrcore.features.factors import Category, commonest
 from lrcore.features.terms import Rows
 from lrcore.fitting.fit import Fit
 from lrcore.fitting.inference import Z_95
@@ -77,7 +77,7 @@ class Probe:
     def axis(self, name: str, most_levels: int = 12, *, stepped: bool = False) -> Axis:
         """`stepped` gives a number a few of its values, for use as a partner."""
         if factor := self.categories.get(name):
-            kept = np.sort(np.argsort(np.negative(factor.counts), kind="stable")[:most_levels])
+            kept = commonest(factor, most_levels)
             levels = [factor.levels[place] for place in kept]
             return Axis(name, factor.name, levels, list(map(shown, levels)))
         few = np.unique(self.quantiles(name, np.linspace(0, 1, 21)))

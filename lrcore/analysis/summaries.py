@@ -11,7 +11,7 @@ from lrcore.errors import InputError
 from lrcore.features.assembly import term_matrix
 from lrcore.features.cases import Cases, is_blank
 from lrcore.features.encoder import Encoder, Vocabulary
-from lrcore.features.factors import Category
+from lrcore.features.factors import Category, commonest
 from lrcore.features.terms import Rows, Term, joint
 from lrcore.settings import Kind
 from lrcore.tables.levels import Levels, shown
@@ -140,7 +140,7 @@ def cross_table(vocabulary: Vocabulary, names: tuple[str, ...]) -> CrossTable:
         plain = vocabulary.plain[name]
         factor = plain if isinstance(plain, Category) else vocabulary.ranges(name)[len(names) - 1]
         most = _MOST_LEVELS if isinstance(factor, Category) else None
-        kept = np.sort(np.argsort(np.negative(factor.counts), kind="stable")[:most])
+        kept = commonest(factor, most)
         places = np.full(len(factor.levels), len(kept))
         places[kept] = np.arange(len(kept))
         codes.append(places.take(vocabulary.rows.codes(factor)))

@@ -5,7 +5,7 @@ link or a restored run moves the widgets with it.
 """
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from typing import Any, TypeVar
 
@@ -100,6 +100,12 @@ def view(widget: Widget, label: str, name: str, default: T, *, help: str, **opti
         key=f"view:{name}",
         **options,
     )
+
+
+def pick(label: str, name: str, choices: Iterable[T], *, help: str, **options: Any) -> T:
+    """A select box that changes only what is shown, and starts at its first choice."""
+    listed = list(choices)
+    return view(st.selectbox, label, name, listed[0], options=listed, help=help, **options)
 
 
 def action(label: str, run: Callable[[], object], *, help: str, **options: Any) -> None:

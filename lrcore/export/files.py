@@ -26,6 +26,10 @@ def weights_table(fit: Fit) -> pd.DataFrame:
     return table.astype({"rows": "int64"}).assign(target=fit.model.target.name)
 
 
+def covering_most_rows(weights: pd.DataFrame, most: int) -> pd.DataFrame:
+    return weights.loc[weights["rows"].nlargest(most).index].sort_index()
+
+
 def weights_csv(fit: Fit) -> bytes:
     return frame_csv(weights_table(fit))
 

@@ -14,7 +14,7 @@ from lrcore.analysis.verdict import METRIC_NAMES, verdict
 from lrcore.charts import evaluation as evaluation_charts
 from lrcore.charts import explanation as explanation_charts
 from lrcore.charts import grids, theme
-from lrcore.export.files import weights_table
+from lrcore.export.files import covering_most_rows, weights_table
 from lrcore.fitting.fit import Fit
 from lrcore.fitting.penalty import PENALTIES
 from lrcore.phrases import figure
@@ -76,7 +76,7 @@ def report(fit: Fit, held_out: Evaluation | str, file_name: str, threshold: floa
         charts=charts,
         importance=explanation_charts.importance_chart(importance),
         effects=effects,
-        weights=weights.loc[weights["rows"].nlargest(_MOST_ROWS).index].sort_index(),
+        weights=covering_most_rows(weights, _MOST_ROWS),
         all_weights=len(weights),
     )
 

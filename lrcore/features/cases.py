@@ -10,6 +10,7 @@ from lrcore import parallel
 from lrcore.arrays import Floats, Ints, Mask
 from lrcore.errors import InputError
 from lrcore.features.target import Target, decide_target, read_labels
+from lrcore.features.terms import joint
 from lrcore.findings import Finding, Remedy
 from lrcore.lazy import cached_property
 from lrcore.phrases import count, quote
@@ -62,10 +63,7 @@ class Cases:
         shape = [len(self.target.classes), *(len(each.labels) for each in columns.values())]
         if len(columns) < len(self.values) or math.prod(shape) > len(self) or len(shape) > 32:
             return self
-        key = self.labels.astype(np.min_scalar_type(-math.prod(shape) - 1))
-        for each in columns.values():
-            key *= len(each.labels)
-            key += each.codes
+        key = joint([self.labels, *(each.codes for each in columns.values())], shape)
         counts = np.bincount(key, self.counts)
         occurring = np.flatnonzero(counts)
         labels, *codes = np.unravel_index(occurring, shape)

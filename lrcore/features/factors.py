@@ -144,3 +144,8 @@ class Ranges:
 Numeric = Number | Missing
 Discrete = Category | Ranges
 Factor = Numeric | Discrete
+
+
+def commonest(factor: Discrete, most: int | None) -> Ints:
+    """The places of the `most` most frequent levels, in the levels' own order."""
+    return np.sort(np.argsort(np.negative(factor.counts), kind="stable")[:most])

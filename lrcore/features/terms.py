@@ -8,7 +8,7 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from lrcore.arrays import Floats, Ints
+from lrcore.arrays import Floats, Ints, code_type
 from lrcore.features.factors import Discrete, Factor, Missing, Number, Numeric, Ranges
 from lrcore.lazy import cached_property
 from lrcore.tables.column import Values
@@ -61,7 +61,7 @@ def joint(codes: Sequence[Ints], shape: Sequence[int]) -> Ints:
     """One code for each combination of codes, counted as `np.ravel_multi_index` counts."""
     if len(codes) == 1:
         return codes[0]
-    key = codes[0].astype(np.min_scalar_type(-math.prod(shape) - 1))
+    key = codes[0].astype(code_type(math.prod(shape)))
     for own, size in zip(codes[1:], shape[1:], strict=True):
         key *= size
         key += own

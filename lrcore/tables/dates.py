@@ -54,7 +54,10 @@ _DAY_AND_MONTH = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})[-/.] ?\d")
 
 def proven_day_first(name: str, texts: pa.Array) -> bool | None:
     """Whether 03/04/2024 is in April, from the dates in its column that can be read one way."""
-    parts = _days_and_months(texts)
+    return _proven(name, _days_and_months(texts))
+
+
+def _proven(name: str, parts: list[re.Match[str]]) -> bool | None:
     days_first = any(int(match[1]) > 12 for match in parts)
     months_first = any(int(match[3]) > 12 for match in parts)
     if days_first and months_first:
@@ -63,15 +66,15 @@ def proven_day_first(name: str, texts: pa.Array) -> bool | None:
 
 
 def decide_day_first(name: str, texts: pa.Array, otherwise: bool | None) -> bool:
-    for answer in (proven_day_first(name, texts), otherwise):
+    parts = _days_and_months(texts)
+    for answer in (_proven(name, parts), otherwise):
         if answer is not None:
             return answer
-    for match in _days_and_months(texts):
+    for match in parts:
         if int(match[1]) != int(match[3]) and match[2] != ".":
             raise InputError(
-                f"In {quote(name)}, {quote(match.string)} could be day first or month "
-                "first. Say which "
-                "under “How the file was read”, or with read_table's day_first."
+                f"In {quote(name)}, {quote(match.string)} could be day first or month first. "
+                "Say which under “How the file was read”, or with read_table's day_first."
             )
     return True  # dates with points are day first wherever they are written
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lrcore.arrays import Floats, Ints
+from lrcore.arrays import Floats, Ints, code_type
 from lrcore.tables import dates, numbers
 from lrcore.tables.column import Column, MeasuredColumn
 from lrcore.tables.guess import PEEK
@@ -140,7 +140,7 @@ class _Codes:
         self.keeps_up = 4 * len(encoded.dictionary) < len(cells)
 
     def _keep(self, codes: pa.Array | pa.ChunkedArray) -> None:
-        self._codes.append(codes.to_numpy().astype(np.min_scalar_type(-len(self.texts[0]) - 1)))
+        self._codes.append(codes.to_numpy().astype(code_type(len(self.texts[0]))))
 
 
 def _spread(cells: pa.ChunkedArray) -> pa.Array:

@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from lrcore.arrays import Floats, Ints
+from lrcore.arrays import Floats, Ints, code_type
 from lrcore.spelling import level_key, number_label, tidy
 
 BLANK = ""
@@ -52,7 +52,7 @@ class Levels:
 
 def renumbered(codes: Ints, places: Ints) -> Ints:
     """`places[codes]`, in the narrowest type. NumPy would widen the codes first."""
-    narrow = places.astype(np.min_scalar_type(-len(places) - 1))
+    narrow = places.astype(code_type(len(places)))
     return pc.take(narrow, codes, boundscheck=False).to_numpy()
 
 

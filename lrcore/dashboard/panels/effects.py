@@ -26,9 +26,7 @@ def choose_class(trained: Result) -> str:
     if target.is_binary:
         return labels[0]
     hint = f"Its odds are stated against {code(target.classes[reference])}, the reference class."
-    return controls.view(
-        st.selectbox, "Class to explain", "class", labels[0], options=labels, width=280, help=hint
-    )
+    return controls.pick("Class to explain", "class", labels, width=280, help=hint)
 
 
 def choose_references(current: Workspace, trained: Result) -> None:
@@ -56,15 +54,7 @@ def choose_references(current: Workspace, trained: Result) -> None:
                 help=hint,
             )
         if categories:
-            names = list(categories)
-            name = controls.view(
-                st.selectbox,
-                "Category",
-                "referred",
-                names[0],
-                options=names,
-                help="Whose reference to set.",
-            )
+            name = controls.pick("Category", "referred", categories, help="Whose reference to set.")
             level = categories[name].levels[fit.contrasts.references[categories[name]]]
             levels = list(
                 dict.fromkeys([*map(str, trained.probe.axis(name, MOST_LEVELS).values), level])
@@ -117,15 +107,7 @@ def forest(current: Workspace, trained: Result, label: str) -> None:
 def profile(trained: Result, label: str) -> None:
     names = list(trained.importance.index)
     with st.container(horizontal=True):
-        name = controls.view(
-            st.selectbox,
-            "Column",
-            "profile",
-            names[0],
-            options=names,
-            width=280,
-            help="The column to vary.",
-        )
+        name = controls.pick("Column", "profile", names, width=280, help="The column to vary.")
         partners = trained.fit.settings.partners_of(name)
         partner = partners[0] if partners else None
         if len(partners) > 1:

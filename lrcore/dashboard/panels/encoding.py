@@ -59,16 +59,7 @@ def vectors(current: Workspace) -> None:
     if not categories:
         st.info("No category is in use, so there is nothing to one-hot encode.")
         return
-    names = list(categories)
-    name = controls.view(
-        st.selectbox,
-        "Category",
-        "vectors",
-        names[0],
-        options=names,
-        width=320,
-        help="Whose levels to show.",
-    )
+    name = controls.pick("Category", "vectors", categories, width=320, help="Whose levels to show.")
     factor = categories[name]
     st.dataframe(_ones_marked(summaries.one_hot_vectors(factor, _MOST_LEVELS)), width="content")
     if len(factor.levels) > _MOST_LEVELS:
@@ -83,14 +74,8 @@ def heat_maps(current: Workspace) -> None:
         )
     if len(crosses) > _MOST_HEAT_MAPS:
         crosses = [
-            controls.view(
-                st.selectbox,
-                "Cross",
-                "heat map",
-                crosses[0],
-                options=crosses,
-                format_func=" × ".join,
-                help="Which cross to draw.",
+            controls.pick(
+                "Cross", "heat map", crosses, format_func=" × ".join, help="Which cross to draw."
             )
         ]
     for place, pair in enumerate(crosses):

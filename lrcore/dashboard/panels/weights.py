@@ -8,7 +8,7 @@ from lrcore.dashboard import controls, results
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Workspace
-from lrcore.export.files import weights_csv, weights_table
+from lrcore.export.files import covering_most_rows, weights_csv, weights_table
 from lrcore.fitting.fit import Fit
 
 _MOST_ROWS = 1_000
@@ -60,7 +60,7 @@ def table(current: Workspace, trained: Result) -> None:
             f" These are the {_MOST_ROWS:,} of {len(rows):,} that cover most rows; the CSV "
             "has them all."
         )
-        rows = rows.loc[rows["rows"].nlargest(_MOST_ROWS).index].sort_index()
+        rows = covering_most_rows(rows, _MOST_ROWS)
     names = {
         "weight": "Weight",
         "estimate": "Estimate",
