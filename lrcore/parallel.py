@@ -9,32 +9,44 @@ from contextlib import ExitStack, contextmanager
 from functools import cache
 from typing import TypeVar
 
+import pyarrow as pa
 from threadpoolctl import ThreadpoolController
 
 T = TypeVar("T")
 U = TypeVar("U")
 
 _THREAD_NAME = "lrcore-worker"
-_WORKERS = min(8, os.cpu_count() or 1)
+_MOST_THREADS = 8
+MANY_ROWS = 10_000  # with fewer, handing work to threads costs more than it saves
 _ITEMS_AHEAD = 4
 _lock = threading.Lock()
 _blas_limit = ExitStack()
 _blas_users = 0
 
 
+def thread_count() -> int:
+    """joblib knows a container's quota, and Arrow a parent's limit in OMP_NUM_THREADS."""
+    from joblib import cpu_count  # slow to import, and a small table never needs it
+
+    return min(_MOST_THREADS, cpu_count(), pa.cpu_count())
+
+
 @cache
 def _pool(process: int) -> ThreadPoolExecutor:
     """One pool for each process, since threads don't survive a fork."""
-    return ThreadPoolExecutor(_WORKERS, _THREAD_NAME)
+    return ThreadPoolExecutor(thread_count(), _THREAD_NAME)
 
 
 _blas = cache(ThreadpoolController)
 
 
-def each(work: Callable[[T], U], items: Sequence[T], *, worthwhile: bool = True) -> list[U]:
-    """`work` on every item, in order. Nested calls run in place, so the pool can't deadlock."""
+def each(work: Callable[[T], U], items: Sequence[T], *, rows: int) -> list[U]:
+    """`work` on every item, in order, for a job over this many rows.
+
+    Nested calls run in place, so the pool can't deadlock.
+    """
     nested = threading.current_thread().name.startswith(_THREAD_NAME)
-    if len(items) < 2 or nested or not worthwhile:
+    if len(items) < 2 or nested or rows < MANY_ROWS:
         return [work(item) for item in items]
     return list(_pool(os.getpid()).map(work, items))
 

@@ -123,7 +123,7 @@ def cross_validate(selection: Selection, scheme: Scheme, monitor: Monitor) -> Ev
 
     together = len(held) > 1 and 10_000 < len(cases) < 100_000  # larger fits use every core anyway
     with room_for("This evaluation", selection, monitor, copies=4 if together else 2):
-        rounds = parallel.each(one_round, held, worthwhile=together)
+        rounds = parallel.each(one_round, held, rows=len(cases) if together else 0)
 
     entries = np.flatnonzero(np.isin(parts.part, held))
     probabilities, shares = np.empty((2, len(cases.target.classes), len(entries)))

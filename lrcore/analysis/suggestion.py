@@ -153,9 +153,7 @@ class _Search:
     def try_candidates(self, candidates: list[Factors]) -> bool:
         """Add each promising candidate on top of the scores so far. Says whether any was kept."""
         self.monitor.stage = f"Screening {count(len(candidates), 'candidate')}"
-        promises = parallel.each(
-            self.screen.promise, candidates, worthwhile=len(self.cases) > 20_000
-        )
+        promises = parallel.each(self.screen.promise, candidates, rows=len(self.cases))
         ranked = sorted(zip(promises, candidates, strict=True), key=lambda pair: -pair[0].evidence)
         before = len(self.found)
         for _, factors in ranked[:_MOST_TRIALS]:
@@ -231,5 +229,5 @@ class _Search:
             )
             return own.scores(roughly(own, start).weights)
 
-        scores = parallel.each(fit_part, range(_PARTS), worthwhile=len(self.cases) > 10_000)
+        scores = parallel.each(fit_part, range(_PARTS), rows=len(self.cases))
         return _Models(scores, links.losses(np.choose(self.part, scores), self.cases.labels))

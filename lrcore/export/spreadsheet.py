@@ -17,7 +17,7 @@ _QUOTED_BYTES = b'",\r\n'
 
 
 def csv_lines(columns: Sequence[pa.Array]) -> bytes:
-    fields = parallel.each(_field, columns, worthwhile=len(columns[0]) > 1000)
+    fields = parallel.each(_field, columns, rows=len(columns[0]))
     lines = pc.binary_join_element_wise(*fields, ",")
     lines = pc.binary_join_element_wise(lines, "", "\n")
     return (

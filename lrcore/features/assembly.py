@@ -74,7 +74,9 @@ def build_design(encoder: Encoder, rows: Rows) -> Design:
                 values[:, place] = own.product(group.terms[0].numeric)
         return Block.of(numbers, codes, values, cells)
 
-    return Design(parallel.each(block, cuts), spans, layout, list(_nestings(encoder)))
+    return Design(
+        parallel.each(block, cuts, rows=rows.length), spans, layout, list(_nestings(encoder))
+    )
 
 
 def _layout(

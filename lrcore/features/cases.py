@@ -21,8 +21,6 @@ from lrcore.tables.levels import BLANK, Levels
 from lrcore.tables.notes import column_findings, unused_findings
 from lrcore.tables.table import Table
 
-MANY_ROWS = 50_000  # enough to handle the columns on several threads
-
 
 @dataclass(frozen=True, eq=False)
 class Cases:
@@ -126,9 +124,7 @@ def select(table: Table, asked: Settings) -> Selection:
         if kinds[name] not in ("number", "days"):
             raise InputError(f"Only numbers can be binned, and {quote(name)} is a category.")
     columns = parallel.each(
-        lambda name: _read(table, name, kinds[name], settings),
-        names,
-        worthwhile=len(table) > MANY_ROWS,
+        lambda name: _read(table, name, kinds[name], settings), names, rows=len(table)
     )
     values = dict(zip(names, columns, strict=True))
     labels, counts = read_labels(table, settings), read_counts(table, settings)

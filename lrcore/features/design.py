@@ -154,7 +154,9 @@ class Design:
         if len(self.blocks) == 1:
             return [visit(self.spans[0], self.blocks[0])]
         return parallel.each(
-            lambda pair: visit(*pair), list(zip(self.spans, self.blocks, strict=True))
+            lambda pair: visit(*pair),
+            list(zip(self.spans, self.blocks, strict=True)),
+            rows=self.rows,
         )
 
     def total(self, visit: Callable[[slice, Block], Floats]) -> Floats:
@@ -207,9 +209,7 @@ class Design:
             strip[:, count:][:, span] /= 2
             return self.gather(strip)
 
-        strips = parallel.each(
-            reduced_strip, range(len(self.groups)), worthwhile=len(self.blocks) > 1
-        )
+        strips = parallel.each(reduced_strip, range(len(self.groups)), rows=self.rows)
         upper: Floats = self._transposed @ np.vstack([self.gather(top), *strips])
         return upper + upper.T
 

@@ -10,7 +10,7 @@ from lrcore import limits, parallel
 from lrcore.arrays import Floats, Ints
 from lrcore.errors import InputError
 from lrcore.features import learning
-from lrcore.features.cases import MANY_ROWS, Cases
+from lrcore.features.cases import Cases
 from lrcore.features.factors import Category, Factor, Missing, Number, Ranges
 from lrcore.features.terms import Rows, Term, learn_term
 from lrcore.lazy import cached_property
@@ -76,7 +76,7 @@ class Vocabulary:
         self.cases, self.settings = cases, settings
         self.rows = Rows(cases.values, len(cases))
         names = list(cases.values)
-        learned = parallel.each(self._learn, names, worthwhile=len(cases) > MANY_ROWS)
+        learned = parallel.each(self._learn, names, rows=len(cases))
         self.plain = {name: factor for name, (factor, _) in zip(names, learned, strict=True)}
         self._missing = {each.column: each for _, each in learned if each}
         self._ranges: dict[str, tuple[Ranges, Ranges]] = {}

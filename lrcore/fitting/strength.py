@@ -91,9 +91,7 @@ def _by_cross_validation(objective: Objective, weights: Floats, monitor: Monitor
             starts[fold] = roughly(own, starts[fold]).weights
             return links.losses(own.scores(starts[fold]), own.labels)
 
-        return np.concatenate(
-            parallel.each(one_fold, range(_FOLDS), worthwhile=len(order) > 10_000)
-        )
+        return np.concatenate(parallel.each(one_fold, range(_FOLDS), rows=len(order)))
 
     factor, weakest = 1.0, objective.strengths[objective.strengths > 0].min()
     losses = held_out_losses(factor) if every.sum() >= 4 * _FOLDS else None

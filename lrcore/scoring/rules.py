@@ -50,7 +50,7 @@ def scores(rules: Sequence[Rule], values: Mapping[str, Values], length: int) -> 
             total[:, part] += rule.contribution(rows)
 
     with parallel.single_threaded_blas():
-        parallel.each(add_up, range(0, length, _ROWS_AT_ONCE))
+        parallel.each(add_up, range(0, length, _ROWS_AT_ONCE), rows=length)
     return total
 
 

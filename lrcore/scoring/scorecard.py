@@ -8,7 +8,7 @@ import numpy as np
 from lrcore import parallel
 from lrcore.arrays import Floats, Ints
 from lrcore.errors import InputError
-from lrcore.features.cases import MANY_ROWS, is_blank
+from lrcore.features.cases import is_blank
 from lrcore.features.factors import Category, Factor
 from lrcore.features.target import Target
 from lrcore.lazy import cached_property
@@ -124,7 +124,7 @@ class Scorecard:
                 )
             return column.read(kind, day_first)
 
-        values = parallel.each(read_column, list(self.kinds), worthwhile=len(table) > MANY_ROWS)
+        values = parallel.each(read_column, list(self.kinds), rows=len(table))
         return dict(zip(self.kinds, values, strict=True))
 
     def probabilities(self, values: dict[str, Values], length: int) -> Floats:

@@ -129,7 +129,7 @@ class Objective:
                 self.weighted(shares[places[pair[0]]] * shares[places[pair[1]]])
             ),
             pairs,
-            worthwhile=self.design.rows > 4_000,
+            rows=self.design.rows,
         )
         for (j, k), gram in zip(pairs, grams, strict=True):
             blocks[j, :, k] = blocks[k, :, j] = -gram

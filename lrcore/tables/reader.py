@@ -23,7 +23,7 @@ from lrcore.tables.gathering import Gatherer, PackedTooSoonError
 from lrcore.tables.marks import decide_marks
 from lrcore.tables.options import Expectation, Reading
 from lrcore.tables.source import TextSource, check_width, unique_names
-from lrcore.tables.table import MANY_ROWS, Table
+from lrcore.tables.table import Table
 
 File = str | os.PathLike[str] | IO[bytes]
 Data: TypeAlias = Table | pd.DataFrame | File
@@ -140,12 +140,10 @@ def from_batches(
             gatherer.waiting.append(cells)
         rows += len(batch.lines)
         if eager and rows - packed > _PACKED_ROWS:
-            parallel.each(Gatherer.pack, gatherers)
+            parallel.each(Gatherer.pack, gatherers, rows=rows)
             packed = rows
     marks = decide_marks(gatherers, source.reading, expected)
-    columns = parallel.each(
-        lambda each: each.column(marks[each.name]), gatherers, worthwhile=rows > MANY_ROWS
-    )
+    columns = parallel.each(lambda each: each.column(marks[each.name]), gatherers, rows=rows)
     return Table(
         dict(zip(source.names, columns, strict=True)),
         pd.RangeIndex(rows),
@@ -172,7 +170,7 @@ def from_frame(frame: pd.DataFrame, asked: Reading, expected: Expectation) -> Ta
             else convert.from_series(name, series[name], marks[name])
         ),
         names,
-        worthwhile=len(frame) > MANY_ROWS and bool(cells),
+        rows=len(frame),
     )
     reading = Reading(decimal=marks.usual, day_first=asked.day_first)
     typed = dict(zip(names, columns, strict=True))

@@ -54,7 +54,7 @@ def _first_non_ascii(file: pa.NativeFile) -> int:
         )
         return start + int(np.argmax(block > 127)) if block.max() > 127 else None
 
-    offsets = parallel.each(within, range(0, file.size(), _BLOCK_BYTES))
+    offsets = parallel.each(within, range(0, file.size(), _BLOCK_BYTES), rows=file.size())
     return next((offset for offset in offsets if offset is not None), 0)
 
 

@@ -23,8 +23,6 @@ from lrcore.tables.notes import column_findings, unused_findings
 from lrcore.tables.options import Reading
 from lrcore.tables.text_column import TextColumn
 
-MANY_ROWS = 10_000  # enough to type the columns on several threads
-
 
 @dataclass(frozen=True, eq=False)
 class Table:
@@ -73,9 +71,7 @@ class Table:
 
     def rows(self, rows: slice | Ints) -> pd.DataFrame:
         typed = parallel.each(
-            partial(self._typed, rows=rows),
-            list(self.columns.values()),
-            worthwhile=len(self) > MANY_ROWS,
+            partial(self._typed, rows=rows), list(self.columns.values()), rows=len(self)
         )
         return pd.DataFrame(
             dict(zip(self.columns, typed, strict=True)), index=self.index[rows], copy=False
