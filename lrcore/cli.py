@@ -74,7 +74,8 @@ def app(port: int | None) -> None:
     # An installed package has the app inside it, and a checkout has it alongside.
     folder = _PACKAGE / "app" if (_PACKAGE / "app").is_dir() else _PACKAGE.parent
     flags = ["--server.address=127.0.0.1", "--browser.gatherUsageStats=false"]
-    flags += [f"--server.port={port}"] if port else []
+    if port:
+        flags.append(f"--server.port={port}")
     from lrcore.dashboard.launch import launch  # Streamlit is slow to import
 
     launch(folder / "streamlit_app.py", flags)
@@ -129,7 +130,9 @@ def fit(
     table = read(file, _take_reading(options))
     options |= {name: dict(options[name]) for name in ("kinds", "reference")}
     given: Any = {name: value for name, value in options.items() if value not in (None, ())}
-    result = lrcore.fit(table, target, **given | ({"features": []} if crosses_only else {}))
+    if crosses_only:
+        given["features"] = []
+    result = lrcore.fit(table, target, **given)
     if out:
         with _whole_or_nothing(out, file) as stream:
             stream.write(result.model.to_json().encode())
@@ -138,9 +141,9 @@ def fit(
         f"{count(result.rows_used, 'row')}, penalty {result.penalty}, log-likelihood "
         f"{result.log_likelihood:.6f}."
     )
-    click.echo(
-        summary + (f" {result.ending}" if result.ending not in result.findings else ""), err=True
-    )
+    if result.ending not in result.findings:
+        summary += f" {result.ending}"
+    click.echo(summary, err=True)
     _tell(result.findings)
 
 
@@ -148,10 +151,9 @@ def _as_text(table: pd.DataFrame) -> str:
     columns = []
     for name, values in table.items():
         is_number = values.dtype.kind == "f"
-        cells = [
-            name,
-            *((f"{x:.6g}" if x == x else "") if is_number else x for x in values.tolist()),
-        ]
+        if is_number:
+            values = values.map("{:.6g}".format).where(values.notna(), "")
+        cells = [name, *values]
         cells = [cell if cell.isprintable() else ascii(cell)[1:-1] for cell in cells]
         width = max(map(len, cells))
         columns.append([cell.rjust(width) if is_number else cell.ljust(width) for cell in cells])

@@ -4,7 +4,6 @@ import streamlit as st
 
 from lrcore.dashboard import display, shell
 from lrcore.dashboard.panels import columns, source, target
-from lrcore.dashboard.text import sentence
 from lrcore.errors import InputError
 from lrcore.findings import most_serious_first
 
@@ -27,19 +26,8 @@ with st.container(border=True):
             shell.lead_to("features", "Next: see the features")
             shell.lead_to("train", "Or train now")
     except InputError as error:  # the rest of the page is where it gets mended
-        st.error(sentence(str(error)), icon=":material/error:")
+        display.error(str(error))
 
-about, preview = st.tabs(["Columns", "Preview"], key="data tab", on_change="rerun")
-if about.open:
-    with about:
-        columns.editor(current)
-        columns.change_many(current)
-if preview.open:
-    preview.dataframe(
-        current.memo("preview", 0, lambda: current.table.rows(slice(200))),
-        hide_index=True,
-        placeholder="",
-    )
-
+display.tabs("data tab", {"Columns": columns.editor, "Preview": columns.preview}, current)
 source.how_it_was_read(current)
 source.restore_settings(current)

@@ -16,27 +16,20 @@ with st.container(border=True):
         terms.more_options(current)
         terms.all_pairs(current)
 
-cases, settings = current.selection.cases, current.selection.settings
+settings = current.selection.settings
 with answer:
     columns = count(len(settings.features or ()), "column")
     crosses = count(len(settings.crosses), "cross", "crosses")
-    display.lead(
-        f"{columns} and {crosses} become a {len(cases):,} × "
-        f"{encoding.first_rows(current)[2]:,} matrix."
-    )
+    _, _, width = encoding.first_rows(current)
+    shape = f"{len(current.selection.cases):,} × {width:,}"
+    display.lead(f"{columns} and {crosses} become a {shape} matrix.")
 with st.container():
     suggestions.found(current)
 
-matrix, vectors, crossed = st.tabs(
-    ["Encoded matrix", "One-hot vectors", "Crosses"], key="features tab", on_change="rerun"
-)
-for tab, draw in (
-    (matrix, encoding.matrix),
-    (vectors, encoding.vectors),
-    (crossed, encoding.heat_maps),
-):
-    if tab.open:
-        with tab:
-            draw(current)
-
+views = {
+    "Encoded matrix": encoding.matrix,
+    "One-hot vectors": encoding.vectors,
+    "Crosses": encoding.heat_maps,
+}
+display.tabs("features tab", views, current)
 shell.lead_to("train", "Next: train the model")

@@ -6,27 +6,28 @@ from lrcore.dashboard import display, results, shell
 from lrcore.dashboard.panels import exports, scoring
 
 current = shell.begin(__file__, "Predict")
-saved = current.view.get("saved model")
+model, trained = None, None
 with st.container():
-    scoring.name_saved_model(current)
-    trained = None if saved else results.result(current)
-    if trained:
+    if saved := current.files.get("model"):
+        model = scoring.saved_model(current, saved)
+        version = saved.digest
+    elif trained := results.result(current):
         display.cautions(trained.fit)
+        model = results.model(current, trained)
+        version = trained.version
 
-model, version = None, ""
-if saved:
-    model, version = saved[1], saved[0].digest
-elif trained:
-    model, version = results.model(current, trained), trained.version
 
-score, export = st.tabs(["Score a file", "Export the model"], key="predict tab", on_change="rerun")
-if score.open:
-    with score:
-        scoring.choose_files(current)
-        if model and (trained or "to score" in current.view):
-            scoring.score(current, model, version)
-        elif model:
-            st.info("Upload a file for this model to score.")
-if export.open and model:
-    with export:
+def score() -> None:
+    scoring.choose_files(current)
+    if model and (trained or "to score" in current.files):
+        scoring.score(current, model, version)
+    elif model:
+        st.info("Upload a file for this model to score.")
+
+
+def export() -> None:
+    if model:
         exports.offer(current, model, version, trained)
+
+
+display.tabs("predict tab", {"Score a file": score, "Export the model": export})

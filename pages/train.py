@@ -1,12 +1,12 @@
 """Step 3: fit the model, watch it learn, and take its weights."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
-from lrcore.dashboard import controls, display, results, shell
+from lrcore.dashboard import display, results, shell
 from lrcore.dashboard.panels import progress, solver, weights
-from lrcore.export.spreadsheet import frame_csv
 from lrcore.fitting.penalty import PENALTIES
 
 current = shell.begin(__file__, "Train")
@@ -15,7 +15,7 @@ with st.container(border=True):
 
 if trained := results.result(current):
     fit = trained.fit
-    loss, accuracy, seconds = fit.trained.run.history[-1]
+    loss, accuracy, _ = fit.trained.run.history[-1]
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width="stretch", key="ending"):
             figures = (
@@ -36,28 +36,10 @@ if trained := results.result(current):
     display.findings(
         [each for each in fit.model_findings if each not in leaks], "Notes on this fit"
     )
-    if (shown := st.expander("Weights", key="weights", on_change="rerun")).open:
-        with shown:
-            weights.table(current, trained)
-    if (shown := st.expander("History", key="history table", on_change="rerun")).open:
-        with shown:
-            st.dataframe(
-                fit.history,
-                hide_index=True,
-                column_config={"loss": st.column_config.NumberColumn(format="%.12g")},
-            )
-            name, hint = (
-                results.file_name(current, "history.csv"),
-                "Every iteration, at full precision.",
-            )
-            controls.download(
-                "History (CSV)",
-                lambda: frame_csv(fit.history),
-                name,
-                (trained.version, seconds),
-                help=hint,
-            )
-    if (shown := st.expander("Formulas", key="formulas", on_change="rerun")).open:
-        with shown:
-            solver.formulas(fit.settings.solver, fit.model.target.is_binary, fit.penalty)
+    display.expander("Weights", "weights", partial(weights.table, current, trained))
+    display.expander("History", "history table", partial(progress.history, current, trained))
+    formulas = partial(
+        solver.formulas, fit.settings.solver, fit.model.target.is_binary, fit.penalty
+    )
+    display.expander("Formulas", "formulas", formulas)
     shell.lead_to("evaluate", "Next: see how good it is")

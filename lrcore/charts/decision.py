@@ -25,7 +25,8 @@ def decision_chart(probe: Probe, names: Sequence[str], model: Model) -> go.Figur
     if continuous == [True, True]:
         return _regions(probe, axes, model)
     if continuous == [False, False]:
-        cases, levels = probe.observed(axes)[1].sum(axis=0), [axis.labels or [] for axis in axes]
+        levels = [axis.labels or [] for axis in axes]
+        cases = probe.observed(axes)[1].sum(axis=0)
         cases *= probe.fit.selection.cases.total / probe.sample.total
         title = theme.chance_of(model.target)
         return grids.level_grid(
@@ -39,11 +40,9 @@ def _along(axis: Axis, values: Any) -> Any:
 
 
 def _regions(probe: Probe, axes: list[Axis], model: Model) -> go.Figure:
-    surface, target, cases = (
-        probe.surface(axes, model),
-        model.target,
-        probe.sample.sample(_MOST_POINTS),
-    )
+    surface = probe.surface(axes, model)
+    target = model.target
+    cases = probe.sample.sample(_MOST_POINTS)
     x, y = (_along(axis, axis.values) for axis in axes)
     hover = "%{fullData.name}: %{z:.0%}<extra></extra>"
     traces = grids.shading(
@@ -55,44 +54,22 @@ def _regions(probe: Probe, axes: list[Axis], model: Model) -> go.Figure:
             surface[k] - np.delete(surface, k, axis=0).max(axis=0)
             for k in np.unique(surface.argmax(axis=0))
         ]
-    traces += [
-        {
-            "type": "contour",
-            "x": x,
-            "y": y,
-            "z": lead.round(4),
-            "showscale": False,
-            "hoverinfo": "skip",
-            "contours": {"coloring": "none", "start": 0, "end": 0, "size": 2},
-            "showlegend": False,
-            "line": {"color": theme.GREY, "width": 2.5},
-            "name": "boundary",
-        }
-        for lead in leads
-        if lead.min() < 0 < lead.max()
+    boundary = {"type": "contour", "x": x, "y": y, "name": "boundary", "hoverinfo": "skip"}
+    boundary |= {
+        "showscale": False,
+        "showlegend": False,
+        "line": {"color": theme.GREY, "width": 2.5},
+    }
+    boundary["contours"] = {"coloring": "none", "start": 0, "end": 0, "size": 2}
+    traces += [boundary | {"z": lead.round(4)} for lead in leads if lead.min() < 0 < lead.max()]
+    points = [
+        _along(axis, _spread(cases.values[axis.column], seed)) for seed, axis in enumerate(axes)
     ]
-    points = [_spread(cases.values[axis.column], seed) for seed, axis in enumerate(axes)]
+    style = {"size": 6, "line": {"width": 0.5, "color": "rgba(255,255,255,0.7)"}}
     for k, label in enumerate(target.classes):
-        across, up = (
-            _along(axis, own[cases.labels == k]) for axis, own in zip(axes, points, strict=True)
-        )
-        edge = {"width": 0.5, "color": "rgba(255,255,255,0.7)"}
-        marker = {
-            "color": class_colour(k),
-            "symbol": theme.class_symbol(k),
-            "size": 6,
-            "line": edge,
-        }
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "x": across,
-                "y": up,
-                "name": plain(label),
-                "marker": marker,
-            }
-        )
+        across, up = (positions[cases.labels == k] for positions in points)
+        marker = style | {"color": class_colour(k), "symbol": theme.class_symbol(k)}
+        traces.append(theme.dots(across, up, marker, name=plain(label)))
     return theme.figure(
         traces,
         theme.axis(plain(axes[0].name), range=[x[0], x[-1]], showgrid=False),
@@ -106,9 +83,8 @@ def _spread(values: Any, seed: int) -> Floats:
     distinct = np.unique(values[~np.isnan(values)])
     if not 2 <= len(distinct) <= 12:
         return values
-    return values + np.diff(distinct).min() * np.random.default_rng(seed).uniform(
-        -0.12, 0.12, len(values)
-    )
+    jitter = np.random.default_rng(seed).uniform(-0.12, 0.12, len(values))
+    return values + np.diff(distinct).min() * jitter
 
 
 def curves(
@@ -118,12 +94,14 @@ def curves(
     target = model.target
     most = _MOST_CURVES if target.is_binary else 3
     axes = [probe.axis(names[0], 20), *(probe.axis(name, most, stepped=True) for name in names[1:])]
-    surface, limits = probe.surface(axes, model), probe.band(axes) if band_for else None
+    surface = probe.surface(axes, model)
+    limits = probe.band(axes) if band_for else None
     places, cases = probe.observed(axes)
-    first, totals = axes[0], cases.sum(axis=0)
+    first = axes[0]
+    totals = cases.sum(axis=0)
     series = [(k, split) for k in target.places_shown for split in range(surface.shape[1])]
     traces: list[Trace] = []
-    for place, (k, split) in enumerate(series):
+    for index, (k, split) in enumerate(series):
         name, colour, dash = plain(target.classes[k]), class_colour(k), "solid"
         if len(axes) > 1:
             level = plain(f"{axes[1].name} = {(axes[1].labels or [])[split]}")
@@ -131,31 +109,17 @@ def curves(
                 name, colour, dash = level, theme.other_colour(split), theme.DASHES[split]
             else:
                 name, dash = f"{name}, {level}", theme.DASHES[split]
-        own = None if limits is None or target.classes[k] != band_for else limits[:, k, split]
-        aside = 0.0 if first.labels is None else 0.6 * (place + 0.5) / len(series) - 0.3
-        group = {"legendgroup": str(place), "hovertemplate": "%{y:.1%}"}
-        traces += [
-            t | group for t in _predicted(first, surface[k, split], own, aside, name, colour, dash)
-        ]
+        band = None if limits is None or target.classes[k] != band_for else limits[:, k, split]
+        aside = 0.0 if first.labels is None else 0.6 * (index + 0.5) / len(series) - 0.3
+        group = {"legendgroup": str(index), "hovertemplate": "%{y:.1%}"}
+        drawn = _predicted(first, surface[k, split], band, aside, name, colour, dash)
         seen = totals[split] > 0
         size = 5 + 9 * np.sqrt(totals[split, seen] / totals.max())
-        traces.append(
-            {
-                "type": "scatter",
-                "mode": "markers",
-                "x": _along(first, places[seen] + aside),
-                "y": cases[k, split, seen] / totals[split, seen],
-                "name": f"observed, {name}",
-                "showlegend": False,
-                "marker": {
-                    "color": colour,
-                    "symbol": "circle-open",
-                    "size": size,
-                    "line": {"width": 1.5},
-                },
-            }
-            | group
-        )
+        ring = {"color": colour, "symbol": "circle-open", "size": size, "line": {"width": 1.5}}
+        x = _along(first, places[seen] + aside)
+        rates = cases[k, split, seen] / totals[split, seen]
+        drawn.append(theme.dots(x, rates, ring, name=f"observed, {name}", showlegend=False))
+        traces += [trace | group for trace in drawn]
     across = (
         theme.axis(plain(first.name))
         if first.labels is None
@@ -176,17 +140,11 @@ def _predicted(
     dash: str,
 ) -> list[Trace]:
     if axis.labels is not None:
-        dots: Trace = {
-            "mode": "markers",
-            "marker": {"color": colour, "symbol": "diamond", "size": 10},
-        }
+        diamond = {"color": colour, "symbol": "diamond", "size": 10}
+        dots = theme.dots(np.arange(len(shares)) + aside, shares, diamond, name=name)
         if limits is not None:
-            dots["error_y"] = {
-                "array": limits[1] - shares,
-                "arrayminus": shares - limits[0],
-                "width": 0,
-            }
-        return [theme.line(np.arange(len(shares)) + aside, shares, name, colour, **dots)]
+            dots["error_y"] = theme.error_bars(shares, *limits)
+        return [dots]
     x = _along(axis, axis.values)
     if limits is None:
         return [theme.line(x, shares, name, colour, dash)]

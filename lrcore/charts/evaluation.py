@@ -83,16 +83,9 @@ def confusion(cases: Floats, target: Target) -> go.Figure:
         "ygap": 3,
     }
     actual, predicted = (places.ravel() for places in np.indices(cases.shape))
-    counts = {
-        "type": "scatter",
-        "x": predicted,
-        "y": actual,
-        "text": [f"{size:,.0f}" for size in cases.flat],
-        "mode": "text" if len(cases) <= 15 else "markers",
-        "marker": {"opacity": 0},
-        "textfont": {"size": 15},
-        "hovertemplate": "%{text} rows<extra></extra>",
-    }
+    texts = [f"{size:,.0f}" for size in cases.flat]
+    style = {"textfont": {"size": 15}, "hovertemplate": "%{text} rows<extra></extra>"}
+    counts = theme.cell_texts(predicted, actual, texts, len(cases) <= 15, **style)
     last = len(cases) - 0.5
     return theme.figure(
         [cells, counts],
@@ -102,14 +95,9 @@ def confusion(cases: Floats, target: Target) -> go.Figure:
 
 
 def costs(per_row: Floats, threshold: float, target: Target) -> go.Figure:
-    chosen = {
-        "name": "Your threshold",
-        "marker": {"color": theme.class_colour(1), "size": 12},
-        "type": "scatter",
-        "mode": "markers",
-        "x": [threshold],
-        "y": [np.interp(threshold, THRESHOLDS, per_row)],
-    }
+    cost = np.interp(threshold, THRESHOLDS, per_row)
+    marker = {"color": theme.class_colour(1), "size": 12}
+    chosen = theme.dots([threshold], [cost], marker, name="Your threshold")
     return theme.figure(
         [theme.line(THRESHOLDS, per_row, "Cost", theme.ACCENT), chosen],
         theme.axis(f"Threshold on {theme.chance_of(target)}"),

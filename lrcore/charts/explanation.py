@@ -39,21 +39,16 @@ def forest(ratios: pd.DataFrame, odds: str, colour: str) -> go.Figure:
     middle, low, high = (
         np.exp(ratios[name].to_numpy()) for name in ("estimate", "ci_low", "ci_high")
     )
-    dots = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": middle,
-        "y": np.arange(len(middle)),
-        "marker": {"color": colour, "size": 9},
+    dots = theme.dots(middle, np.arange(len(middle)), {"color": colour, "size": 9})
+    dots |= {
         "hovertemplate": "%{x:.3g}<extra></extra>",
-        "error_x": {"array": high - middle, "arrayminus": middle - low, "width": 0},
+        "error_x": theme.error_bars(middle, low, high),
     }
     # One very wide interval runs off the side, and doesn't squeeze all the others.
-    centres, ends = np.log10([*middle, 1.0]), np.log10([*middle, *low, *high, 1.0])
-    left, right = (
-        max(np.nanmin(ends), centres.min() - 0.7),
-        min(np.nanmax(ends), centres.max() + 0.7),
-    )
+    centres = np.log10([*middle, 1.0])
+    ends = np.log10([*middle, *low, *high, 1.0])
+    left = max(np.nanmin(ends), centres.min() - 0.7)
+    right = min(np.nanmax(ends), centres.max() + 0.7)
     decades = right - left
     digits = (1, 1.2, 1.5, 2, 3, 5, 7) if decades < 1.2 else (1, 2, 5) if decades < 3.5 else (1,)
     powers = range(-24, 25, max(1, int(decades // 6)))
@@ -72,7 +67,8 @@ def waterfall(breakdown: Breakdown, odds: str, towards: str, away: str) -> go.Fi
     shares, rest = breakdown.shares.iloc[:_MOST_STEPS], breakdown.shares.iloc[_MOST_STEPS:]
     names, steps = list(shares.index), shares.tolist()
     if len(rest):
-        names, steps = [*names, f"{len(rest):,} other terms"], [*steps, rest.sum()]
+        names.append(f"{len(rest):,} other terms")
+        steps.append(rest.sum())
     reached = np.cumsum([0, breakdown.base, *steps])
     room = 0.2 * np.ptp(reached) + 0.01  # for the figures beside the bars
     names = ["An average row", *names, "This row"]
@@ -82,9 +78,7 @@ def waterfall(breakdown: Breakdown, odds: str, towards: str, away: str) -> go.Fi
         "y": np.arange(len(names)),
         "x": [breakdown.base, *steps, 0],
         "measure": ["absolute", *["relative"] * len(steps), "total"],
-        "text": [
-            f"{value:+.2f}" for value in (breakdown.base, *steps, breakdown.base + sum(steps))
-        ],
+        "text": [f"{value:+.2f}" for value in (breakdown.base, *steps, reached[-1])],
         "increasing": {"marker": {"color": towards}},
         "decreasing": {"marker": {"color": away}},
         "totals": {"marker": {"color": theme.GREY}},

@@ -10,6 +10,7 @@ from lrcore.arrays import Floats
 from lrcore.charts import theme
 from lrcore.charts.theme import Trace, class_colour, faded, plain
 from lrcore.features.target import Target
+from lrcore.phrases import count
 
 _MOST_WRITTEN_CELLS = 150
 
@@ -28,31 +29,16 @@ def shading(
             [1, faded(high, strongest)],
         ]
         bar = {"title": {"text": title, "side": "right"}, "tickformat": ".0%", "thickness": 10}
-        return [
-            common
-            | {
-                "z": shares[1].round(4),
-                "zmin": 0,
-                "colorscale": scale,
-                "colorbar": bar,
-                "name": title,
-            }
-        ]
+        common |= {"zmin": 0, "colorscale": scale, "colorbar": bar, "name": title}
+        return [common | {"z": shares[1].round(4)}]
+    common |= {"zmin": 1 / len(shares), "showscale": False}
     leader = np.nan_to_num(shares, nan=-1).argmax(axis=0)
-    return [
-        common
-        | {
-            "z": np.where(leader == k, shares[k].round(4), np.nan),
-            "zmin": 1 / len(shares),
-            "colorscale": [
-                [0, faded(class_colour(k), 0.1)],
-                [1, faded(class_colour(k), strongest)],
-            ],
-            "showscale": False,
-            "name": plain(target.classes[k]),
-        }
-        for k in np.unique(leader).tolist()
-    ]
+    traces = []
+    for k in np.unique(leader).tolist():
+        z = np.where(leader == k, shares[k].round(4), np.nan)
+        scale = [[0, faded(class_colour(k), 0.1)], [1, faded(class_colour(k), strongest)]]
+        traces.append(common | {"z": z, "colorscale": scale, "name": plain(target.classes[k])})
+    return traces
 
 
 def level_grid(
@@ -67,36 +53,20 @@ def level_grid(
     ys, xs = (each.ravel().tolist() for each in np.indices(cases.shape))
     texts, hovers = [], []
     for y, x in zip(ys, xs, strict=True):
-        own = shares[:, y, x]
-        k = 1 if target.is_binary else int(np.nan_to_num(own).argmax())
-        rows = f"{cases[y, x]:,.0f} row{'s' * int(cases[y, x] != 1)}" if cases[y, x] else "no rows"
-        share = "" if np.isnan(own[k]) else f"<b>{own[k]:.0%}</b><br>"
+        cell = shares[:, y, x]
+        k = 1 if target.is_binary else int(np.nan_to_num(cell).argmax())
+        rows = count(cases[y, x], "row") if cases[y, x] else "no rows"
+        share = "" if np.isnan(cell[k]) else f"<b>{cell[k]:.0%}</b><br>"
         texts.append(share + rows)
-        hovers.append(
-            f"{plain(levels[0][x])} × "
-            f"{plain(levels[1][y])}<br>{plain(target.classes[k])}: {share}{rows}"
-        )
+        where = f"{plain(levels[0][x])} × {plain(levels[1][y])}"
+        hovers.append(f"{where}<br>{plain(target.classes[k])}: {share}{rows}")
     written = len(texts) <= _MOST_WRITTEN_CELLS and len(levels[0]) <= 10
-    labels = {
-        "type": "scatter",
-        "x": xs,
-        "y": ys,
-        "text": texts,
-        "hovertext": hovers,
-        "hoverinfo": "text",
-        "mode": "text" if written else "markers",
-        "marker": {"opacity": 0},
-        "showlegend": False,
-    }
+    labels = theme.cell_texts(
+        xs, ys, texts, written, hovertext=hovers, hoverinfo="text", showlegend=False
+    )
+    square = {"symbol": "square", "size": 12}
     keys = [
-        {
-            "type": "scatter",
-            "x": [None],
-            "y": [None],
-            "mode": "markers",
-            "name": plain(label),
-            "marker": {"color": class_colour(k), "symbol": "square", "size": 12},
-        }
+        theme.dots([None], [None], square | {"color": class_colour(k)}, name=plain(label))
         for k, label in enumerate(() if target.is_binary else target.classes)
     ]
     return theme.figure(
@@ -117,21 +87,15 @@ def observed_rates(table: CrossTable, target: Target) -> go.Figure:
         else "Share of rows"
     )
     if len(table.names) == 1:
+        x = np.arange(len(cases))
         lines = [
             theme.line(
-                np.arange(len(cases)),
-                shares[k],
-                plain(target.classes[k]),
-                class_colour(k),
-                mode="lines+markers",
+                x, shares[k], plain(target.classes[k]), class_colour(k), mode="lines+markers"
             )
             for k in target.places_shown
         ]
-        return theme.figure(
-            lines,
-            theme.level_axis(table.names[0], table.levels[0]),
-            theme.axis(title, tickformat=".0%"),
-        )
+        across = theme.level_axis(table.names[0], table.levels[0])
+        return theme.figure(lines, across, theme.axis(title, tickformat=".0%"))
     # The column with more levels runs down the page, where there is room.
     if len(table.levels[0]) > len(table.levels[1]):
         return level_grid(shares, cases, table.names[::-1], table.levels[::-1], target, title)

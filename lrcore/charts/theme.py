@@ -25,7 +25,8 @@ _CLASS_COLOURS = [
 _OTHER_COLOURS = ["#8B5FD3", "#2FA89B", "#D1537B", "#8A9A1F", "#A9744F", "#7A8CA5"]
 _SYMBOLS = ["circle", "diamond", "square", "triangle-up", "cross", "x", "star"]
 DASHES = ["solid", "dash", "dot", "dashdot", "longdash", "longdashdot"]
-ACCENT, GREY = _OTHER_COLOURS[0], "#8A8F98"
+ACCENT = _OTHER_COLOURS[0]
+GREY = "#8A8F98"
 _LONGEST_LABEL = 42
 
 
@@ -35,16 +36,16 @@ def plain(text: str) -> str:
     return html.escape(text, quote=False).replace("%{", "%&#123;")
 
 
-def class_colour(place: int) -> str:
-    return _CLASS_COLOURS[place % len(_CLASS_COLOURS)]
+def class_colour(index: int) -> str:
+    return _CLASS_COLOURS[index % len(_CLASS_COLOURS)]
 
 
-def class_symbol(place: int) -> str:
-    return _SYMBOLS[place % len(_SYMBOLS)]
+def class_symbol(index: int) -> str:
+    return _SYMBOLS[index % len(_SYMBOLS)]
 
 
-def other_colour(place: int) -> str:
-    return _OTHER_COLOURS[place % len(_OTHER_COLOURS)]
+def other_colour(index: int) -> str:
+    return _OTHER_COLOURS[index % len(_OTHER_COLOURS)]
 
 
 def faded(colour: str, opacity: float) -> str:
@@ -75,6 +76,10 @@ def level_axis(title: str, labels: Sequence[str], **options: Any) -> dict[str, A
     return axis(plain(title), showgrid=False, **ticks, **options)
 
 
+def dots(x: Any, y: Any, marker: dict[str, Any], **options: Any) -> Trace:
+    return {"type": "scatter", "mode": "markers", "x": x, "y": y, "marker": marker} | options
+
+
 def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", **options: Any) -> Trace:
     style = {"color": colour, "dash": dash, "width": 2.5}
     return {
@@ -85,6 +90,15 @@ def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", **options:
         "name": name,
         "line": style,
     } | options
+
+
+def cell_texts(x: Any, y: Any, texts: list[str], written: bool, **options: Any) -> Trace:
+    """Text on the cells of a grid. Where it isn't written, it still shows on hover."""
+    return dots(x, y, {"opacity": 0}, text=texts, mode="text" if written else "markers", **options)
+
+
+def error_bars(middle: Any, low: Any, high: Any) -> dict[str, Any]:
+    return {"array": high - middle, "arrayminus": middle - low, "width": 0}
 
 
 def guide(x: Any, y: Any, name: str) -> Trace:

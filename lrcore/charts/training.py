@@ -1,7 +1,6 @@
 """Loss and accuracy through the iterations."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -26,41 +25,30 @@ def history_chart(
 ) -> go.Figure:
     """Each run's number, name and history. A run keeps its colour, and the first is the current."""
     lengths = [history[against].max() for _, _, history in runs]
-    across, shift = theme.axis(against.capitalize(), anchor="y2"), 0
+    across = theme.axis(against.capitalize(), anchor="y2")
+    shift = 0
     if max(lengths) > 20 * min(lengths) > 0:
-        shift = against == "iteration"  # or a log scale would lose the start that all runs share
-        across = theme.axis(
-            f"{against.capitalize()}{' + 1' * shift} (log scale)", anchor="y2", type="log", dtick=1
-        )
+        if against == "iteration":
+            shift = 1  # or a log scale would lose the start that all runs share
+        title = "Iteration + 1" if shift else against.capitalize()
+        across = theme.axis(f"{title} (log scale)", anchor="y2", type="log", dtick=1)
     elif against == "iteration" and max(lengths) < 6:
         across["dtick"] = 1
     traces = []
-    for place, (number, name, history) in enumerate(runs):
-        line = partial(
-            theme.line,
-            history[against].to_numpy() + shift,
-            name=name,
-            colour=theme.other_colour(number - 1),
-            dash=theme.DASHES[place % len(theme.DASHES)],
-        )
-        style: theme.Trace = {
-            "mode": "lines+markers" if len(history) <= 30 else "lines",
-            "legendgroup": name,
-        }
-        traces += [
-            line(history["loss"].to_numpy(), **style),
-            line(history["accuracy"].to_numpy(), yaxis="y2", showlegend=False, **style),
-        ]
+    for index, (number, name, history) in enumerate(runs):
+        x = history[against].to_numpy() + shift
+        mode = "lines+markers" if len(history) <= 30 else "lines"
+        dash = theme.DASHES[index % len(theme.DASHES)]
+        line = theme.line(x, history["loss"].to_numpy(), name, theme.other_colour(number - 1), dash)
+        line |= {"mode": mode, "legendgroup": name}
+        below = {"y": history["accuracy"].to_numpy(), "yaxis": "y2", "showlegend": False}
+        traces += [line, line | below]
     losses = np.concatenate([history["loss"] for _, _, history in runs])
     loss = theme.axis("Loss per row", domain=[0.4, 1])
     if losses.max() > 100 * losses.min() > 0:
         every = 1 + int(np.log10(losses.max() / losses.min()) // 6)
-        loss = theme.axis(
-            "Loss per row (log scale)",
-            domain=[0.4, 1],
-            type="log",
-            exponentformat="power",
-            dtick=every,
+        loss |= theme.axis(
+            "Loss per row (log scale)", type="log", exponentformat="power", dtick=every
         )
     accuracy = theme.axis("Accuracy", domain=[0, 0.32], tickformat=".1~%")
     return theme.figure(traces, across, loss, 420, yaxis2=accuracy, showlegend=len(runs) > 1)

@@ -5,7 +5,7 @@ link or a restored run moves the widgets with it.
 """
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, TypeVar
 
@@ -38,77 +38,56 @@ def _act(key: str) -> None:
         if action := current.actions.get(key):
             action()
         lost = [pair for pair in before.crosses if pair not in current.settings.crosses]
-        if lost and not key.startswith("Crosses"):
-            session.mention(
-                f"The cross {quoted(' × '.join(pair) for pair in lost)} was removed too."
-            )
+        if lost and not key.startswith("crosses"):
+            session.mention(f"The cross {quoted(map(' × '.join, lost))} was removed too.")
     except Exception as error:  # callbacks run before the shell, which can't catch their errors
         session.say(faults.describe(error))
 
 
 def bound(
-    widget: Widget,
-    label: str,
-    value: T,
-    apply: Callable[[Any], object],
-    *,
-    help: str,
-    key: str = "",
-    **options: Any,
+    widget: Widget, label: str, value: T, apply: Callable[[Any], object], help: str, **options: Any
 ) -> T:
-    key = f"{key or label}#{session.workspace().serial}"
+    """A widget that shows `value`, and calls `apply` with a new one."""
+    key = f"{options.pop('key', label)}#{session.workspace().serial}"
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    widget(
-        label,
-        key=key,
-        help=help,
-        on_change=callback(key, lambda: apply(st.session_state[key])),
-        **options,
-    )
+    on_change = callback(key, lambda: apply(st.session_state[key]))
+    widget(label, key=key, help=help, on_change=on_change, **options)
     return value
 
 
-def setting(widget: Widget, label: str, name: str, *, help: str, **options: Any) -> None:
+def setting(widget: Widget, label: str, name: str, help: str, **options: Any) -> None:
     """A widget for one of the fit's settings."""
     current = session.workspace()
     value = getattr(current.settings, name)
     value = list(value) if isinstance(value, tuple) else value
     bound(
-        widget,
-        label,
-        value,
-        lambda new: current.change(**{name: new}),
-        help=help,
-        key=name,
-        **options,
+        widget, label, value, lambda new: current.change(**{name: new}), help, key=name, **options
     )
 
 
-def view(widget: Widget, label: str, name: str, default: T, *, help: str, **options: Any) -> T:
-    """A widget that changes only what is shown."""
-    chosen = session.workspace().view
-    value = chosen.get(name, default)
-    if "options" in options and not isinstance(value, list) and value not in options["options"]:
-        value = default
+def view(
+    widget: Widget, label: str, name: str, help: str, usual: Any = None, **options: Any
+) -> Any:
+    """A widget for a field of the project's view. `usual` stands in for a choice not on offer."""
+    current = session.workspace()
+    value = getattr(current.view, name)
+    if "options" in options and value not in options["options"]:
+        value = usual
+    key = f"view:{name}"
     return bound(
-        widget,
-        label,
-        value,
-        lambda new: chosen.update({name: new}),
-        help=help,
-        key=f"view:{name}",
-        **options,
+        widget, label, value, lambda new: current.show(**{name: new}), help, key=key, **options
     )
 
 
-def pick(label: str, name: str, choices: Iterable[T], *, help: str, **options: Any) -> T:
-    """A select box that changes only what is shown, and starts at its first choice."""
+def pick(label: str, name: str, choices: Iterable[T], help: str, **options: Any) -> T:
+    """A select box for a field of the project's view. It usually starts at its first choice."""
     listed = list(choices)
-    return view(st.selectbox, label, name, listed[0], options=listed, help=help, **options)
+    usual = options.pop("usual", listed[0])
+    return view(st.selectbox, label, name, help, usual, options=listed, **options)
 
 
-def action(label: str, run: Callable[[], object], *, help: str, **options: Any) -> None:
+def action(label: str, run: Callable[[], object], help: str, **options: Any) -> None:
     st.button(label, on_click=callback(options.get("key", label), run), help=help, **options)
 
 
@@ -116,12 +95,7 @@ def one_of(label: str, **options: Any) -> None:
     st.segmented_control(label, required=True, **options)
 
 
-def with_value(steps: Sequence[float], value: float) -> list[float]:
-    """A slider's steps, with room for a value that a link or a saved model has set between them."""
-    return sorted({*steps, value})
-
-
-def uploader(label: str, take: Callable[[Upload], object], *, help: str) -> None:
+def uploader(label: str, take: Callable[[Upload], object], help: str) -> None:
     """Hands the file over and empties itself, so that the workspace has the only copy."""
     turn = st.session_state.setdefault("uploads", 0)
     key = f"{label}#{turn}"
@@ -146,7 +120,6 @@ def download(
     build: Callable[[], str | bytes],
     name: str,
     version: object,
-    *,
     help: str,
     **options: Any,
 ) -> None:
@@ -156,13 +129,5 @@ def download(
     """
     stem, suffix = name.rsplit(".", 1)
     digest = hashlib.sha256(repr(version).encode()).hexdigest()[:6]
-    st.download_button(
-        label,
-        build,
-        f"{stem}-{digest}.{suffix}",
-        key=f"download:{label}",
-        help=help,
-        on_click="ignore",
-        icon=":material/download:",
-        **options,
-    )
+    options |= {"key": f"download:{label}", "on_click": "ignore", "icon": ":material/download:"}
+    st.download_button(label, build, f"{stem}-{digest}.{suffix}", help=help, **options)

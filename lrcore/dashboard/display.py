@@ -1,6 +1,6 @@
 """Pieces that several pages show."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 import plotly.graph_objects as go
@@ -24,17 +24,34 @@ def lead(message: str) -> None:
     st.markdown(sentence(message))
 
 
+def error(message: str) -> None:
+    st.error(sentence(message), icon=":material/error:")
+
+
+def tabs(key: str, views: Mapping[str, Callable[..., object]], *arguments: object) -> None:
+    """Only the open tab is drawn, by calling its view with the arguments."""
+    for tab, draw in zip(
+        st.tabs(list(views), key=key, on_change="rerun"), views.values(), strict=True
+    ):
+        if tab.open:
+            with tab:
+                draw(*arguments)
+
+
+def expander(label: str, key: str, draw: Callable[[], object]) -> None:
+    """It is drawn only while it is open."""
+    with st.expander(label, key=key, on_change="rerun") as section:
+        if section.open:
+            draw()
+
+
 def remedies(finding: Finding, key: str) -> None:
     if finding.remedies:
         with st.container(horizontal=True):
-            for place, remedy in enumerate(finding.remedies):
+            for index, remedy in enumerate(finding.remedies):
                 apply = partial(session.workspace().change, **remedy.changes)
-                controls.action(
-                    sentence(remedy.label),
-                    apply,
-                    key=f"{key}:{place}",
-                    help="Changes the settings for you.",
-                )
+                hint = "Changes the settings for you."
+                controls.action(sentence(remedy.label), apply, hint, key=f"{key}:{index}")
 
 
 def alert(finding: Finding, key: str) -> None:
@@ -46,11 +63,11 @@ def alert(finding: Finding, key: str) -> None:
 
 def cautions(fit: Fit, *kinds: str) -> None:
     """What anyone who uses this fit must know first, and any findings of these kinds."""
-    urgent = [fit.ending] * (fit.ending.kind != "converged")
+    urgent = [] if fit.ending.kind == "converged" else [fit.ending]
     urgent += [each for each in fit.model_findings if each.kind in ("leakage", *kinds)]
     with st.container():
-        for place, finding in enumerate(urgent):
-            alert(finding, f"caution:{place}")
+        for index, finding in enumerate(urgent):
+            alert(finding, f"caution:{index}")
 
 
 def findings(found: Sequence[Finding], title: str) -> None:
@@ -58,12 +75,12 @@ def findings(found: Sequence[Finding], title: str) -> None:
     serious = [finding for finding in found if finding.severity != "note"][:_MOST_ALERTS]
     rest = [finding for finding in found if finding not in serious]
     with st.container():
-        for place, finding in enumerate(serious):
-            alert(finding, f"{title}:alert:{place}")
+        for index, finding in enumerate(serious):
+            alert(finding, f"{title}:alert:{index}")
         if rest:
             with st.expander(f"{title} ({len(rest)})", icon=":material/info:"):
-                for place, finding in enumerate(rest[:_MOST_FINDINGS]):
+                for index, finding in enumerate(rest[:_MOST_FINDINGS]):
                     st.markdown(sentence(finding.message))
-                    remedies(finding, f"{title}:note:{place}")
+                    remedies(finding, f"{title}:note:{index}")
                 if len(rest) > _MOST_FINDINGS:
                     st.caption(f"And {len(rest) - _MOST_FINDINGS:,} more of the same kinds.")

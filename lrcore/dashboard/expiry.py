@@ -20,14 +20,14 @@ def on_expiry(release: Callable[[], None]) -> None:
     context = get_script_run_ctx()
     if context is None or not runtime.exists():
         return
-    server, session = runtime.get_instance(), context.session_id
+    session = context.session_id
     patience = max(1, st.get_option("server.disconnectedSessionTTL"))
 
     def watch() -> None:
         missed = 0
         while missed <= _CHECKS:
             time.sleep(patience / _CHECKS)
-            missed = 0 if server.is_active_session(session) else missed + 1
+            missed = 0 if runtime.get_instance().is_active_session(session) else missed + 1
         release()
         gc.collect()
 

@@ -14,7 +14,9 @@ class Job(Generic[T]):
     """`key` says what the work is for, so that a result is never taken for another's."""
 
     def __init__(self, key: Hashable, work: Callable[[Monitor], T]) -> None:
-        self.key, self.monitor, self.done = key, Monitor(), threading.Event()
+        self.key = key
+        self.monitor = Monitor()
+        self.done = threading.Event()
         self._result: T | None = None
         self._error: Exception | None = None
         threading.Thread(target=self._run, args=(work,), daemon=True).start()

@@ -51,59 +51,40 @@ class Result:
 
 def result(current: Workspace) -> Result | None:
     """None while a large table waits for its Train button, which this draws."""
-    selection, key = current.selection, current.fit_key
-    job = current.job("fit", key)
-
-    def start() -> Job[Result]:
-        return current.start("fit", key, partial(_train, selection))
-
+    job = current.job("fit", current.fit_key)
+    start = partial(current.start, "fit", current.fit_key, partial(_train, current.selection))
     with st.container():
         if job is None and current.is_large:
             st.info(
                 "This model is large, so it trains when you ask. Nothing is trained for "
                 "these settings yet."
             )
-            controls.action(
-                "Train",
-                start,
-                type="primary",
-                icon=":material/play_arrow:",
-                help="Fit the model with these settings.",
-            )
+            hint = "Fit the model with these settings."
+            controls.action("Train", start, hint, type="primary", icon=":material/play_arrow:")
             return None
-        trained: Result = finish(
-            current, "fit", job or start(), limit=selection.settings.iteration_limit
-        )
+        limit = current.settings.iteration_limit
+        trained: Result = finish(current, "fit", job or start(), limit, stoppable=True)
         if trained.fit.stop == "stopped":
-            controls.action(
-                "Train again",
-                start,
-                icon=":material/replay:",
-                help="Start again, and run to the end.",
-            )
+            hint = "Start again, and run to the end."
+            controls.action("Train again", start, hint, icon=":material/replay:")
     current.memo("fit:recorded", trained, lambda: current.record(trained.fit))
     if not (reference := current.settings.reference):
         return trained
-    return current.memo(
-        "fit:reference",
-        (trained, str(reference)),
-        lambda: Result(trained.fit.with_reference(reference)),
-    )
+    key = (trained, str(reference))
+    return current.memo("fit:reference", key, lambda: Result(trained.fit.with_reference(reference)))
 
 
 def _train(selection: Selection, monitor: Monitor) -> Result:
     trained = Result(fit_selection(selection, monitor))
-    monitor.stage, monitor.run = "Checking the fit", None
+    monitor.stage = "Checking the fit"
+    monitor.run = None
     _ = trained.fit.findings, trained.importance  # worked out here, so that the page needn't wait
     return trained
 
 
 def model(current: Workspace, trained: Result) -> Model:
-    return current.memo(
-        "fit:model",
-        (trained, current.threshold),
-        lambda: trained.fit.model.with_threshold(current.threshold),
-    )
+    build = partial(trained.fit.model.with_threshold, current.threshold)
+    return current.memo("fit:model", (trained, current.threshold), build)
 
 
 def file_name(current: Workspace, ending: str) -> str:
@@ -117,15 +98,20 @@ def evaluate(selection: Selection, how: Scheme | Upload, monitor: Monitor) -> Ev
     return cross_validate(selection, how, monitor)
 
 
-def how_held_out(current: Workspace) -> Scheme | Upload:
-    how: Scheme | Upload = current.view.get("held_out", Scheme())
-    return how
+def how_held_out(current: Workspace) -> Scheme | Upload | None:
+    """None until the choice is complete."""
+    view = current.view
+    others = set(current.table.columns) - set(current.settings.targets)
+    if view.hold_out == "group":
+        return Scheme(group=view.group) if view.group in others else None
+    if view.hold_out == "order":
+        return Scheme(order=view.order) if view.order in others else None
+    return current.files.get("test") if view.hold_out == "test" else Scheme()
 
 
 def evaluation(current: Workspace, how: Scheme | Upload) -> Evaluation:
-    return computed(
-        current, "evaluation", (current.fit_key, how), partial(evaluate, current.selection, how)
-    )
+    work = partial(evaluate, current.selection, how)
+    return computed(current, "evaluation", (current.fit_key, how), work)
 
 
 def computed(current: Workspace, name: str, key: Hashable, work: Callable[[Monitor], T]) -> T:
@@ -136,37 +122,26 @@ def computed(current: Workspace, name: str, key: Hashable, work: Callable[[Monit
 
 
 def finish(
-    current: Workspace,
-    name: str,
-    job: Job[Any],
-    *,
-    limit: int | None = None,
-    stoppable: bool = False,
+    current: Workspace, name: str, job: Job[Any], limit: int = 0, *, stoppable: bool = False
 ) -> Any:
     """Show progress until the job ends. With an iteration `limit`, also the live loss curve."""
+    monitor = job.monitor
     if not job.done.wait(_PATIENCE):
         panel = st.empty()
         with panel.container():
-            bar = st.progress(0.0, job.monitor.stage)
-            if stoppable or limit is not None:
-                controls.action(
-                    "Stop",
-                    job.monitor.interrupt.set,
-                    icon=":material/stop:",
-                    help="Stop now, and keep the progress.",
-                )
-            curve = st.container(height=440, border=False).empty() if limit is not None else None
+            bar = st.progress(0.0, monitor.stage)
+            if stoppable:
+                hint = "Stop now, and keep the progress."
+                controls.action("Stop", monitor.interrupt.set, hint, icon=":material/stop:")
+            curve = st.container(height=440, border=False).empty() if limit else None
         tick = 0
         while not job.done.wait(_REFRESH):
             tick += 1
-            monitor, run = job.monitor, job.monitor.run
-            history = run.history[:] if run and curve else []
-            if history and curve and limit:
+            if curve and (run := monitor.run) and (history := run.history[:]):
+                steps = len(history)
                 # Newton ends long before its limit, so its bar creeps towards the end instead.
-                share = max(
-                    len(history) / limit, len(history) / (len(history) + 10) * (limit <= 100)
-                )
-                bar.progress(min(1.0, share), f"{monitor.stage}: iteration {len(history) - 1:,}")
+                share = steps / (min(limit, steps + 10) if limit <= 100 else limit)
+                bar.progress(min(1.0, share), f"{monitor.stage}: iteration {steps - 1:,}")
                 with curve:
                     display.chart(history_chart([(1, "Now", thinned(history))]), f"live:{tick}")
             else:

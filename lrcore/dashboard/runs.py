@@ -27,13 +27,17 @@ class PastRun:
 
     @classmethod
     def of(cls, number: int, settings: Settings, fit: Fit) -> "PastRun":
-        method = SOLVERS[settings.solver] + f", alpha {settings.alpha:g}" * (
-            settings.solver == "gd"
-        )
-        method += f", {PENALTIES[fit.penalty]}" + f" {fit.strength:g}" * (fit.penalty == "ridge")
+        method = SOLVERS[settings.solver]
+        if settings.solver == "gd":
+            method += f", alpha {settings.alpha:g}"
+        method += f", {PENALTIES[fit.penalty]}"
+        if fit.penalty == "ridge":
+            method += f" {fit.strength:g}"
         terms = count(len(fit.settings.features or ()), "column")
-        terms += f", {count(len(settings.crosses), 'cross', 'crosses')}" * bool(settings.crosses)
-        terms += f", {len(settings.binned)} binned" * bool(settings.binned)
+        if settings.crosses:
+            terms += f", {count(len(settings.crosses), 'cross', 'crosses')}"
+        if settings.binned:
+            terms += f", {len(settings.binned)} binned"
         return cls(number, settings, method, terms, fit.rows_used, thinned(fit.trained.run.history))
 
     @property

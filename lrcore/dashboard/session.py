@@ -13,6 +13,7 @@ from lrcore.errors import InputError
 from lrcore.features.cases import select
 from lrcore.samples import SAMPLES
 from lrcore.settings import Settings
+from lrcore.tables.options import Reading
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,6 +22,7 @@ class Refusal:
 
     name: str
     upload: Upload | None  # None where there is no room to keep it
+    reading: Reading
     reason: str
 
 
@@ -54,22 +56,24 @@ def refusal() -> Refusal | None:
     return _held().refusal
 
 
-def open_upload(upload: Upload, settings: Settings | None = None) -> None:
+def open_upload(
+    upload: Upload, settings: Settings | None = None, reading: Reading = Reading()
+) -> None:
     """If the file can't be read, the open workspace stays as it is."""
     held = _held()
     held.refusal = None
     if held.workspace:
         limits.ledger.hold(held.workspace, 0)  # about to go, so it mustn't crowd out its successor
     try:
-        held.workspace = Workspace(upload, settings)
+        held.workspace = Workspace(upload, settings, reading)
     except InputError as error:
         if held.workspace is None:
             raise
         held.workspace.hold_memory()
         size = len(upload.content)
         keep = not isinstance(error, limits.NoRoomError) and limits.ledger.has_room(size)
-        held.refusal = Refusal(upload.name, upload if keep else None, str(error))
-        limits.ledger.hold(held.refusal, size * keep)
+        held.refusal = Refusal(upload.name, upload if keep else None, reading, str(error))
+        limits.ledger.hold(held.refusal, size if keep else 0)
 
 
 def open_sample(name: str) -> None:
@@ -108,9 +112,8 @@ def _open_link() -> None:
         try:
             settings = Settings.model_validate_json(st.query_params["settings"])
             select(current.table, settings)
-            if not 0 <= (threshold := float(st.query_params.get("threshold", 0.5))) <= 1:
-                raise ValueError
-            current.settings = current.previous = settings
-            current.view["threshold"] = threshold
+            threshold = st.query_params.get("threshold", 0.5)
+            current.project = current.project.changed(settings=settings, threshold=threshold)
+            current.previous = settings
         except ValueError:
             say("This link's settings are damaged, so the sample opened with its own.")

@@ -1,11 +1,12 @@
 """What surrounds every page: the menu, the sidebar, and the handling of errors."""
 
+from contextlib import suppress
 from contextvars import ContextVar
 from pathlib import Path
 
 import streamlit as st
 
-from lrcore.dashboard import controls, faults, session
+from lrcore.dashboard import controls, display, faults, session
 from lrcore.dashboard.text import code, sentence
 from lrcore.dashboard.workspace import Workspace
 from lrcore.errors import InputError
@@ -47,12 +48,13 @@ def run(folder: Path) -> None:
     title = f"{page.url_path.title() or 'Data'} · lrcore"
     # A Material icon here would be fetched from Google.
     st.set_page_config(title, page_icon="📈", layout="wide", initial_sidebar_state=230)
-    current, token = session.workspace(), _pages.set(pages)
+    current = session.workspace()
+    token = _pages.set(pages)
     _sidebar(current)
     try:
         page.run()
     except Exception as error:
-        st.error(sentence(faults.describe(error)), icon=":material/error:")
+        display.error(faults.describe(error))
         _ways_out(current, page.url_path)
     finally:
         _pages.reset(token)
@@ -90,28 +92,19 @@ def lead_to(name: str, label: str) -> None:
 
 
 def _sidebar(current: Workspace) -> None:
-    upload, table = current.upload, current.table
+    table = current.table
+    target = ", ".join(map(code, current.settings.targets[:4]))
+    with suppress(InputError):  # the page says what is wrong
+        classes = current.selection.cases.target.classes
+        target += f" = {code(classes[1])}" if len(classes) == 2 else f" ({len(classes)} classes)"
+    size = f"{count(len(table), 'row')}, {count(len(table.columns), 'column')}"
     with st.sidebar:
-        target = ", ".join(map(code, current.settings.targets[:4]))
-        try:
-            classes = current.selection.cases.target.classes
-            target += (
-                f" = {code(classes[1])}" if len(classes) == 2 else f" ({len(classes)} classes)"
-            )
-        except InputError:
-            pass  # the page says what is wrong
-        size = f"{count(len(table), 'row')}, {count(len(table.columns), 'column')}"
         st.markdown(f"**Data**  \n{_data_name(current)}  \n:gray[{size}]\n\n**Target**  \n{target}")
-        if upload.sample:
-            with st.popover(
-                "Share", icon=":material/link:", help="A link to this sample with these settings."
-            ):
-                st.code(
-                    session.link(current, st.context.url or ""),
-                    language=None,
-                    wrap_lines=True,
-                    width=380,
-                )
+        if current.upload.sample:
+            hint = "A link to this sample with these settings."
+            with st.popover("Share", icon=":material/link:", help=hint):
+                link = session.link(current, st.context.url or "")
+                st.code(link, language=None, wrap_lines=True, width=380)
         else:
             st.caption("Your file is kept in memory until you close or refresh this tab.")
 
@@ -120,8 +113,6 @@ def _ways_out(current: Workspace, page: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         if current.previous != current.settings:
             hint = "Go back to the settings before this one."
-            controls.action(
-                "Undo the last change", lambda: current.restore(current.previous), help=hint
-            )
+            controls.action("Undo the last change", lambda: current.restore(current.previous), hint)
         if page not in ("", "data"):
             lead_to("data", "Check the data and target")

@@ -13,6 +13,6 @@ def sentence(message: str) -> str:
     """One of lrcore's messages, in which users' text stands between “ and ”."""
     parts = re.split("“([^”]*)”", message)
     return "".join(
-        code(part) if place % 2 else re.sub(r"([\\`*_\[\]<>#|~$:!&])", r"\\\1", part)
-        for place, part in enumerate(parts)
+        code(part) if index % 2 else re.sub(r"([\\`*_\[\]<>#|~$:!&])", r"\\\1", part)
+        for index, part in enumerate(parts)
     )

@@ -1,4 +1,4 @@
-"""One visitor's table, settings and results. Each upload gets a new one, so none go stale."""
+"""One visitor's project, table and results. Each upload gets a new one, so none go stale."""
 
 import hashlib
 import io
@@ -6,13 +6,14 @@ import itertools
 import weakref
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import IO, Any, TypeVar, cast
+from typing import IO, Any, Literal, TypeVar, cast
 
 import pyarrow as pa
 
 from lrcore import limits
 from lrcore.analysis.summaries import likely_target
 from lrcore.dashboard.jobs import Job
+from lrcore.dashboard.project import Project, Source, View, revised
 from lrcore.dashboard.runs import MOST_RUNS, PastRun
 from lrcore.errors import InputError
 from lrcore.features.cases import Selection, select
@@ -23,10 +24,12 @@ from lrcore.model import Model
 from lrcore.phrases import quoted
 from lrcore.settings import Settings
 from lrcore.solvers.run import Monitor
+from lrcore.spelling import name_key
 from lrcore.tables.options import Reading
 from lrcore.tables.reader import read
 
 T = TypeVar("T")
+Role = Literal["test", "to score", "model"]
 
 _TRAINING = {"solver", "penalty", "strength", "alpha", "iterations", "tolerance", "searched"}
 _LARGE_VALUES = 1_000_000  # rows × terms × classes
@@ -38,7 +41,6 @@ _serial = itertools.count()
 class Upload:
     name: str
     content: bytes
-    reading: Reading = Reading()
     sample: str | None = None
 
     @cached_property
@@ -54,14 +56,19 @@ class Upload:
 
 
 class Workspace:
-    def __init__(self, upload: Upload, settings: Settings | None = None) -> None:
-        self.upload, self.serial = upload, next(_serial)
-        self.table = read(upload.stream(), upload.reading)
+    def __init__(
+        self, upload: Upload, settings: Settings | None = None, reading: Reading = Reading()
+    ) -> None:
+        self.upload = upload
+        self.serial = next(_serial)
+        self.table = read(upload.stream(), reading)
         if settings is None or not set(settings.targets) <= set(self.table.columns):
             settings = Settings(target=likely_target(self.table))
-        self.settings, self.previous = settings, settings
+        source = Source(name=upload.name, digest=upload.digest, sample=upload.sample)
+        self.project = Project(source=source, reading=reading, settings=settings)
+        self.previous = settings
+        self.files: dict[Role, Upload] = {}
         self.runs: list[PastRun] = []
-        self.view: dict[str, Any] = {}  # choices that change what is shown, and not the model
         self.actions: dict[str, Callable[[], object]] = {}  # what the widgets do
         self._memos: dict[str, tuple[Hashable, Any]] = {}
         self._jobs: dict[str, Job[Any]] = {}
@@ -70,49 +77,51 @@ class Workspace:
 
     def hold_memory(self) -> None:
         """The files, the table, and as much again for the design matrix of the current fit."""
-        files = [self.upload, *(each for each in self.view.values() if isinstance(each, Upload))]
+        files = [self.upload, *self.files.values()]
         limits.ledger.hold(self, sum(len(each.content) for each in files) + 2 * self.table.nbytes)
 
-    # Settings
+    def keep(self, role: Role, upload: Upload) -> None:
+        with limits.ledger.reserve("Keeping this file", len(upload.content)):
+            self.files[role] = upload
+            self.hold_memory()
+
+    # The project
+
+    @property
+    def settings(self) -> Settings:
+        return self.project.settings
+
+    @property
+    def view(self) -> View:
+        return self.project.view
+
+    @property
+    def threshold(self) -> float:
+        return self.project.threshold
+
+    def set_threshold(self, threshold: float) -> None:
+        self.project = self.project.changed(threshold=threshold)
+
+    def show(self, **changes: Any) -> None:
+        self.project = self.project.changed(view=self.view.changed(**changes))
 
     def change(self, **changes: Any) -> None:
-        """Change some settings, and drop whatever that leaves without a meaning."""
-        old = self.settings
-        for name in {"kinds", "reference"} & set(changes):
-            changes[name] = getattr(old, name) | changes[name]
-        if "merge" in changes:
-            merged = {name: old.merge.get(name, {}) | new for name, new in changes["merge"].items()}
-            changes["merge"] = old.merge | merged
-        if changes.get("solver", old.solver) != old.solver:
-            changes = {"iterations": None, "tolerance": None} | changes
-        new = old.changed(**changes)
-        if new.target != old.target:
-            features = new.features and (*new.features, *old.targets[: len(old.targets) == 1])
-            new = new.changed(positive=None, reference={}, features=features, searched=False)
-            new = new.changed(penalty="auto") if new.penalty == "firth" else new
-        self.restore(_without_clashes(new, old))
+        self.restore(revised(self.settings, changes))
 
     def use(self, features: Sequence[str], dropping: Collection[str]) -> None:
         """These main effects. A dropped column's crosses and bins go with it."""
         self.change(features=features, **self.settings.terms_without(dropping))
 
-    def keep(self, name: str, upload: Upload) -> None:
-        """A second file, such as one to score."""
-        with limits.ledger.reserve("Keeping this file", len(upload.content)):
-            self.view[name] = upload
-            self.hold_memory()
-
     def restore(self, settings: Settings) -> None:
-        if (settings.target, settings.positive) != (self.settings.target, self.settings.positive):
-            for name in ("threshold", "alarm", "miss"):
-                self.view.pop(name, None)
         if settings != self.settings:
-            self.previous, self.settings = self.settings, settings
+            self.previous = self.settings
+            self.project = self.project.with_settings(settings)
 
     def adopt(self, model: Model) -> None:
         """A saved model's settings, for this table."""
         used = {*model.kinds, *model.settings.targets, *filter(None, [model.settings.counts])}
-        if absent := [name for name in sorted(used) if not self._has(name)]:
+        present = set(map(name_key, self.table.columns))
+        if absent := [name for name in sorted(used) if name_key(name) not in present]:
             raise InputError(
                 f"That model's settings need {quoted(absent)}, which this table lacks."
             )
@@ -124,17 +133,7 @@ class Workspace:
         positive = model.classes[1] if model.target.is_binary else None
         settings = model.settings.changed(kinds=model.settings.kinds | differing, positive=positive)
         self.restore(select(self.table, settings).settings)
-        self.view["threshold"] = model.threshold
-
-    def _has(self, name: str) -> bool:
-        try:
-            return bool(self.table[name])
-        except InputError:
-            return False
-
-    @property
-    def threshold(self) -> float:
-        return float(self.view.get("threshold", 0.5))
+        self.set_threshold(model.threshold)
 
     # What follows from the settings
 
@@ -205,27 +204,6 @@ class Workspace:
     def comparable_runs(self) -> list[PastRun]:
         """The latest first."""
         return [run for run in self.runs if run.settings.target == self.settings.target]
-
-
-def _without_clashes(new: Settings, old: Settings) -> Settings:
-    counts = None if new.counts in new.targets else new.counts
-    gone = {*new.targets, counts}
-    retyped = {name for name, kind in new.kinds.items() if old.kinds.get(name) != kind}
-    crosses = [pair for pair in new.crosses if not gone & set(pair)]
-    features = new.features and [name for name in new.features if name not in gone]
-    if new.features is not None and not features and not crosses and new.target != old.target:
-        features = None
-    pooling_changed = (new.min_count, new.merge) != (old.min_count, old.merge)
-    return new.changed(
-        counts=counts,
-        features=features,
-        crosses=crosses,
-        binned=[name for name in new.binned if name not in gone | retyped],
-        reference={}
-        if pooling_changed
-        else {n: v for n, v in new.reference.items() if n not in retyped},
-        searched=new.searched and bool(crosses or new.binned),
-    )
 
 
 def _stop_all(jobs: Mapping[str, Job[Any]]) -> None:

@@ -121,7 +121,7 @@ def test_no_slider_position_overflows():
 )
 def test_the_decision_chart_suits_its_features_and_replays(x, y, kinds):
     app = start(sample="penguins")
-    workspace(app).view |= {"x": x, "y": y}
+    workspace(app).show(x=x, y=y or "")
     last = charts(app.switch_page("pages/train.py").run())["decision"]
     assert {trace["type"] for trace in last["data"]} == kinds
     labelled(app.select_slider, "Replay").set_value(1).run()
@@ -148,7 +148,7 @@ def test_a_bad_target_is_explained_and_can_be_undone():
 def test_changing_the_target_drops_what_it_makes_meaningless():
     current = Workspace(Upload("a.csv", SAMPLES["churn"].content()), SAMPLES["churn"].settings)
     current.change(positive="no", penalty="firth")
-    current.view["threshold"] = 0.2
+    current.set_threshold(0.2)
     current.change(target="contract")
     assert (current.settings.crosses, current.settings.positive, current.threshold) == (
         (),

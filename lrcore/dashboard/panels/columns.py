@@ -17,37 +17,27 @@ _KINDS = list(get_args(Kind))
 
 
 def editor(current: Workspace) -> None:
-    settings, table = current.settings, current.table
-    names, used = list(table.columns), _used(current)
+    table = current.table
+    names = list(table.columns)
+    used = _used(current)
     rows = []
     for name, column in table.columns.items():
-        kind = settings.kinds.get(name, column.guess.feature_kind)
+        kind = current.settings.kinds.get(name, column.guess.feature_kind)
         summary = current.memo(f"column:{name}", kind, partial(summarise_column, table, name, kind))
-        role = (
-            "The target"
-            if name in settings.targets
-            else "The row counts"
-            if name == settings.counts
-            else ""
-        )
-        why_not = (
-            f"Left out: {column.guess.unusable}" if column.guess.unusable else "Left out by you"
-        )
-        note = role or ("" if name in used else why_not)
+        note = _note(current, name, name in used)
         rows.append(
             (name in used, name, kind, summary.distinct, summary.blanks, summary.bars, note)
         )
     frame = pd.DataFrame(
         rows, columns=["Use", "Column", "Kind", "Distinct", "Blanks", "Distribution", "Note"]
     )
-    key = f"columns#{current.serial}#{current.view.get('edits', 0)}"
+    key = f"columns#{current.serial}#{st.session_state.setdefault('edits', 0)}"
 
     def apply() -> None:
         edits = {
             names[int(row)]: edit for row, edit in st.session_state[key]["edited_rows"].items()
         }
-        # A new key gives a fresh editor, with no edits pending.
-        current.view["edits"] = current.view.get("edits", 0) + 1
+        st.session_state["edits"] += 1  # a new key gives a fresh editor, with no edits pending
         current.change(kinds={name: edit["Kind"] for name, edit in edits.items() if "Kind" in edit})
         _set_use(current, {name: edit["Use"] for name, edit in edits.items() if "Use" in edit})
 
@@ -74,45 +64,47 @@ def editor(current: Workspace) -> None:
             "Note": config.TextColumn(width="large"),
         },
     )
+    _change_many(current)
 
 
-def change_many(current: Workspace) -> None:
+def preview(current: Workspace) -> None:
+    rows = current.memo("preview", 0, lambda: current.table.rows(slice(200)))
+    st.dataframe(rows, hide_index=True, placeholder="")
+
+
+def _note(current: Workspace, name: str, is_used: bool) -> str:
+    if name in current.settings.targets:
+        return "The target"
+    if name == current.settings.counts:
+        return "The row counts"
+    if is_used:
+        return ""
+    reason = current.table[name].guess.unusable
+    return f"Left out: {reason}" if reason else "Left out by you"
+
+
+def _change_many(current: Workspace) -> None:
     names = [name for name in current.table.columns if name not in current.settings.targets]
-    with st.popover(
-        "Change many at once",
-        icon=":material/edit:",
-        help="Set the kind or the use of several columns.",
-    ):
+    hint = "Set the kind or the use of several columns."
+    with st.popover("Change many at once", icon=":material/edit:", help=hint):
         hint = "Leave this empty to change all those in use."
+        key = f"many#{current.serial}"
         picked = st.multiselect(
-            "Columns to change",
-            names,
-            placeholder="All in use",
-            help=hint,
-            key=f"many#{current.serial}",
+            "Columns to change", names, placeholder="All in use", help=hint, key=key
         )
         chosen = picked or sorted(_used(current))
-        actions = {
-            "Make categories": (
-                partial(current.change, kinds=dict.fromkeys(chosen, "category")),
-                "A weight for each value.",
-            ),
-            "Make numbers": (
-                partial(current.change, kinds=dict.fromkeys(chosen, "number")),
-                "One weight for the column.",
-            ),
-            "Use": (
-                partial(_set_use, current, dict.fromkeys(chosen, True)),
-                "Put them in the model.",
-            ),
-            "Leave out": (
-                partial(_set_use, current, dict.fromkeys(chosen, False)),
-                "Take them out of the model.",
-            ),
-        }
+
+        def make(kind: Kind) -> None:
+            current.change(kinds=dict.fromkeys(chosen, kind))
+
+        def use(wanted: bool) -> None:
+            _set_use(current, dict.fromkeys(chosen, wanted))
+
         with st.container(horizontal=True):
-            for label, (run, hint) in actions.items():
-                controls.action(label, run, help=hint)
+            controls.action("Make categories", lambda: make("category"), "A weight for each value.")
+            controls.action("Make numbers", lambda: make("number"), "One weight for the column.")
+            controls.action("Use", lambda: use(True), "Put them in the model.")
+            controls.action("Leave out", lambda: use(False), "Take them out of the model.")
 
 
 def _used(current: Workspace) -> set[str]:
@@ -122,7 +114,5 @@ def _used(current: Workspace) -> set[str]:
 def _set_use(current: Workspace, use: Mapping[str, bool]) -> None:
     if use:
         before = features_of(current.table, current.settings)
-        current.use(
-            [name for name in current.table.columns if use.get(name, name in before)],
-            dropping=[n for n in use if not use[n]],
-        )
+        kept = [name for name in current.table.columns if use.get(name, name in before)]
+        current.use(kept, dropping=[name for name in use if not use[name]])

@@ -33,9 +33,8 @@ def first_rows(current: Workspace) -> tuple[pd.DataFrame, pd.DataFrame, int]:
     def encode() -> tuple[pd.DataFrame, pd.DataFrame, int]:
         selection = current.selection
         raw = current.table.rows(selection.positions[:_ROWS])[list(selection.cases.values)]
-        return raw, *summaries.encoded_rows(
-            learned(current)[1], selection.cases[:_ROWS], _MOST_COLUMNS
-        )
+        _, encoder = learned(current)
+        return raw, *summaries.encoded_rows(encoder, selection.cases[:_ROWS], _MOST_COLUMNS)
 
     return current.memo("first rows", current.terms_key, encode)
 
@@ -59,7 +58,9 @@ def vectors(current: Workspace) -> None:
     if not categories:
         st.info("No category is in use, so there is nothing to one-hot encode.")
         return
-    name = controls.pick("Category", "vectors", categories, width=320, help="Whose levels to show.")
+    name = controls.pick(
+        "Category", "encoded_category", categories, "Whose levels to show.", width=320
+    )
     factor = categories[name]
     st.dataframe(_ones_marked(summaries.one_hot_vectors(factor, _MOST_LEVELS)), width="content")
     if len(factor.levels) > _MOST_LEVELS:
@@ -73,14 +74,11 @@ def heat_maps(current: Workspace) -> None:
             "Add a cross above, or press Suggest, to see the target's rate in each of its cells."
         )
     if len(crosses) > _MOST_HEAT_MAPS:
-        crosses = [
-            controls.pick(
-                "Cross", "heat map", crosses, format_func=" × ".join, help="Which cross to draw."
-            )
-        ]
-    for place, pair in enumerate(crosses):
+        hint = "Which cross to draw."
+        crosses = [controls.pick("Cross", "heat_map", crosses, hint, format_func=" × ".join)]
+    for index, pair in enumerate(crosses):
         st.markdown(" × ".join(map(code, pair)))
-        picture(current, pair, f"cross:{place}")
+        picture(current, pair, f"cross:{index}")
 
 
 def picture(current: Workspace, names: tuple[str, ...], key: str) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from lrcore.analysis.evaluation import Evaluation
+from lrcore.analysis.evaluation import Evaluation, Scheme
 from lrcore.dashboard import controls, results
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.workspace import Workspace
@@ -35,50 +35,32 @@ def offer(current: Workspace, model: Model, version: str, trained: Result | None
     """Without `trained`, the model is a saved one, and only its scoring code can be made."""
     with st.container(horizontal=True, vertical_alignment="bottom"):
         everything = st.container(width="content")
-        dialect = controls.view(
-            st.selectbox,
-            "SQL dialect",
-            "dialect",
-            "sqlite",
-            options=list(DIALECTS),
-            format_func=DIALECTS.get,
-            width=180,
-            help="The database that will run the query.",
+        hint = "The database that will run the query."
+        dialect = controls.pick(
+            "SQL dialect", "dialect", DIALECTS, hint, format_func=DIALECTS.get, width=180
         )
-        table = controls.view(
-            st.text_input,
-            "SQL table",
-            "table",
-            "data",
-            width=220,
-            help="The table to score, such as sales.customers.",
-        )
+        hint = "The table to score, such as sales.customers."
+        table = controls.view(st.text_input, "SQL table", "sql_table", hint, width=220)
     table = ".".join(part for part in table.strip().split(".") if part) or "data"
     builds: dict[str, Build] = {"model.json": model.to_json, "model.py": model.to_python}
     builds["model.sql"] = partial(model.to_sql, table, dialect)
     if trained:
         builds |= _about_the_fit(current, trained)
     state = version, model.threshold, dialect, table, results.how_held_out(current)
+
+    def whole() -> bytes:
+        return zipped({name: build() for name, build in builds.items()})
+
     with everything:
+        file = results.file_name(current, "lrcore.zip")
         controls.download(
-            "Everything (zip)",
-            lambda: zipped({name: build() for name, build in builds.items()}),
-            results.file_name(current, "lrcore.zip"),
-            state,
-            type="primary",
-            help="All the files below.",
+            "Everything (zip)", whole, file, state, "All the files below.", type="primary"
         )
     for name, (label, about) in _ABOUT.items():
         if name in builds:
             with st.container(horizontal=True, vertical_alignment="center"):
-                controls.download(
-                    label,
-                    builds[name],
-                    results.file_name(current, name),
-                    state,
-                    help=about,
-                    width=190,
-                )
+                file = results.file_name(current, name)
+                controls.download(label, builds[name], file, state, about, width=190)
                 st.caption(about)
     if trained:
         with st.expander("Show the code to refit"):
@@ -86,12 +68,9 @@ def offer(current: Workspace, model: Model, version: str, trained: Result | None
 
 
 def _about_the_fit(current: Workspace, trained: Result) -> dict[str, Build]:
-    fit, upload, threshold, how = (
-        trained.fit,
-        current.upload,
-        current.threshold,
-        results.how_held_out(current),
-    )
+    fit = trained.fit
+    project = current.project
+    how = results.how_held_out(current) or Scheme()
     job = current.job("evaluation", (current.fit_key, how))
 
     def held_out() -> Evaluation | str:
@@ -103,7 +82,7 @@ def _about_the_fit(current: Workspace, trained: Result) -> dict[str, Build]:
             return str(error)
 
     return {
-        "report.html": lambda: report(fit, held_out(), upload.name, threshold),
+        "report.html": lambda: report(fit, held_out(), project.source.name, project.threshold),
         "weights.csv": partial(weights_csv, fit),
-        "refit.py": partial(recipe, fit, upload.name, upload.reading, threshold),
+        "refit.py": partial(recipe, fit, project.source.name, project.reading, project.threshold),
     }

@@ -7,65 +7,44 @@ import streamlit as st
 
 from lrcore.analysis.evaluation import Evaluation, Scheme
 from lrcore.analysis.verdict import METRIC_NAMES
-from lrcore.dashboard import controls, results
+from lrcore.charts.evaluation import CURVES
+from lrcore.charts.training import held_out_chart
+from lrcore.dashboard import controls, display, results
 from lrcore.dashboard.runs import PastRun
 from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.features.cases import select
+from lrcore.features.target import Target
 from lrcore.solvers.run import Monitor
 from lrcore.tables.table import Table
 
-_WAYS = {
-    "At random": "Shuffled folds, or one split on a large table.",
-    "By group": "Keeps each customer's, patient's or site's rows together.",
-    "By time": "Predicts later rows from earlier ones.",
-    "A second file": "Trains on this table, and tests on another.",
+_WAYS = {"random": "At random", "group": "By group", "order": "By time", "test": "A second file"}
+_HINTS = {
+    "random": "Shuffled folds, or one split on a large table.",
+    "group": "Keeps each customer's, patient's or site's rows together.",
+    "order": "Predicts later rows from earlier ones.",
+    "test": "Trains on this table, and tests on another.",
 }
 
 
-def choose(current: Workspace) -> Scheme | Upload | None:
-    """None until the choice is complete."""
-    columns = {
-        name: column
-        for name, column in current.table.columns.items()
-        if name not in current.settings.targets
-    }
-    how: Scheme | Upload | None
+def choose(current: Workspace) -> None:
+    table = current.table
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        hint = " ".join(f"{way}: {what[0].lower()}{what[1:]}" for way, what in _WAYS.items())
-        way = controls.view(
-            controls.one_of, "Hold rows out", "way", "At random", options=list(_WAYS), help=hint
-        )
-        if way == "At random":
-            how = Scheme()
-        elif way == "A second file":
-            controls.uploader(
-                "Test file",
-                partial(current.keep, "test file"),
-                help="It needs the same columns, and the target.",
+        hint = " ".join(f"{_WAYS[way]}: {what.lower()}" for way, what in _HINTS.items())
+        box = partial(controls.one_of, options=list(_WAYS), format_func=_WAYS.get)
+        way = controls.view(box, "Hold rows out", "hold_out", hint)
+        if way == "test":
+            hint = "It needs the same columns, and the target."
+            controls.uploader("Test file", partial(current.keep, "test"), hint)
+            if file := current.files.get("test"):
+                st.caption(code(file.name))
+        elif way != "random":
+            names = [name for name in table.columns if name not in current.settings.targets]
+            if way == "order":
+                names = [name for name in names if table[name].guess.kind != "category"]
+            controls.view(
+                st.selectbox, "Column", way, _HINTS[way], options=names, index=None, width=260
             )
-            if how := current.view.get("test file"):
-                st.caption(code(how.name))
-        else:
-            by_time = way == "By time"
-            names = [
-                name
-                for name, column in columns.items()
-                if not by_time or column.guess.kind != "category"
-            ]
-            name = controls.view(
-                st.selectbox,
-                "Column",
-                way,
-                None,
-                options=names,
-                index=None,
-                width=260,
-                help=_WAYS[way],
-            )
-            how = None if name is None else Scheme(order=name) if by_time else Scheme(group=name)
-    current.view["held_out"] = how or Scheme()
-    return how
 
 
 def headline(evaluation: Evaluation) -> None:
@@ -77,7 +56,8 @@ def headline(evaluation: Evaluation) -> None:
     }
     cards = st.container(horizontal=True)
     for name, row in evaluation.metrics.iterrows():
-        form, card = ".1%" if name == "accuracy" else ".3f", cards.container(border=True, gap=None)
+        form = ".1%" if name == "accuracy" else ".3f"
+        card = cards.container(border=True, gap=None)
         card.metric(METRIC_NAMES[name], f"{row['value']:{form}}", help=hints[name])
         card.caption(
             f"95%: {row['ci_low']:{form}} to {row['ci_high']:{form}}  \nGuessing: "
@@ -85,8 +65,22 @@ def headline(evaluation: Evaluation) -> None:
         )
 
 
+def curves(evaluation: Evaluation, target: Target) -> None:
+    cells = [*st.columns(2), *st.columns(2)]
+    for cell, (name, draw) in zip(cells, CURVES.items(), strict=True):
+        with cell:
+            st.markdown(f"**{name}**")
+            display.chart(draw(evaluation.curves, target), name)
+
+
+def loss_by_iteration(evaluation: Evaluation) -> None:
+    display.chart(held_out_chart(evaluation.history), "held-out loss")
+    st.caption("From the first of the fits. A held-out loss that turns upwards is overfitting.")
+
+
 def compare(current: Workspace, how: Scheme | Upload, evaluation: Evaluation) -> None:
-    runs, key = current.comparable_runs, how.digest if isinstance(how, Upload) else how
+    runs = current.comparable_runs
+    key = how.digest if isinstance(how, Upload) else how
     runs[0].scores = {key: evaluation.metrics["value"]}
     waiting = [run for run in runs if key not in run.scores]
     hint = "Refit them on the same folds, which takes a while on a table this large."
@@ -108,11 +102,8 @@ def compare(current: Workspace, how: Scheme | Upload, evaluation: Evaluation) ->
     )
     with st.container(horizontal=True):
         for run in runs[1:]:
-            controls.action(
-                f"Restore run {run.number}",
-                partial(current.restore, run.settings),
-                help="Go back to its settings.",
-            )
+            restore = partial(current.restore, run.settings)
+            controls.action(f"Restore run {run.number}", restore, "Go back to its settings.")
 
 
 def _scores(table: Table, run: PastRun, how: Scheme | Upload, monitor: Monitor) -> pd.Series:

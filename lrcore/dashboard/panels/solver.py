@@ -1,6 +1,5 @@
 """The solver's controls, and its formulas."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import streamlit as st
@@ -13,15 +12,17 @@ from lrcore.settings import Solver
 
 def _one_two_five(lowest: int, highest: int) -> list[float]:
     """A log scale of round numbers, from 10^lowest to 10^highest."""
-    return [
-        float(f"{digit}e{power}") for power in range(lowest, highest + 1) for digit in (1, 2, 5)
-    ][:-2]
+    below = [float(f"{digit}e{power}") for power in range(lowest, highest) for digit in (1, 2, 5)]
+    return [*below, 10.0**highest]
 
 
-_ALPHAS = _one_two_five(-4, 2)
-_ITERATIONS = [1, 2, 3, 4, 5, 7, *map(int, _one_two_five(1, 5))]
-_TOLERANCES = [0.0, *(float(f"1e{power}") for power in range(-12, 0))]
-_STRENGTHS = [0.0, *_one_two_five(-3, 4)]
+# Each slider's steps, and how it shows 0.
+_SLIDERS: dict[str, tuple[list[float], str]] = {
+    "alpha": (_one_two_five(-4, 2), "0"),
+    "iterations": ([1, 2, 3, 4, 5, 7, *map(int, _one_two_five(1, 5))], "0"),
+    "tolerance": ([0.0, *(float(f"1e{power}") for power in range(-12, 0))], "off"),
+    "strength": ([0.0, *_one_two_five(-3, 4)], "from the data"),
+}
 _PENALTIES = {"auto": "Auto", "none": "None", "ridge": "Ridge", "firth": "Firth"}
 _STEPS: dict[Solver, tuple[str, str]] = {
     "gd": (
@@ -44,87 +45,50 @@ _STEPS: dict[Solver, tuple[str, str]] = {
 
 def choose(current: Workspace) -> None:
     settings = current.settings
-    slider = partial(_slider, current)
+
+    def slider(label: str, name: str, value: float, hint: str, unused: str = "") -> None:
+        """`unused` says why the slider is off. Its steps make room for a value from a link."""
+        steps, zero = _SLIDERS[name]
+        controls.bound(
+            st.select_slider,
+            f"{label}: {unused}" if unused else label,
+            value,
+            lambda new: current.change(**{name: None if name == "strength" and not new else new}),
+            hint,
+            options=sorted({*steps, value}),
+            disabled=bool(unused),
+            key=name,
+            format_func=lambda step: f"{step:,g}" if step else zero,
+        )
+
     with st.container(horizontal=True, gap="medium"):
-        controls.setting(
-            controls.one_of,
-            "Solver",
-            "solver",
-            options=list(SOLVERS),
-            format_func=SOLVERS.get,
-            help="All minimise the same loss. Newton gets there in a few steps.",
-        )
+        hint = "All minimise the same loss. Newton gets there in a few steps."
+        box = partial(controls.one_of, options=list(SOLVERS), format_func=SOLVERS.get)
+        controls.setting(box, "Solver", "solver", hint)
         is_binary = current.selection.cases.target.is_binary
-        controls.setting(
-            controls.one_of,
-            "Penalty",
-            "penalty",
-            format_func=_PENALTIES.get,
-            options=[
-                name
-                for name in _PENALTIES
-                if name != "firth" or is_binary or name == settings.penalty
-            ],
-            help="Auto uses none where that has a finite answer, and ridge where it doesn't. "
-            "Firth corrects the bias of small samples.",
+        names = [
+            name for name in _PENALTIES if name != "firth" or is_binary or name == settings.penalty
+        ]
+        hint = (
+            "Auto uses none where that has a finite answer, and ridge where it doesn't. "
+            "Firth corrects the bias of small samples."
         )
+        box = partial(controls.one_of, options=names, format_func=_PENALTIES.get)
+        controls.setting(box, "Penalty", "penalty", hint)
     alpha, iterations, tolerance, strength = st.columns([1.4, 1, 1, 1.1], gap="medium")
     with alpha:
         unused = "" if settings.solver == "gd" else "Newton needs none"
-        slider(
-            "Alpha (learning rate)",
-            "alpha",
-            settings.alpha,
-            _ALPHAS,
-            "How far each step of gradient descent goes.",
-            unused,
-        )
+        hint = "How far each step of gradient descent goes."
+        slider("Alpha (learning rate)", "alpha", settings.alpha, hint, unused)
     with iterations:
-        slider(
-            "Iterations",
-            "iterations",
-            settings.iteration_limit,
-            _ITERATIONS,
-            "The most steps to take.",
-        )
+        slider("Iterations", "iterations", settings.iteration_limit, "The most steps to take.")
     with tolerance:
         hint = "Stop once the gradient, or Newton's decrement, is this small."
-        slider("Tolerance", "tolerance", settings.stopping_tolerance, _TOLERANCES, hint, zero="off")
+        slider("Tolerance", "tolerance", settings.stopping_tolerance, hint)
     with strength:
         unused = "" if settings.penalty == "ridge" else "for Ridge only"
         hint = "How hard the weights are pulled towards zero."
-        slider(
-            "Strength (λ)",
-            "strength",
-            settings.strength or 0.0,
-            _STRENGTHS,
-            hint,
-            unused,
-            zero="from the data",
-        )
-
-
-def _slider(
-    current: Workspace,
-    label: str,
-    name: str,
-    value: float,
-    steps: Sequence[float],
-    hint: str,
-    unused: str = "",
-    zero: str = "0",
-) -> None:
-    controls.bound(
-        st.select_slider,
-        f"{label}: {unused}" if unused else label,
-        value,
-        lambda new: current.change(**{name: new or None if name == "strength" else new}),
-        options=controls.with_value(steps, value),
-        disabled=bool(unused),
-        help=hint,
-        key=name,
-        format_func=lambda step: f"{step:,g}" if step else zero,
-    )
+        slider("Strength (λ)", "strength", settings.strength or 0.0, hint, unused)
 
 
 def formulas(solver: Solver, is_binary: bool, penalty: str) -> None:
@@ -134,7 +98,8 @@ def formulas(solver: Solver, is_binary: bool, penalty: str) -> None:
         if is_binary
         else r"p_{ik} = \frac{e^{x_i \cdot w_k}}{\sum_j e^{x_i \cdot w_j}}"
     )
-    added, slope, bend = {
+    # What the penalty adds to the loss, and to its first and second derivatives.
+    added, first, second = {
         "none": ("", "", ""),
         "firth": (r" - \tfrac12 \log\det X^\top D X", r" - X^\top h\,(\tfrac12 - p)", ""),
     }.get(penalty, (r" + \tfrac{\lambda}{2}\lVert w\rVert^2", r" + \lambda w", r" + \lambda I"))
@@ -143,11 +108,11 @@ def formulas(solver: Solver, is_binary: bool, penalty: str) -> None:
     model.latex(rf"L = \frac1n\Big(-\sum_i \log P(y_i \mid x_i){added}\Big)")
     update, why = _STEPS[solver]
     step.caption("One iteration")
-    step.latex(rf"\nabla L = \tfrac1n\big(X^\top (p - y){slope}\big)")
+    step.latex(rf"\nabla L = \tfrac1n\big(X^\top (p - y){first}\big)")
     if solver != "gd":
         curvature = "p(1 - p)" if is_binary else r"p_j(\delta_{jk} - p_k)"
         step.latex(
-            rf"H{'' if is_binary else '_{jk}'} = \tfrac1n\big(X^\top D X{bend}\big),\quad "
+            rf"H{'' if is_binary else '_{jk}'} = \tfrac1n\big(X^\top D X{second}\big),\quad "
             rf"D = \mathrm{{diag}}\,{curvature}"
         )
     step.latex(update)

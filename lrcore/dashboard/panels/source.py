@@ -1,14 +1,13 @@
 """Where the data comes from, and how its file was read."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from lrcore.dashboard import controls, session
-from lrcore.dashboard.text import code, sentence
+from lrcore.dashboard import controls, display, session
+from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.model import load
 from lrcore.phrases import count, on_lines, quote
@@ -40,7 +39,7 @@ def choose(current: Workspace) -> None:
     own, sample = st.columns(2, gap="medium")
     with own:
         hint = "CSV, TSV, text, .xlsx or .parquet, with a row for each case."
-        controls.uploader("Upload your table", session.open_upload, help=hint)
+        controls.uploader("Upload your table", session.open_upload, hint)
     with sample:
         controls.bound(
             st.selectbox,
@@ -57,17 +56,14 @@ def choose(current: Workspace) -> None:
             st.caption(SAMPLES[current.upload.sample].shows)
     with st.container():
         if refused := session.refusal():
-            st.error(
-                f"{code(refused.name)} was not loaded. {sentence(refused.reason)}",
-                icon=":material/error:",
-            )
+            display.error(f"{quote(refused.name)} was not loaded. {refused.reason}")
         if refused and refused.upload:
             with st.expander("Say how to read it"):
-                _overrides(current, refused.upload, Reading(), (), "refused")
+                _overrides(current, refused.upload, refused.reading)
 
 
 def how_it_was_read(current: Workspace) -> None:
-    table, reading = current.table, current.table.reading
+    reading = current.table.reading
     decided = ["Parquet"]
     if reading.delimiter:
         form = (
@@ -81,41 +77,40 @@ def how_it_was_read(current: Workspace) -> None:
             f"header on line {line}" if reading.header else "no header",
         ]
     with st.expander(f":gray[How the file was read: {', '.join(decided)}]", key="reading"):
-        _overrides(current, current.upload, reading, table.sheets, "open")
+        _overrides(current, current.upload, current.project.reading)
 
 
-def _overrides(
-    current: Workspace, upload: Upload, decided: Reading, sheets: Sequence[str], key: str
-) -> None:
+def _overrides(current: Workspace, upload: Upload, asked: Reading) -> None:
+    is_open = upload is current.upload
+    decided = current.table.reading if is_open else Reading()
+    sheets = current.table.sheets if is_open else ()
+    key = "open" if is_open else "refused"
+
     def read_again(name: str, value: Any) -> None:
-        session.open_upload(replace(upload, reading=replace(upload.reading, **{name: value})))
+        session.open_upload(upload, reading=replace(asked, **{name: value}))
         reopened = session.workspace()
-        if upload is current.upload and list(reopened.table.columns) == list(current.table.columns):
+        if is_open and list(reopened.table.columns) == list(current.table.columns):
             reopened.restore(current.settings)
 
     def choice(name: str, label: str, names: dict[Any, str], hint: str) -> None:
         found = names.get(getattr(decided, name))
-        values = {f"Automatic ({found})" if found else "Automatic": None} | {
-            text: value for value, text in names.items()
-        }
-        chosen = next(
-            text for text, value in values.items() if value == getattr(upload.reading, name)
-        )
+        texts = {None: f"Automatic ({found})" if found else "Automatic"} | names
+        values = {text: value for value, text in texts.items()}
+        box = partial(st.selectbox, options=list(values), width=210)
+        chosen = texts[getattr(asked, name)]
         controls.bound(
-            st.selectbox,
+            box,
             label,
             chosen,
             lambda text: read_again(name, values[text]),
-            options=list(values),
+            hint,
             key=f"{key}:{name}",
-            help=hint,
-            width=210,
         )
 
     with st.container(horizontal=True):
         if sheets:
             choice(
-                "sheet", "Sheet", {name: name for name in sheets}, "Which sheet holds the table."
+                "sheet", "Sheet", {each: each for each in sheets}, "Which sheet holds the table."
             )
         for name, about in _CHOICES.items():
             if not sheets or name not in ("encoding", "delimiter"):
@@ -123,7 +118,7 @@ def _overrides(
         controls.bound(
             partial(st.number_input, value=None),
             "Lines to skip",
-            upload.reading.skip_rows,
+            asked.skip_rows,
             partial(read_again, "skip_rows"),
             min_value=0,
             max_value=10_000,
@@ -137,7 +132,8 @@ def _overrides(
 
 def account_of_rows(current: Workspace) -> str:
     """Rows read, left out and used, so that none goes missing unannounced."""
-    table, selection = current.table, current.selection
+    selection = current.selection
+    table = selection.table
     reasons = [
         f"{len(lines):,} as {reason} ({on_lines(lines)})"
         for reason, lines in table.left_out.items()
@@ -158,4 +154,4 @@ def restore_settings(current: Workspace) -> None:
 
     with st.expander(":gray[Reuse a saved model's settings]"):
         hint = "Its target, columns, crosses, solver and threshold are applied to the open table."
-        controls.uploader("Model file (JSON)", adopt, help=hint)
+        controls.uploader("Model file (JSON)", adopt, hint)

@@ -21,13 +21,11 @@ def _key(current: Workspace) -> str:
 
 
 def button(current: Workspace) -> None:
-    controls.action(
-        "Suggest",
-        lambda: current.start("suggest", _key(current), partial(search, current.selection, 0)),
-        type="primary",
-        icon=":material/auto_awesome:",
-        help="Search for crosses and bends that lower the held-out loss.",
-    )
+    def start() -> None:
+        current.start("suggest", _key(current), partial(search, current.selection, 0))
+
+    hint = "Search for crosses and bends that lower the held-out loss."
+    controls.action("Suggest", start, hint, type="primary", icon=":material/auto_awesome:")
 
 
 def found(current: Workspace) -> None:
@@ -52,49 +50,34 @@ def found(current: Workspace) -> None:
                 f"**{change}**.",
                 width="stretch",
             )
-            controls.action(
-                "Accept all",
-                partial(_accept, current, waiting),
-                type="primary",
-                help="Add them all to the model.",
-            )
+            accept = partial(_accept, current, waiting)
+            controls.action("Accept all", accept, "Add them all to the model.", type="primary")
         for item in waiting:
-            place = suggested.items.index(item)
-            name = (
-                " × ".join(map(code, item.columns))
-                if item.is_cross
-                else f"Let {code(item.columns[0])} bend"
-            )
-            with st.container(horizontal=True, vertical_alignment="center"):
-                margin = Z_95 * item.std_error
-                doubt = ", too little for these rows to confirm" * (item.gain < margin)
-                st.markdown(
-                    f"{name} :gray[gains {item.gain:.4f} ± {margin:.4f}{doubt}]", width="stretch"
-                )
-                with st.popover(
-                    "Picture",
-                    key=f"picture:{place}",
-                    on_change="rerun",
-                    help="The target's rate in each cell.",
-                ) as shown:
-                    if shown.open:
-                        with st.container(width=560):
-                            encoding.picture(current, item.columns, "suggestion")
-                controls.action(
-                    "Accept",
-                    partial(_accept, current, [item]),
-                    key=f"accept:{place}",
-                    help="Add this one to the model.",
-                )
+            _offer(current, item, suggested.items.index(item))
+
+
+def _offer(current: Workspace, item: Suggestion, index: int) -> None:
+    name = " × ".join(map(code, item.columns))
+    margin = Z_95 * item.std_error
+    gain = f"gains {item.gain:.4f} ± {margin:.4f}"
+    if item.gain < margin:
+        gain += ", too little for these rows to confirm"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        title = name if item.is_cross else f"Let {name} bend"
+        st.markdown(f"{title} :gray[{gain}]", width="stretch")
+        hint = "The target's rate in each cell."
+        with st.popover("Picture", key=f"picture:{index}", on_change="rerun", help=hint) as shown:
+            if shown.open:
+                with st.container(width=560):
+                    encoding.picture(current, item.columns, "suggestion")
+        accept = partial(_accept, current, [item])
+        controls.action("Accept", accept, "Add this one to the model.", key=f"accept:{index}")
 
 
 def _is_in_use(current: Workspace, item: Suggestion) -> bool:
-    settings = current.settings
-    return (
-        set(item.columns) in map(set, settings.crosses)
-        if item.is_cross
-        else item.columns[0] in settings.binned
-    )
+    if item.is_cross:
+        return set(item.columns) in map(set, current.settings.crosses)
+    return item.columns[0] in current.settings.binned
 
 
 def _accept(current: Workspace, items: Sequence[Suggestion]) -> None:

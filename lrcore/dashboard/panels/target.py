@@ -1,5 +1,7 @@
 """Choosing what to predict."""
 
+from functools import partial
+
 import streamlit as st
 
 from lrcore.charts.grids import class_balance
@@ -12,36 +14,31 @@ from lrcore.phrases import listing, quote
 
 def choose(current: Workspace) -> None:
     """Draws the choice even when it is a bad one, so that it can be changed."""
-    settings, names = current.settings, list(current.table.columns)
-    is_one_hot = len(settings.targets) > 1 or current.view.get("one_hot", False)
+    targets = list(current.settings.targets)
+    names = list(current.table.columns)
+    is_one_hot = len(targets) > 1 or current.view.one_hot
 
     def set_one_hot(wanted: bool) -> None:
-        current.view["one_hot"] = wanted
-        current.change(target=settings.targets[0])
+        current.show(one_hot=wanted)
+        current.change(target=targets[0])
 
     def set_columns(chosen: list[str]) -> None:
         if chosen:
-            current.view["one_hot"] = True
+            current.show(one_hot=True)
             current.change(target=chosen[0] if len(chosen) == 1 else chosen)
 
     which, positive, balance = st.columns([2, 1.4, 3.6], vertical_alignment="top")
     with which:
         if is_one_hot:
-            controls.bound(
-                st.multiselect,
-                "Target columns",
-                list(settings.targets),
-                set_columns,
-                options=names,
-                select_all=False,
-                help="One 0/1 column for each class, with a single 1 in each row.",
-            )
+            hint = "One 0/1 column for each class, with a single 1 in each row."
+            box = partial(st.multiselect, options=names, select_all=False)
+            controls.bound(box, "Target columns", targets, set_columns, hint)
         else:
             controls.setting(
-                st.selectbox, "Target", "target", options=names, help="The column to predict."
+                st.selectbox, "Target", "target", "The column to predict.", options=names
             )
         hint = "For a target that is spread over several 0/1 columns."
-        controls.bound(st.checkbox, "One-hot target", is_one_hot, set_one_hot, help=hint)
+        controls.bound(st.checkbox, "One-hot target", is_one_hot, set_one_hot, hint)
     try:
         cases = current.selection.cases
     except InputError:
@@ -58,10 +55,6 @@ def choose(current: Workspace) -> None:
             )
     with balance:
         sizes = zip(cases.target.classes, cases.class_sizes, strict=True)
-        st.caption(
-            sentence(
-                "Rows by class: "
-                f"{listing([f'{size:,.0f} of {quote(label)}' for label, size in sizes], 4)}"
-            )
-        )
+        rows = [f"{size:,.0f} of {quote(label)}" for label, size in sizes]
+        st.caption(sentence(f"Rows by class: {listing(rows, 4)}"))
         display.chart(class_balance(cases.target, cases.class_sizes), "balance")

@@ -7,13 +7,14 @@ import pandas as pd
 import streamlit as st
 
 from lrcore.dashboard import results
+from lrcore.dashboard.panels import weights
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.workspace import Workspace
 from lrcore.solvers.run import Monitor
 
 
 def show(current: Workspace, trained: Result) -> None:
-    fit, statistics = trained.fit, trained.fit.statistics
+    fit = trained.fit
     names = {
         "log_likelihood": "Log-likelihood",
         "aic": "AIC",
@@ -24,10 +25,9 @@ def show(current: Workspace, trained: Result) -> None:
     }
     with st.container(horizontal=True):
         for name, label in names.items():
-            value = statistics[name]
-            st.metric(
-                label, f"{value:,.{3 if 'R²' in label else 1}f}" if np.isfinite(value) else "n/a"
-            )
+            value = fit.statistics[name]
+            digits = 3 if "R²" in label else 1
+            st.metric(label, f"{value:,.{digits}f}" if np.isfinite(value) else "n/a")
     if fit.penalty in ("ridge", "firth") or not fit.inference.at_optimum:
         st.caption(
             "Likelihood-ratio tests need a maximum-likelihood fit at its optimum, and "
@@ -42,16 +42,10 @@ def show(current: Workspace, trained: Result) -> None:
     config: dict[str, Any] = {
         "term": "Term",
         "statistic": st.column_config.NumberColumn("χ²", format="%.2f"),
-        "p_value": st.column_config.NumberColumn(
-            "p-value" + " (optimistic)" * fit.settings.searched, format="%.2g"
-        ),
+        "p_value": weights.p_value_column(fit),
     }
-    st.dataframe(
-        results.computed(current, "tests", trained.version, run),
-        hide_index=True,
-        column_config=config,
-        placeholder="",
-    )
+    tests = results.computed(current, "tests", trained.version, run)
+    st.dataframe(tests, hide_index=True, column_config=config, placeholder="")
     st.caption(
         "Each whole term is tested against the model without it. Crosses that contain it "
         "are left out of both."

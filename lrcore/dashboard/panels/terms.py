@@ -1,5 +1,6 @@
 """Choosing the model's terms: columns, crosses and bins."""
 
+from functools import partial
 from itertools import combinations
 
 import streamlit as st
@@ -16,7 +17,8 @@ _MOST_PAIRS = 1_000
 
 
 def choose(current: Workspace) -> None:
-    settings, table = current.settings, current.table
+    settings = current.settings
+    table = current.table
     names = [name for name in table.columns if name not in (*settings.targets, settings.counts)]
     features = list(features_of(table, settings))
     used = list(dict.fromkeys([*features, *sum(settings.crosses, ())]))
@@ -31,7 +33,9 @@ def choose(current: Workspace) -> None:
     )
     crossed, added, bent = st.columns([3, 2, 2])
     with crossed:
-        _crosses(current)
+        hint = "A cross lets one column's effect depend on another."
+        box = partial(st.multiselect, options=settings.crosses, format_func=" × ".join)
+        controls.setting(box, "Crosses", "crosses", hint, placeholder="None yet", select_all=False)
     with added:
         _add_cross(current, names)
     with bent:
@@ -40,49 +44,22 @@ def choose(current: Workspace) -> None:
             name for name in used if kinds[name] in ("number", "days") or name in settings.binned
         ]
         hint = "Adds steps on top of a number's straight line, and uses its ranges in crosses."
-        controls.setting(
-            st.multiselect,
-            "Numbers that may bend",
-            "binned",
-            options=numbers,
-            placeholder="None",
-            help=hint,
-        )
-
-
-def _crosses(current: Workspace) -> None:
-    crosses = current.settings.crosses
-    controls.bound(
-        st.multiselect,
-        "Crosses",
-        list(crosses),
-        lambda kept: current.change(crosses=kept),
-        options=list(crosses),
-        format_func=" × ".join,
-        placeholder="None yet",
-        select_all=False,
-        help="A cross lets one column's effect depend on another.",
-    )
+        box = partial(st.multiselect, options=numbers, placeholder="None")
+        controls.setting(box, "Numbers that may bend", "binned", hint)
 
 
 def _add_cross(current: Workspace, names: list[str]) -> None:
     crosses = current.settings.crosses
 
     def add(pair: list[str]) -> None:
-        current.view["pair"] = pair if len(pair) < 2 else []
+        current.show(next_cross=pair if len(pair) < 2 else [])
         if len(pair) == 2 and set(pair) not in map(set, crosses):
             current.change(crosses=[*crosses, pair])
 
-    pair = [name for name in current.view.get("pair", []) if name in names]
+    pair = [name for name in current.view.next_cross if name in names]
+    box = partial(st.multiselect, options=names, select_all=False, placeholder="Pick two columns")
     controls.bound(
-        st.multiselect,
-        "Add a cross",
-        pair,
-        add,
-        options=names,
-        select_all=False,
-        placeholder="Pick two columns",
-        help="The cross is added as soon as you pick the second.",
+        box, "Add a cross", pair, add, "The cross is added as soon as you pick the second."
     )
 
 
@@ -92,7 +69,8 @@ def all_pairs(current: Workspace) -> None:
         selection = current.selection
     except InputError:
         return
-    names, given = list(selection.cases.values), selection.settings.crosses
+    names = list(selection.cases.values)
+    given = selection.settings.crosses
     if (total := len(names) * (len(names) - 1) // 2) > _MOST_PAIRS:
         st.caption(f"All pairs would be {total:,} crosses; choose fewer columns for that.")
         return
@@ -127,36 +105,21 @@ def more_options(current: Workspace) -> None:
             disabled=not settings.crosses and settings.features != (),
             help="No main effects: only the crosses get weights.",
         )
-        controls.setting(
-            st.toggle,
-            "Intercept",
-            "intercept",
-            help="A constant that is added to every row's score.",
-        )
+        hint = "A constant that is added to every row's score."
+        controls.setting(st.toggle, "Intercept", "intercept", hint)
         hint = "Levels and cells with fewer rows than this share one weight."
-        controls.setting(
-            st.number_input, "Pool levels rarer than", "min_count", min_value=1, step=1, help=hint
+        controls.setting(st.number_input, "Pool levels rarer than", "min_count", hint, min_value=1)
+        hint = (
+            "Keep: a blank category is a level, and a blank number takes the mean and an indicator."
         )
-        controls.setting(
-            controls.one_of,
-            "Rows with blanks",
-            "missing",
-            options=["keep", "drop"],
-            format_func=str.capitalize,
-            help="Keep: a blank category is a level, and a blank number takes the mean and an "
-            "indicator.",
-        )
+        box = partial(controls.one_of, options=["keep", "drop"], format_func=str.capitalize)
+        controls.setting(box, "Rows with blanks", "missing", hint)
         numbers = [
-            n
-            for n, c in current.table.columns.items()
-            if c.guess.kind == "number" or n == settings.counts
+            name
+            for name, column in current.table.columns.items()
+            if name == settings.counts
+            or (column.guess.kind == "number" and name not in settings.targets)
         ]
-        controls.setting(
-            st.selectbox,
-            "Row counts",
-            "counts",
-            options=[name for name in numbers if name not in settings.targets],
-            index=None,
-            placeholder="One case a row",
-            help="A column that says how many cases each row stands for.",
-        )
+        hint = "A column that says how many cases each row stands for."
+        counts = partial(st.selectbox, options=numbers, index=None, placeholder="One case a row")
+        controls.setting(counts, "Row counts", "counts", hint)

@@ -1,5 +1,7 @@
 """From probabilities to decisions: the threshold, its costs and its confusion matrix."""
 
+from functools import partial
+
 import streamlit as st
 
 from lrcore.analysis.curves import Curves
@@ -18,24 +20,16 @@ def decisions(current: Workspace, curves: Curves, target: Target) -> None:
     negative, positive = (code(f"{target.name} = {label}") for label in target.classes)
     alarm, miss, slider = st.columns([1, 1, 2], gap="medium")
     with alarm:
-        false_alarm = _cost("Cost of a false alarm", "alarm", positive, negative)
+        false_alarm = _cost("Cost of a false alarm", "false_alarm_cost", positive, negative)
     with miss:
-        missed = _cost("Cost of a miss", "miss", negative, positive)
+        missed = _cost("Cost of a miss", "miss_cost", negative, positive)
     with slider:
         hint = f"Predict {positive} from this probability up. It is saved in the model."
-        threshold = controls.view(
-            st.slider,
-            "Threshold",
-            "threshold",
-            0.5,
-            min_value=0.0,
-            max_value=1.0,
-            step=0.001,
-            format="%.3f",
-            help=hint,
-        )
+        bar = partial(st.slider, min_value=0.0, max_value=1.0, step=0.001, format="%.3f")
+        threshold = controls.bound(bar, "Threshold", current.threshold, current.set_threshold, hint)
 
-    best, cases = curves.best_threshold(false_alarm, missed), curves.confusion(threshold)
+    best = curves.best_threshold(false_alarm, missed)
+    cases = curves.confusion(threshold)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
             f"At {threshold:.3f} the model finds **{cases[1, 1] / cases[1].sum():.0%}** "
@@ -45,12 +39,8 @@ def decisions(current: Workspace, curves: Curves, target: Target) -> None:
             width="stretch",
         )
         hint = "The threshold with the lowest cost on the held-out rows."
-        controls.action(
-            f"Use {best:.3f}",
-            lambda: current.view.update(threshold=best),
-            disabled=best == threshold,
-            help=hint,
-        )
+        use = partial(current.set_threshold, best)
+        controls.action(f"Use {best:.3f}", use, hint, disabled=best == threshold)
     left, right = st.columns(2)
     with left:
         display.chart(charts.confusion(cases, target), "confusion")
@@ -60,14 +50,5 @@ def decisions(current: Workspace, curves: Curves, target: Target) -> None:
 
 def _cost(label: str, name: str, predicted: str, actual: str) -> float:
     hint = f"What it costs to predict {predicted} for a row with {actual}."
-    return controls.view(
-        st.number_input,
-        label,
-        name,
-        1.0,
-        min_value=0.0,
-        max_value=1e12,
-        step=1.0,
-        format="%g",
-        help=hint,
-    )
+    box = partial(st.number_input, min_value=0.0, max_value=1e12, step=1.0, format="%g")
+    return controls.view(box, label, name, hint)

@@ -1,6 +1,7 @@
 """The coefficient table, and the downloads of the weights."""
 
 from functools import partial
+from typing import Any
 
 import streamlit as st
 
@@ -16,21 +17,19 @@ _MOST_ROWS = 1_000
 
 def downloads(current: Workspace, trained: Result) -> None:
     model = results.model(current, trained)
-    controls.download(
-        "Weights (CSV)",
-        partial(weights_csv, trained.fit),
-        results.file_name(current, "weights.csv"),
-        trained.version,
-        type="primary",
-        help="A row for each weight, in your units, with its interval.",
-    )
-    controls.download(
-        "Model (JSON)",
-        model.to_json,
-        results.file_name(current, "model.json"),
-        (trained.version, model.threshold),
-        help="All that is needed to score new rows, here or in Python.",
-    )
+    version = (trained.version, model.threshold)
+    name = results.file_name(current, "weights.csv")
+    hint = "A row for each weight, in your units, with its interval."
+    build = partial(weights_csv, trained.fit)
+    controls.download("Weights (CSV)", build, name, trained.version, hint, type="primary")
+    name = results.file_name(current, "model.json")
+    hint = "All that is needed to score new rows, here or in Python."
+    controls.download("Model (JSON)", model.to_json, name, version, hint)
+
+
+def p_value_column(fit: Fit) -> Any:
+    label = "p-value (optimistic)" if fit.settings.searched else "p-value"
+    return st.column_config.NumberColumn(label, format="%.2g")
 
 
 def about_intervals(fit: Fit) -> str:
@@ -43,8 +42,12 @@ def about_intervals(fit: Fit) -> str:
             "Under ridge, the 95% intervals are approximate posterior ones, and there are no "
             "p-values."
         )
-    optimistic = " Terms were found by a search, so these and the p-values are optimistic."
-    return "Intervals are 95%." + optimistic * fit.settings.searched
+    if fit.settings.searched:
+        return (
+            "Intervals are 95%. Terms were found by a search, so these and the p-values are "
+            "optimistic."
+        )
+    return "Intervals are 95%."
 
 
 def table(current: Workspace, trained: Result) -> None:
@@ -52,7 +55,7 @@ def table(current: Workspace, trained: Result) -> None:
     rows = current.memo("fit:weights", trained, lambda: weights_table(fit).drop(columns="target"))
     if len(rows) > 50:
         hint = "Show only the terms that contain this text."
-        if wanted := controls.view(st.text_input, "Find a term", "find", "", help=hint, width=320):
+        if wanted := controls.view(st.text_input, "Find a term", "term_filter", hint, width=320):
             rows = rows[rows["term"].str.contains(wanted, case=False, regex=False)]
     more = ""
     if len(rows) > _MOST_ROWS:
@@ -71,16 +74,13 @@ def table(current: Workspace, trained: Result) -> None:
     config = {
         name: st.column_config.NumberColumn(label, format="%.5g") for name, label in names.items()
     }
-    config["p_value"] = st.column_config.NumberColumn(
-        "p-value" + " (optimistic)" * fit.settings.searched, format="%.2g"
-    )
+    config["p_value"] = p_value_column(fit)
     labels = {"class": "Class", "term": "Term", "rows": "Rows", "note": "Note"}
-    target, meaning = fit.model.target, "An estimate is a contrast with the reference, in log-odds"
+    target = fit.model.target
+    meaning = "An estimate is a contrast with the reference, in log-odds"
     if target.is_binary:
-        rows, meaning = (
-            rows.drop(columns="class"),
-            f"{meaning} of {code(f'{target.name} = {target.classes[1]}')}",
-        )
+        rows = rows.drop(columns="class")
+        meaning += f" of {code(f'{target.name} = {target.classes[1]}')}"
     if fit.contrasts.weights is fit.contrasts.estimates:
         rows = rows.drop(columns="weight")
     else:

@@ -1,6 +1,7 @@
 """One row of the visitor's making, and how the model scores it."""
 
 from datetime import date, timedelta
+from functools import partial
 
 import streamlit as st
 
@@ -9,73 +10,71 @@ from lrcore.analysis.probing import Value
 from lrcore.charts import explanation as charts
 from lrcore.charts import theme
 from lrcore.dashboard import controls, display
-from lrcore.dashboard.panels.effects import MOST_LEVELS
+from lrcore.dashboard.panels.references import MOST_LEVELS
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.text import code
+from lrcore.dashboard.workspace import Workspace
 from lrcore.tables.levels import shown
 
 _EPOCH = date(1970, 1, 1)
 _MOST_INPUTS = 10
 
 
-def show(trained: Result, label: str) -> None:
-    probe, target, row = trained.probe, trained.fit.model.target, dict[str, Value]()
+def show(current: Workspace, trained: Result, label: str) -> None:
     form, answer = st.columns([2, 3], gap="medium")
+    row = {}
     with form:
-        names = list(trained.importance.index)
-        if len(names) > _MOST_INPUTS:
-            hint = "The others stay at their median or most frequent value."
-            usual = names[:_MOST_INPUTS]
-            names = controls.view(
-                st.multiselect,
-                "Columns to set",
-                f"inputs:{sorted(names)}",
-                usual,
-                options=names,
-                help=hint,
-                wrap=False,
-            )
+        names = _columns_to_set(current, list(trained.importance.index))
         sides = st.columns(2)
-        for place, name in enumerate(names):
-            with sides[place % 2]:
-                row[name] = _input(trained, name)
-    breakdown, place = explanation.break_down(probe, row, label), target.classes.index(label)
+        for index, name in enumerate(names):
+            with sides[index % 2]:
+                row[name] = _input(current, trained, name)
+    breakdown = explanation.break_down(trained.probe, row, label)
+    target = trained.fit.model.target
     reference = trained.fit.contrasts.reference_class
     with answer:
-        st.metric(
-            f"Probability of {code(f'{target.name} = {label}')}",
-            f"{breakdown.probabilities[label]:.1%}",
-        )
+        outcome = code(f"{target.name} = {label}")
+        st.metric(f"Probability of {outcome}", f"{breakdown.probabilities[label]:.1%}")
         odds = charts.odds_of(target, label, reference)
-        display.chart(
-            charts.waterfall(
-                breakdown, odds, theme.class_colour(place), theme.class_colour(reference)
-            ),
-            "waterfall",
+        colours = map(theme.class_colour, (target.classes.index(label), reference))
+        display.chart(charts.waterfall(breakdown, odds, *colours), "waterfall")
+
+
+def _columns_to_set(current: Workspace, names: list[str]) -> list[str]:
+    if len(names) <= _MOST_INPUTS:
+        return names
+    chosen = current.view.what_if_columns
+    if chosen is None or not set(chosen) <= set(names):
+        chosen = tuple(names[:_MOST_INPUTS])
+    hint = "The others stay at their median or most frequent value."
+    box = partial(st.multiselect, options=names, wrap=False)
+    return controls.bound(
+        box, "Columns to set", list(chosen), lambda new: current.show(what_if_columns=new), hint
+    )
+
+
+def _input(current: Workspace, trained: Result, name: str) -> Value:
+    probe = trained.probe
+    kind = probe.sample.kinds[name]
+    key = f"{kind}:{name}"
+    value = current.view.what_if.get(key, probe.typical[name])
+
+    def remember(new: Value | date | None) -> None:
+        new = (new - _EPOCH).days if isinstance(new, date) else new
+        current.show(
+            what_if=current.view.what_if | {key: probe.typical[name] if new is None else new}
         )
 
-
-def _input(trained: Result, name: str) -> Value:
-    probe, usual = trained.probe, trained.probe.typical[name]
-    key, hint = (
-        f"if:{probe.sample.kinds[name]}:{name}",
-        "This row's value. It starts at a typical one.",
-    )
+    hint = "This row's value. It starts at a typical one."
+    ask = partial(controls.bound, label=code(name), apply=remember, help=hint, key=f"if:{key}")
     if name in probe.categories:
         levels = probe.axis(name, MOST_LEVELS).values
-        return controls.view(
-            st.selectbox, code(name), key, usual, options=levels, format_func=shown, help=hint
-        )
-    if probe.sample.kinds[name] == "days":
-        day = _EPOCH + timedelta(float(usual))
-        chosen = controls.view(
-            st.date_input,
-            code(name),
-            key,
-            day,
-            help=hint,
-            min_value=date(1000, 1, 1),
-            max_value=date.max,
-        )
-        return float(((chosen or day) - _EPOCH).days)
-    return controls.view(st.number_input, code(name), key, usual, format="%g", step=1.0, help=hint)
+        value = value if value in levels else probe.typical[name]
+        ask(st.selectbox, value=value, options=levels, format_func=shown)
+    elif kind == "days":
+        day = _EPOCH + timedelta(float(value))
+        ask(st.date_input, value=day, min_value=date(1000, 1, 1), max_value=date.max)
+        return float((day - _EPOCH).days)
+    else:
+        ask(st.number_input, value=value, format="%g", step=1.0)
+    return value
