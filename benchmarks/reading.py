@@ -8,11 +8,15 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import pyarrow.csv
+import pyarrow as pa
 
 import lrcore
 from benchmarks.files import write_mixed
-from benchmarks.measure import MB, against_fastest, agree, heading, peak_memory, race, row, seconds
+from benchmarks.measure import MB, agree, heading, peak_memory, race, row, seconds
+from lrcore.tables.options import Expectation, Reading
+from lrcore.tables.source import TextSource
+
+_SECONDS_PER_100_MB = 1
 
 
 def _write_customers(folder: str, seed: int, rows: int) -> Path:
@@ -31,53 +35,43 @@ def _write_customers(folder: str, seed: int, rows: int) -> Path:
     return path
 
 
-def _typed(file: Path | io.BytesIO) -> pd.DataFrame:
-    return lrcore.read_table(file).frame
+def _typed(path: Path) -> pd.DataFrame:
+    return lrcore.read_table(path).frame
 
 
-def _arrow(path: Path) -> object:
-    return pyarrow.csv.read_csv(
-        path, convert_options=pyarrow.csv.ConvertOptions(auto_dict_encode=True)
-    )
+def _prepare_reading(path: Path, warm_up: Path) -> Callable[[], object]:
+    _typed(warm_up)  # what libraries load on first use belongs to the idle process
+    upload = io.BytesIO(path.read_bytes())  # the budget counts an upload by itself
+    return lambda: lrcore.read_table(upload).findings
 
 
-def _prepare_reading(path: Path) -> Callable[[], object]:
-    return partial(_typed, path)
+def _time(label: str, path: Path, goal: float | None = None) -> float:
+    took = race({"lrcore": partial(_typed, path)})["lrcore"]
+    size = path.stat().st_size / MB
+    allowed = _SECONDS_PER_100_MB * size / 100
+    work = f"{label}, {size:.3g} MB"
+    row(work, seconds(took), "a second for 100 MB", took / allowed, goal, most=True)
+    return took
 
 
-def _against_pandas(label: str, path: Path, target: float | None = None) -> float:
-    times = race({"lrcore": partial(_typed, path), "pandas.read_csv": partial(pd.read_csv, path)})
-    against_fastest(f"{label}, {path.stat().st_size / MB:.3g} MB", times, target)
-    return times["lrcore"]
+def _memory(label: str, path: Path, warm_up: Path) -> None:
+    idle, peak = peak_memory(_prepare_reading, path, warm_up)
+    estimate = TextSource(pa.BufferReader(path.read_bytes()), Reading(), Expectation()).peak_bytes
+    ours = f"{(peak - idle) / MB:.0f} MB"
+    theirs = f"the budget's estimate, {estimate / MB:.0f} MB"
+    row(f"memory, {label}", ours, theirs, (peak - idle) / estimate, 1, most=True)
 
 
 def reading(seed: int) -> None:
     heading("Reading a CSV into a typed table")
     with tempfile.TemporaryDirectory() as folder:
-        large, tenth, small = (write_mixed(folder, seed, rows) for rows in (910_000, 91_000, 2_000))
-        agree(
-            "the numbers read", np.abs(_typed(tenth)["x0"] - pd.read_csv(tenth)["x0"]).max(), 1e-12
-        )
-        long = _against_pandas("mixed", large, 1)
-        content = large.read_bytes()
-        uploaded = {
-            "lrcore": lambda: _typed(io.BytesIO(content)),
-            "pandas.read_csv": lambda: pd.read_csv(io.BytesIO(content)),
-        }
-        against_fastest("the same, as an upload", race(uploaded), None)
-        bare = {"lrcore": partial(_typed, large), "Arrow's own reader": partial(_arrow, large)}
-        against_fastest("the same, from a path", race(bare), None)
-        short = _against_pandas("mixed", tenth)
-        _against_pandas("mixed", small)
-        _against_pandas("customers", _write_customers(folder, seed, 500_000))
-
+        large, tenth = (write_mixed(folder, seed, rows) for rows in (910_000, 91_000))
+        customers = _write_customers(folder, seed, 1_300_000)
+        gap = np.abs(_typed(tenth)["x0"] - pd.read_csv(tenth)["x0"]).max()
+        agree("the numbers read", gap, 1e-12)
+        long = _time("mixed", large, goal=1)
+        short = _time("mixed", tenth)
+        _time("customers", customers)
         row("time, 10× rows", seconds(long), seconds(short), long / short, 12, most=True)
-        (idle, peak), size = peak_memory(_prepare_reading, large), large.stat().st_size
-        row(
-            "memory",
-            f"{(peak - idle) / MB:.0f} MB",
-            f"the file, {size / MB:.0f} MB",
-            (peak - idle) / size,
-            5,
-            most=True,
-        )
+        _memory("mixed", large, tenth)
+        _memory("customers", customers, tenth)

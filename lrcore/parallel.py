@@ -2,7 +2,6 @@
 
 import os
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
@@ -18,7 +17,6 @@ U = TypeVar("U")
 _THREAD_NAME = "lrcore-worker"
 _MOST_THREADS = 8
 MANY_ROWS = 10_000  # with fewer, handing work to threads costs more than it saves
-_ITEMS_AHEAD = 4
 _lock = threading.Lock()
 _blas_limit = ExitStack()
 _blas_users = 0
@@ -49,15 +47,6 @@ def each(work: Callable[[T], U], items: Sequence[T], *, rows: int) -> list[U]:
     if len(items) < 2 or nested or rows < MANY_ROWS:
         return [work(item) for item in items]
     return list(_pool(os.getpid()).map(work, items))
-
-
-def ahead(items: Iterator[T]) -> Iterator[T]:
-    """The same items, none of them None, made on another thread while the caller uses them."""
-    with ThreadPoolExecutor(1) as thread:
-        coming = deque(thread.submit(next, items, None) for _ in range(_ITEMS_AHEAD))
-        while (item := coming.popleft().result()) is not None:
-            coming.append(thread.submit(next, items, None))
-            yield item
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lrcore import parallel
+from lrcore.tables.cells import holds_any
 from lrcore.tables.convert import cells_of
 
 _FORMULA = r"^(\s*[=+\-@＝＋－＠]|[\t\r])"
@@ -17,12 +17,11 @@ _QUOTED_BYTES = b'",\r\n'
 
 
 def csv_lines(columns: Sequence[pa.Array]) -> bytes:
-    fields = parallel.each(_field, columns, rows=len(columns[0]))
-    lines = pc.binary_join_element_wise(*fields, ",")
+    lines = pc.binary_join_element_wise(*map(_field, columns), ",")
     lines = pc.binary_join_element_wise(lines, "", "\n")
-    return (
-        bytes(lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()]) if len(lines) else b""
-    )
+    if not len(lines):
+        return b""
+    return bytes(lines.buffers()[2][: pc.sum(pc.binary_length(lines)).as_py()])
 
 
 def csv_header(names: Sequence[str]) -> bytes:
@@ -33,16 +32,13 @@ def _field(column: pa.Array) -> pa.Array:
     cells = pc.cast(column, pa.string()).fill_null("")
     if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
         return cells
-    # Most columns hold none of these bytes, and looking for them is far quicker than a pattern.
-    raw = bytes(cells.buffers()[2] or b"")
-    if any(byte in raw for byte in _FORMULA_BYTES):
-        runs = pc.match_substring_regex(cells, _FORMULA)
-        if not pc.all(
-            pc.match_substring_regex(cells.filter(runs), _SIGNED_NUMBER), min_count=0
-        ).as_py():
-            runs = pc.and_not(runs, pc.match_substring_regex(cells, _SIGNED_NUMBER))
-            cells = pc.if_else(runs, pc.binary_join_element_wise("'", cells, ""), cells)
-    if any(byte in raw for byte in _QUOTED_BYTES):
+    if holds_any(cells, _FORMULA_BYTES):
+        is_formula = pc.and_not(
+            pc.match_substring_regex(cells, _FORMULA),
+            pc.match_substring_regex(cells, _SIGNED_NUMBER),
+        )
+        cells = pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells)
+    if holds_any(cells, _QUOTED_BYTES):
         quoted = pc.binary_join_element_wise('"', pc.replace_substring(cells, '"', '""'), '"', "")
         cells = pc.if_else(pc.match_substring_regex(cells, '[",\r\n]'), quoted, cells)
     return cells

@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from lrcore import parallel
 from lrcore.arrays import Ints, Mask
 from lrcore.errors import InputError
+from lrcore.tables.layout import Layout
 from lrcore.tables.numbers import as_mask
-from lrcore.tables.sniffing import Record, open_quote, wrong_encoding
+from lrcore.tables.sniffing import open_quote, wrong_encoding
 
 _BATCH_BYTES = 2**21
 _LINE_END = r"\r\n|\r|\n"
@@ -28,6 +28,9 @@ class Batch:
     lines: Ints
     fields: Ints  # how many cells each row had before it was padded
 
+    def __len__(self) -> int:
+        return len(self.lines)
+
     @staticmethod
     def joined(batches: "list[Batch]") -> "Batch":
         columns = zip(*(batch.columns for batch in batches), strict=True)
@@ -38,8 +41,6 @@ class Batch:
         )
 
     def keep(self, rows: Mask) -> "Batch":
-        if rows.all():
-            return self
         columns = [column.filter(rows) for column in self.columns]
         return Batch(columns, self.lines[rows], self.fields[rows])
 
@@ -47,12 +48,10 @@ class Batch:
         return [column[position].as_py() for column in self.columns]
 
 
-def split(
-    stream: pa.NativeFile, encoding: str, delimiter: str, width: int, fields: int, first: Record
-) -> Iterator[Batch]:
-    """Every record from `first` on, as `width` columns.
+def split(stream: pa.NativeFile, encoding: str, delimiter: str, layout: Layout) -> Iterator[Batch]:
+    """Every record from the first row of data on, as the table's columns.
 
-    Arrow reads the records that have the usual number of `fields`. It hands the others over as
+    Arrow reads the records that have the usual number of fields. It hands the others over as
     text, and they are padded or trimmed and put back in their places.
     """
     odd: dict[int, str] = {}
@@ -61,23 +60,26 @@ def split(
         odd[row.number] = row.text
         return "skip"
 
-    number, line = 1, first.line
-    for usual in parallel.ahead(_arrow_batches(stream, encoding, delimiter, fields, set_aside)):
+    number = 1
+    line = layout.first.line
+    for usual in _arrow_batches(stream, encoding, delimiter, layout.fields, set_aside):
         # Arrow may have read ahead: take the odd records up to the end of this batch only.
-        end, places = number + usual.num_rows, []
+        end = number + usual.num_rows
+        texts = {}
         for odd_number in list(odd):
             if odd_number <= end:
-                places.append(odd_number - number)
+                texts[odd_number - number] = odd.pop(odd_number)
                 end += 1
-        texts = [odd.pop(number + place) for place in places]
-        columns, counts = _merge(usual, places, texts, delimiter, max(0, first.number - number))
+        columns, fields = _merge(usual, texts, delimiter)
+        above = max(0, layout.first.number - number)
         number = end
-        if len(counts):
-            heights = _heights(columns, encoding)
-            batch = Batch(columns, line + np.cumsum(heights) - heights, counts)
-            line = int(batch.lines[-1] + heights[-1])
-            _check_quotes(batch, heights, delimiter, width)
-            yield _trim(batch, width)
+        if len(fields) > above:
+            columns = [column[above:] for column in columns]
+            heights = _heights(columns)
+            batch = Batch(columns, line + np.cumsum(heights) - heights, fields[above:])
+            line += int(heights.sum())
+            _check_quotes(batch, heights, delimiter, layout.width)
+            yield _trim(batch, layout.width)
 
 
 def _arrow_batches(
@@ -101,12 +103,11 @@ def _arrow_batches(
                 ignore_empty_lines=False,
                 invalid_row_handler=on_odd_row,
             ),
-            # _heights checks the text instead, and has no need to where it is ASCII.
-            pyarrow.csv.ConvertOptions(column_types=schema, check_utf8=False),
+            pyarrow.csv.ConvertOptions(column_types=schema),
         )
     except (UnicodeError, pa.ArrowInvalid) as error:
         # Arrow objects to a row's width only if it can't hand the row over as text.
-        if isinstance(error, UnicodeError) or "columns, got" in str(error):
+        if isinstance(error, UnicodeError) or re.search("invalid UTF8|columns, got", str(error)):
             raise wrong_encoding(encoding) from None
         raise InputError(
             "A row runs on for megabytes or can't be split, which usually means a quotation "
@@ -116,28 +117,25 @@ def _arrow_batches(
 
 
 def _merge(
-    usual: pa.RecordBatch, places: list[int], texts: list[str], delimiter: str, skip: int
+    usual: pa.RecordBatch, odd: dict[int, str], delimiter: str
 ) -> tuple[list[pa.Array], Ints]:
-    """The usual and the odd records in file order, less the first `skip`, and their widths."""
-    size, fields = usual.num_rows + len(places), usual.num_columns
-    columns, counts = usual.columns, np.full(size, fields)
-    if places:
-        rows = [_cells(text, delimiter) for text in texts]
-        counts[places] = [len(row) for row in rows]
-        # One more column takes all that overflows, so that it can be checked for being empty.
-        padded = [[*(row + [""] * fields)[:fields], "".join(row[fields:])] for row in rows]
-        is_odd = np.zeros(size, bool)
-        is_odd[places] = True
-        order = np.argsort(np.argsort(is_odd, kind="stable"))
-        columns = [
-            pa.concat_arrays([column, pa.array(cells, pa.string())]).take(order)
-            for column, cells in zip(
-                [*columns, pa.repeat("", usual.num_rows)], zip(*padded, strict=True), strict=True
-            )
-        ]
-    if skip:
-        columns, counts = [column[skip:] for column in columns], counts[skip:]
-    return columns, counts
+    """The usual records with the odd ones at their positions, and how many fields each had."""
+    width = usual.num_columns
+    fields = np.full(usual.num_rows + len(odd), width)
+    if not odd:
+        return usual.columns, fields
+    rows = [_cells(text, delimiter) for text in odd.values()]
+    fields[list(odd)] = [len(row) for row in rows]
+    # One more column takes all that overflows, so that it can be checked for being empty.
+    padded = [[*(row + [""] * width)[:width], "".join(row[width:])] for row in rows]
+    is_odd = np.isin(np.arange(len(fields)), list(odd))
+    order = np.argsort(np.argsort(is_odd, kind="stable"))
+    columns = [*usual.columns, pa.repeat("", usual.num_rows)]
+    merged = [
+        pa.concat_arrays([column, pa.array(cells, pa.string())]).take(order)
+        for column, cells in zip(columns, zip(*padded, strict=True), strict=True)
+    ]
+    return merged, fields
 
 
 def _cells(text: str, delimiter: str) -> list[str]:
@@ -147,21 +145,19 @@ def _cells(text: str, delimiter: str) -> list[str]:
         return [text]  # a runaway quote, which _check_quotes reports with its line
 
 
-def _heights(columns: list[pa.Array], encoding: str) -> Ints:
-    """How many lines each row takes. The same look at the bytes finds those that are no text."""
+def _heights(columns: list[pa.Array]) -> Ints:
+    """How many lines each row takes."""
     heights = np.ones(len(columns[0]), np.int64)
     for column in columns:
-        text = np.frombuffer(column.buffers()[2] or b"", np.uint8)
-        if text.view(np.int8).min(initial=127) > ord("\r"):  # ASCII, on one line
-            continue
-        if text.max() > 127:
-            try:
-                column.validate(full=True)
-            except pa.ArrowInvalid:
-                raise wrong_encoding(encoding) from None
-        if text.min() <= ord("\r"):
+        if holds_any(column, b"\r\n"):
             heights += pc.count_substring_regex(column, _LINE_END).to_numpy()
     return heights
+
+
+def holds_any(texts: pa.Array, wanted: bytes) -> bool:
+    """False if none of these bytes occurs, which is far quicker to learn than by a pattern."""
+    content = bytes(texts.buffers()[2] or b"")
+    return any(byte in content for byte in wanted)
 
 
 def _check_quotes(batch: Batch, heights: Ints, delimiter: str, width: int) -> None:
@@ -184,7 +180,7 @@ def _check_quotes(batch: Batch, heights: Ints, delimiter: str, width: int) -> No
 
 def _trim(batch: Batch, width: int) -> Batch:
     """Drop the cells beyond `width`, which must be empty."""
-    too_long = np.zeros(len(batch.lines), bool)
+    too_long = np.zeros(len(batch), bool)
     for column in batch.columns[width:]:
         too_long |= ~is_blank(column)
     if too_long.any():

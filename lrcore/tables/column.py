@@ -52,11 +52,6 @@ class Column(ABC):
         return self.levels
 
     @property
-    def every_level_occurs(self) -> bool:
-        """Whether that is known without counting."""
-        return False
-
-    @property
     def day_first(self) -> bool | None:
         """The order of day and month, where the column's dates prove it."""
         return None
@@ -71,11 +66,8 @@ class Column(ABC):
         if kind == "days":
             return days
         moments = dates.from_days(days)
-        part, names = (
-            (moments.month - 1, dates.MONTHS)
-            if kind == "month"
-            else (moments.day_of_week, dates.WEEKDAYS)
-        )
+        part = moments.month - 1 if kind == "month" else moments.day_of_week
+        names = dates.MONTHS if kind == "month" else dates.WEEKDAYS
         return Levels(np.nan_to_num(part, nan=len(names)).astype(np.int8), [*names, BLANK])
 
 
@@ -91,9 +83,9 @@ class NumberColumn(Column):
     @cached_property
     def numbers(self) -> Floats:
         values = np.asarray(self.values, float)
-        with np.errstate(all="ignore"):
-            clean = np.isfinite(values.dot(values))  # one quick pass, and no temporary array
-        return values if clean else np.where(np.isfinite(values), values, np.nan)
+        if np.isinf(values).any():
+            return np.where(np.isinf(values), np.nan, values)
+        return values
 
     @cached_property
     def levels(self) -> Levels:
@@ -107,13 +99,13 @@ class NumberColumn(Column):
 class MeasuredColumn(NumberColumn):
     """Numbers that were read from text. `gaps` is what was typed in the rows that hold NaN."""
 
-    def __init__(self, name: str, values: Floats, gaps: list[pa.Array]) -> None:
+    def __init__(self, name: str, values: Floats, gaps: pa.ChunkedArray) -> None:
         super().__init__(name, values)
-        self.numbers, self.gaps = values, gaps
+        self.gaps = gaps
 
     @cached_property
     def levels(self) -> Levels:
-        typed = [text for gaps in self.gaps for text in gaps.to_pylist()]
+        typed = self.gaps.to_pylist()
         numbered = levels.from_numbers(self.values)
         if not any(typed):
             return numbered

@@ -105,7 +105,7 @@ def parse(texts: pa.Array, day_first: bool, local: bool) -> Floats:
 def _parse_each(texts: list[str], day_first: bool, local: bool) -> Floats:
     series = pd.Series([text if DATE.fullmatch(text) else None for text in texts], dtype=object)
     without_zone = (r"(:\d\d(?:[.,]\d+)?) ?[-+]\d\d(:?\d\d)?$", r"\1")
-    for pattern, replacement in _REWRITES + [without_zone] * local:
+    for pattern, replacement in [*_REWRITES, without_zone] if local else _REWRITES:
         series = series.str.replace(pattern, replacement, regex=True)
     days = to_days(pd.to_datetime(series, format="ISO8601", errors="coerce", utc=True))
     year_first = series.str.match(r"\d{4}").to_numpy(bool, na_value=False)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from lrcore.settings import Kind
 from lrcore.tables import roles
+from lrcore.tables.numbers import are_whole
 
 PEEK = 256  # values looked at before deciding whether the whole column needs a look
 IS_ID = "it is an ID, a name or a row number"
@@ -29,23 +30,22 @@ class Guess:
 
 
 def is_constant(values: NDArray[Any]) -> bool:
-    return bool((values[:PEEK] == values[0]).all() and (values == values[0]).all())
+    return bool((values == values[0]).all())
 
 
 def guess_numbers(name: str, values: NDArray[Any]) -> Guess:
     if values.dtype.kind in "iu" and values[:PEEK].max(initial=0) > 2**53:
         mostly_distinct = len(pd.unique(values)) > max(roles.ENOUGH_ROWS, len(values)) / 2
         return Guess("category", IS_ID if mostly_distinct else None)
-    peek = values[:PEEK]
-    peek = peek[np.isfinite(peek)]
-    if np.any(peek % 1) and peek.min() < peek.max():
+    peek = values[:PEEK][np.isfinite(values[:PEEK])]
+    if not are_whole(peek) and not is_constant(peek):
         return Guess("number")
     present = values if (finite := np.isfinite(values)).all() else values[finite]
     if not len(present):
         return Guess("number", IS_EMPTY)
     if is_constant(present):
         return Guess("number", IS_CONSTANT if len(present) == len(values) else None)
-    if values.dtype.kind == "f" and (np.any(present != np.floor(present)) or present.max() > 2**53):
+    if values.dtype.kind == "f" and (not are_whole(present) or present.max() > 2**53):
         return Guess("number")
     role = roles.integer_role(name, present)
     if role == "id":

@@ -7,14 +7,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from lrcore.arrays import Floats, Ints, code_type
 from lrcore.spelling import level_key, number_label, tidy
 
 BLANK = ""
-_SMALL_RANGE = 256
 
 
 def shown(level: str) -> str:
@@ -51,26 +49,18 @@ class Levels:
 
 
 def renumbered(codes: Ints, places: Ints) -> Ints:
-    """`places[codes]`, in the narrowest type. NumPy would widen the codes first."""
-    narrow = places.astype(code_type(len(places)))
-    return pc.take(narrow, codes, boundscheck=False).to_numpy()
+    """`places[codes]`, in the narrowest type."""
+    return places.astype(code_type(len(places))).take(codes)
 
 
 def from_numbers(values: NDArray[Any]) -> Levels:
-    if values.dtype.kind == "i" and len(values):
-        low, high = int(values.min()), int(values.max())
-        if high - low < _SMALL_RANGE:
-            return Levels(
-                np.subtract(values, low, dtype=np.int64) if low else values,
-                [str(n) for n in range(low, high + 1)],
-            )
     codes, distinct = pd.factorize(values, sort=True, use_na_sentinel=False)
     return Levels(codes, [BLANK if x != x else number_label(x) for x in distinct.tolist()])
 
 
 def from_texts(codes: Ints, texts: list[str]) -> Levels:
-    levels = Levels(codes, texts)
-    return levels.renamed({}) if len(set(texts)) < len(texts) else levels
+    """Texts may repeat once their padding has gone."""
+    return Levels(codes, texts).renamed({})
 
 
 def merged(levels: Levels) -> Levels:

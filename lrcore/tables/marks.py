@@ -1,6 +1,6 @@
 """Decides a file's decimal mark."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -8,9 +8,12 @@ import pyarrow as pa
 from lrcore.findings import Finding
 from lrcore.phrases import quote, quoted
 from lrcore.tables import numbers
-from lrcore.tables.gathering import Gatherer
+from lrcore.tables.gathering import unpadded
 from lrcore.tables.numbers import Decimal
 from lrcore.tables.options import Expectation, Reading
+
+_RUNS = 8
+_RUN_LENGTH = 128
 
 
 @dataclass(frozen=True)
@@ -20,17 +23,21 @@ class Marks:
     findings: list[Finding]
 
     def __getitem__(self, name: str) -> Decimal:
-        return "," if (self.usual == ",") != (name in self.exceptions) else "."
+        if name in self.exceptions:
+            return "," if self.usual == "." else "."
+        return self.usual
 
 
-def decide_marks(columns: Collection[Gatherer], asked: Reading, expected: Expectation) -> Marks:
+def decide_marks(
+    columns: Mapping[str, pa.ChunkedArray], asked: Reading, expected: Expectation
+) -> Marks:
     if asked.decimal:
         return Marks(asked.decimal, [], [])
-    evidence = numbers.decimal_evidence((each.name, each.sample()) for each in columns)
+    samples = {name: _sample(cells) for name, cells in columns.items()}
+    evidence = numbers.decimal_evidence(samples.items())
     if evidence.either:  # one cell anywhere may settle it
-        evidence = numbers.decimal_evidence(
-            (each.name, each.sample(each.name in evidence.either)) for each in columns
-        )
+        samples |= {name: unpadded(columns[name].unique()) for name in evidence.either}
+        evidence = numbers.decimal_evidence(samples.items())
     usual: Decimal
     if evidence.point or evidence.comma:
         usual = "," if len(evidence.comma) > len(evidence.point) else "."
@@ -56,3 +63,13 @@ def decide_marks(columns: Collection[Gatherer], asked: Reading, expected: Expect
         f"{value:.10g}; if that is wrong, set the decimal mark."
     )
     return Marks(usual, [], [Finding("decimal-mark", message, tuple(evidence.either), "warning")])
+
+
+def _sample(cells: pa.ChunkedArray) -> pa.Array:
+    """Distinct texts from runs of rows all over the column."""
+    step = max(_RUN_LENGTH, (len(cells) - _RUN_LENGTH) // (_RUNS - 1))
+    runs = [part for run in range(_RUNS) for part in cells.slice(run * step, _RUN_LENGTH).chunks]
+    texts = unpadded(pa.chunked_array(runs, cells.type).unique())
+    if numbers.is_missing(texts).all():  # nearly all blank, so look everywhere
+        return unpadded(cells.unique()[: _RUNS * _RUN_LENGTH])
+    return texts

@@ -44,16 +44,17 @@ def is_missing(texts: pa.Array) -> Mask:
     return as_mask(pc.is_in(pc.ascii_lower(texts), _MISSING))
 
 
+def are_whole(values: Floats) -> bool:
+    return bool(np.all(values == np.floor(values)))
+
+
 def has_codes(texts: pa.Array) -> bool:
     return bool(pc.any(pc.match_substring_regex(texts, _CODE)).as_py())
 
 
-def plain(
-    texts: pa.Array | pa.ChunkedArray, decimal: Decimal, missing: Mask | None = None
-) -> Floats | None:
-    """The numbers, if every text is written the way a program would write it."""
-    if missing is not None:
-        texts = pc.if_else(missing, None, texts)
+def plain(texts: pa.Array, decimal: Decimal, missing: Mask) -> Floats | None:
+    """The numbers, if every text is missing or is written the way a program would write it."""
+    texts = pc.if_else(missing, None, texts)
     if decimal == ",":
         if pc.any(pc.match_substring(texts, ".")).as_py():
             return None
@@ -79,11 +80,8 @@ def parse(texts: pa.Array, decimal: Decimal) -> Parsed:
 
 def _bare(texts: pa.Array) -> pa.Array:
     """The texts without currency, percent signs or a shared unit, and with ordinary signs."""
-    if not pc.all(pc.string_is_ascii(texts)).as_py():
-        texts = pc.utf8_normalize(texts, "NFKC")
-        texts = pc.replace_substring(pc.replace_substring(texts, "−", "-"), "’", "'")
-    if not pc.any(pc.match_substring_regex(texts, r"[^\d.,+-]|.-$")).as_py():
-        return texts
+    texts = pc.utf8_normalize(texts, "NFKC")
+    texts = pc.replace_substring(pc.replace_substring(texts, "−", "-"), "’", "'")
     sample = texts[:100].to_pylist()
     units = Counter(match[1] or match[2] for text in sample if (match := _UNIT.fullmatch(text)))
     suffix = _SYMBOL
@@ -110,13 +108,10 @@ class DecimalEvidence:
 def decimal_evidence(samples: Iterable[tuple[str, pa.Array]]) -> DecimalEvidence:
     evidence = DecimalEvidence([], [], {})
     for name, texts in samples:
-        commas, points = (pc.match_substring(texts, mark) for mark in ",.")
-        if not (marked := pc.or_(commas, points)).true_count:
+        has_mark = as_mask(pc.match_substring_regex(texts, "[.,]"))
+        if not has_mark.any():
             continue
-        if not commas.true_count and _prove_a_point(texts):
-            evidence.point.append(name)
-            continue
-        bare, has_mark = _bare(texts), as_mask(marked)
+        bare = _bare(texts)
         point = as_mask(pc.match_substring_regex(bare, _grammar(".")))
         comma = as_mask(pc.match_substring_regex(bare, _grammar(",")))
         if (point | comma).sum() < 0.7 * (~is_missing(texts)).sum():
@@ -127,9 +122,3 @@ def decimal_evidence(samples: Iterable[tuple[str, pa.Array]]) -> DecimalEvidence
         elif (both := point & comma & has_mark).any():
             evidence.either[name] = texts[int(both.argmax())].as_py()
     return evidence
-
-
-def _prove_a_point(texts: pa.Array) -> bool:
-    """A short cut for the usual case: plain numbers, with a point that can't mark thousands."""
-    first = " ".join(texts[:20].to_pylist())
-    return bool(re.search(r"\.(\d\d?|\d{4,})\b", first)) and plain(texts, ".") is not None

@@ -1,10 +1,9 @@
 """The one way in: any data becomes a Table."""
 
 import io
-import mmap
 import os
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Literal, TypeAlias
@@ -19,17 +18,15 @@ from lrcore.findings import Finding
 from lrcore.phrases import quote, quoted
 from lrcore.tables import containers, convert
 from lrcore.tables.cells import Batch
-from lrcore.tables.gathering import Gatherer, PackedTooSoonError
-from lrcore.tables.marks import decide_marks
+from lrcore.tables.column import Column
+from lrcore.tables.gathering import column_of
+from lrcore.tables.marks import Marks, decide_marks
 from lrcore.tables.options import Expectation, Reading
 from lrcore.tables.source import TextSource, check_width, unique_names
 from lrcore.tables.table import Table
 
 File = str | os.PathLike[str] | IO[bytes]
 Data: TypeAlias = Table | pd.DataFrame | File
-
-_PEAK_BYTES_PER_CELL = 16
-_PACKED_ROWS = 2**15  # few enough for their text to be still in the processor's cache
 
 
 def read_table(
@@ -52,13 +49,13 @@ def read(data: Data, asked: Reading, expected: Expectation = Expectation()) -> T
         return data
     if isinstance(data, pd.DataFrame):
         return from_frame(data, asked, expected)
-    file = _in_memory(data)
+    with opened(data) as stream:
+        file = pa.BufferReader(read_whole(stream))
     if containers.is_parquet(file):
         return from_frame(containers.parquet_as_frame(file), asked, expected)
     source, sheets = text_source(file, asked, expected)
-    need = int(file.size() * (2 + _PEAK_BYTES_PER_CELL * source.cells_per_byte))
-    with limits.ledger.reserve("Reading this file", need):
-        table = _whole_table(source, expected)
+    with limits.ledger.reserve("Reading this file", source.peak_bytes):
+        table = from_batches(source, source.batches(), expected)
     found = [*source.findings(), *table.file_findings]
     if len(sheets) > 1 and asked.sheet is None:
         chosen = quote(str(source.reading.sheet))
@@ -100,17 +97,6 @@ def read_whole(stream: IO[bytes]) -> bytes:
     return content
 
 
-def _in_memory(data: File) -> pa.NativeFile:
-    with opened(data) as stream:
-        content: mmap.mmap | bytes = b""
-        if isinstance(data, str | os.PathLike):
-            # Mapping spares a copy, but pipes, empty files and some file systems don't allow it.
-            with suppress(OSError, ValueError):
-                content = mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ)
-        limits.check_file_size(len(content))
-        return pa.BufferReader(content or read_whole(stream))
-
-
 def text_source(
     file: pa.NativeFile, asked: Reading, expected: Expectation
 ) -> tuple[TextSource, list[str]]:
@@ -122,33 +108,19 @@ def text_source(
     return TextSource(pa.BufferReader(text), asked, expected), sheets
 
 
-def _whole_table(source: TextSource, expected: Expectation) -> Table:
-    """Columns are packed as the file is split. If a late cell rules that out, it is split again."""
-    with suppress(PackedTooSoonError):
-        return from_batches(source, source.batches(tentative=True), expected, eager=True)
-    return from_batches(source, source.batches(), expected)
-
-
-def from_batches(
-    source: TextSource, batches: Iterable[Batch], expected: Expectation, eager: bool = False
-) -> Table:
-    gatherers = [Gatherer(name) for name in source.names]
-    numbering, rows, packed = [], 0, 0
-    for batch in batches:
-        numbering.append(batch.lines)
-        for gatherer, cells in zip(gatherers, batch.columns, strict=True):
-            gatherer.waiting.append(cells)
-        rows += len(batch.lines)
-        if eager and rows - packed > _PACKED_ROWS:
-            parallel.each(Gatherer.pack, gatherers, rows=rows)
-            packed = rows
-    marks = decide_marks(gatherers, source.reading, expected)
-    columns = parallel.each(lambda each: each.column(marks[each.name]), gatherers, rows=rows)
+def from_batches(source: TextSource, batches: Iterable[Batch], expected: Expectation) -> Table:
+    batches = list(batches)
+    lines = np.concatenate([batch.lines for batch in batches])
+    cells = {
+        name: pa.chunked_array([batch.columns[position] for batch in batches])
+        for position, name in enumerate(source.names)
+    }
+    marks = decide_marks(cells, source.reading, expected)
     return Table(
-        dict(zip(source.names, columns, strict=True)),
-        pd.RangeIndex(rows),
+        _columns(cells, marks, len(lines)),
+        pd.RangeIndex(len(lines)),
         replace(source.reading, decimal=marks.usual),
-        np.concatenate(numbering),
+        lines,
         file_findings=marks.findings,
     )
 
@@ -158,20 +130,22 @@ def from_frame(frame: pd.DataFrame, asked: Reading, expected: Expectation) -> Ta
     names, findings = unique_names([convert.as_text(name) for name in frame.columns.tolist()])
     series = {name: values for name, (_, values) in zip(names, frame.items(), strict=True)}
     cells = {
-        name: Gatherer(name, convert.cells_of(each))
-        for name, each in series.items()
-        if convert.is_text(each)
+        name: pa.chunked_array([convert.cells_of(values)])
+        for name, values in series.items()
+        if convert.is_text(values)
     }
-    marks = decide_marks(cells.values(), asked, expected)
-    columns = parallel.each(
-        lambda name: (
-            cells[name].column(marks[name])
-            if name in cells
-            else convert.from_series(name, series[name], marks[name])
-        ),
-        names,
-        rows=len(frame),
-    )
+    marks = decide_marks(cells, asked, expected)
+    from_text = _columns(cells, marks, len(frame))
+    columns = {
+        name: from_text.get(name) or convert.from_series(name, values, marks[name])
+        for name, values in series.items()
+    }
     reading = Reading(decimal=marks.usual, day_first=asked.day_first)
-    typed = dict(zip(names, columns, strict=True))
-    return Table(typed, frame.index, reading, file_findings=findings + marks.findings)
+    return Table(columns, frame.index, reading, file_findings=findings + marks.findings)
+
+
+def _columns(cells: Mapping[str, pa.ChunkedArray], marks: Marks, rows: int) -> dict[str, Column]:
+    columns = parallel.each(
+        lambda name: column_of(name, cells[name], marks[name]), list(cells), rows=rows
+    )
+    return dict(zip(cells, columns, strict=True))

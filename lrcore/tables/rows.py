@@ -31,7 +31,8 @@ class RowFilter:
     """Passes batches on without their empty rows, repeated headers, totals and footnotes."""
 
     def __init__(self, header: list[str] | None, fields: int) -> None:
-        self.header, self.fields = header and [name.strip() for name in header], fields
+        self.header = [name.strip() for name in header or ()]
+        self.fields = fields
         self.left_out: dict[str, list[int]] = defaultdict(list)  # lines, by reason
         self.short: list[int] = []  # lines that were padded with blanks
         self.long: list[int] = []  # lines whose empty extra field may hide a shift
@@ -41,33 +42,22 @@ class RowFilter:
         # The footer is known only at the end, so hold back the batches that could be part of it.
         held: list[Batch] = []
         for batch in batches:
-            if self._may_hold_strays(batch):
-                batch = self._drop(batch, _empty(batch), "empty")
-                batch = self._drop(batch, self._repeats_header(batch), "a repeat of the header")
-                batch = self._drop(batch, _subtotals(batch), "a total")
-            if len(batch.lines) > _LONGEST_FOOTER:
+            batch = self._drop(batch, _empty(batch), "empty")
+            batch = self._drop(batch, self._repeats_header(batch), "a repeat of the header")
+            batch = self._drop(batch, _subtotals(batch), "a total")
+            if len(batch) > _LONGEST_FOOTER:
                 yield from map(self._note_odd_rows, held)
                 held = []
-            if len(batch.lines):
+            if len(batch):
                 held.append(batch)
         if not held:
             raise InputError(NO_ROWS)
         yield self._note_odd_rows(self._without_footer(Batch.joined(held)))
 
-    def _may_hold_strays(self, batch: Batch) -> bool:
-        """A quick look at the first column, which clears nearly every batch."""
-        first = batch.columns[0]
-        text = bytes(first.buffers()[2] or b"")
-        if np.frombuffer(text, np.int8).min(initial=127) <= ord(" "):  # a space, or not ASCII
-            first = pc.utf8_trim_whitespace(first)
-        labels = ["", *(self.header or [])[:1], *_SUBTOTALS, *_TOTALS]
-        return any(
-            label.encode()[:1] in text and pc.equal(first, label).true_count for label in labels
-        )
-
     def _drop(self, batch: Batch, rows: Mask, reason: str) -> Batch:
-        if rows.any():
-            self.left_out[reason] += batch.lines[rows].tolist()
+        if not rows.any():
+            return batch
+        self.left_out[reason] += batch.lines[rows].tolist()
         return batch.keep(~rows)
 
     def _note_odd_rows(self, batch: Batch) -> Batch:
@@ -79,32 +69,27 @@ class RowFilter:
         return batch
 
     def _repeats_header(self, batch: Batch) -> Mask:
-        same, fewest = (
-            np.full(len(batch.lines), bool(self.header) and len(batch.columns) > 1),
-            np.inf,
-        )
-        for column, name in zip(batch.columns, self.header or (), strict=False):
+        same = np.full(len(batch), len(self.header) > 1)
+        fewest = len(batch)
+        for column, name in zip(batch.columns, self.header, strict=False):
             if not same.any():
                 break
-            own = numbers.as_mask(pc.equal(pc.utf8_trim_whitespace(column), name))
-            same, fewest = same & own, min(fewest, own.sum())
+            is_name = numbers.as_mask(pc.equal(pc.utf8_trim_whitespace(column), name))
+            same &= is_name
+            fewest = min(fewest, is_name.sum())
         # If every name is also a level of its column, as in smoker,churn, these rows are data.
         return same & (same.sum() == fewest)
 
     def _without_footer(self, batch: Batch) -> Batch:
         for _ in range(_LONGEST_FOOTER):
-            if (
-                len(batch.lines) < 3
-                or len(batch.columns) < 2
-                or not (reason := _footer_reason(batch))
-            ):
+            if len(batch) < 3 or len(batch.columns) < 2 or not (reason := _footer_reason(batch)):
                 break
             batch = self._drop(batch, batch.lines == batch.lines[-1], reason)
         return batch
 
 
 def _empty(batch: Batch) -> Mask:
-    empty = np.ones(len(batch.lines), bool)
+    empty = np.ones(len(batch), bool)
     for column in batch.columns:
         empty &= is_blank(column)
         if not empty.any():
@@ -152,8 +137,7 @@ def _footer_reason(batch: Batch) -> str | None:
 def _is_sum(batch: Batch, place: int) -> bool:
     texts = pc.utf8_trim_whitespace(batch.columns[place])
     decimal: numbers.Decimal = "," if numbers.decimal_evidence([("", texts[-50:])]).comma else "."
-    for cells in (texts[-50:], texts):  # a few rows are enough to rule nearly every row out
-        *above, last = np.nan_to_num(numbers.parse(cells, decimal).values)
-        if len(above) < 4 or not abs(last) > np.abs(above).max():
-            return False
+    *above, last = np.nan_to_num(numbers.parse(texts, decimal).values)
+    if len(above) < 4 or not abs(last) > np.abs(above).max():
+        return False
     return bool(abs(np.sum(above) - last) <= 1e-9 * abs(last))

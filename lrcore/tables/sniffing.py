@@ -12,11 +12,10 @@ import numpy as np
 import pyarrow as pa
 from clevercsv import Sniffer
 
-from lrcore import parallel
 from lrcore.errors import InputError
 from lrcore.tables.options import DELIMITERS, ENCODINGS
 
-_BLOCK_BYTES = 2**23
+_BLOCK_BYTES = 2**20
 _HEAD_BYTES = 2**20
 _EVIDENCE_BYTES = 2**18
 _PAGE_BYTES = 2**12
@@ -47,15 +46,11 @@ def detect_encoding(file: pa.NativeFile) -> str:
 
 def _first_non_ascii(file: pa.NativeFile) -> int:
     """Its offset, or 0 if there is none."""
-
-    def within(start: int) -> int | None:
-        block = np.frombuffer(
-            file.get_stream(start, _BLOCK_BYTES).read_buffer(_BLOCK_BYTES), np.uint8
-        )
-        return start + int(np.argmax(block > 127)) if block.max() > 127 else None
-
-    offsets = parallel.each(within, range(0, file.size(), _BLOCK_BYTES), rows=file.size())
-    return next((offset for offset in offsets if offset is not None), 0)
+    file.seek(0)
+    while block := file.read(_BLOCK_BYTES):
+        if not block.isascii():
+            return file.tell() - len(block) + int(np.argmax(np.frombuffer(block, np.uint8) > 127))
+    return 0
 
 
 def head_text(file: pa.NativeFile, encoding: str) -> str:
@@ -81,7 +76,8 @@ def detect_delimiter(head: str) -> str:
 def head_records(head: str, delimiter: str, skip_lines: int = 0) -> list[Record]:
     """The first records after `skip_lines`, which are enough to find the header."""
     reader = csv.reader(io.StringIO(head, newline=""), delimiter=delimiter, skipinitialspace=True)
-    records, line = [], 1
+    records = []
+    line = 1
     try:
         for number, cells in enumerate(islice(reader, skip_lines + _HEAD_ROWS), 1):
             if line > skip_lines:

@@ -15,6 +15,10 @@ from lrcore.tables.layout import find_layout
 from lrcore.tables.options import ENCODINGS, Expectation, Reading
 from lrcore.tables.rows import RowFilter
 
+# Memory while a file is read: its cells, and hash tables for columns of distinct texts.
+_PEAK_BYTES_PER_BYTE = 7
+_PEAK_BYTES_PER_CELL = 6
+
 
 class TextSource:
     """Delimited text, with what its start reveals."""
@@ -31,6 +35,7 @@ class TextSource:
         self._asked = asked
         self.typed_names = layout.header and layout.header.cells[: layout.width]
         self.names, self._renames = unique_names(self.typed_names or [""] * layout.width)
+        self._filter = RowFilter(self.typed_names, layout.fields)
         self.reading = replace(
             asked,
             encoding=self._encoding,
@@ -38,24 +43,16 @@ class TextSource:
             header=layout.header is not None,
             skip_rows=(layout.header or layout.first).line - 1,
         )
-        self.cells_per_byte = sum(len(each.cells) for each in records) / sum(
-            len(each.cells) + sum(map(len, each.cells)) for each in records
+        head = [cell for record in records for cell in record.cells]
+        cell_count = file.size() * len(head) / sum(len(cell) + 1 for cell in head)
+        self.peak_bytes = int(
+            _PEAK_BYTES_PER_BYTE * file.size() + _PEAK_BYTES_PER_CELL * cell_count
         )
 
-    def batches(self, tentative: bool = False) -> Iterator[cells.Batch]:
-        """The file's position shows the progress, except in a pass that may be abandoned.
-
-        That one needs a position of its own, as Arrow could still be reading ahead in the next.
-        """
-        layout, file = self._layout, self._file
-        file.seek(0)
-        stream = file.get_stream(0, file.size()) if tentative else file
-        self._filter = RowFilter(self.typed_names, layout.fields)
-        return self._filter(
-            cells.split(
-                stream, self._encoding, self._delimiter, layout.width, layout.fields, layout.first
-            )
-        )
+    def batches(self) -> Iterator[cells.Batch]:
+        """The file's position shows the progress."""
+        self._file.seek(0)
+        return self._filter(cells.split(self._file, self._encoding, self._delimiter, self._layout))
 
     @property
     def left_out(self) -> dict[str, list[int]]:
@@ -113,11 +110,13 @@ def check_width(columns: int) -> None:
 def unique_names(typed: Sequence[str]) -> tuple[list[str], list[Finding]]:
     """Names with blanks filled in and repeats numbered, and a finding if there were any."""
     wanted = [tidy(name) for name in typed]
-    taken, names, renames = set(wanted), dict[str, None](), []
+    taken = set(wanted)
+    names: dict[str, None] = {}
+    renames = []
     for position, name in enumerate(wanted, 1):
         if not name or name in names:
-            stem, copy = name or f"column {position}", 1
-            name = stem
+            name = stem = name or f"column {position}"
+            copy = 1
             while name in taken:
                 copy += 1
                 name = f"{stem} ({copy})"

@@ -92,10 +92,6 @@ class Table:
         if column.guess.unusable and isinstance(column, TextColumn):
             return column.as_typed(rows)
         levels = column.levels[rows]
-        kept = np.array([label != BLANK for label in levels.labels])
-        if len(levels) < len(self) or not column.every_level_occurs:
-            kept &= levels.tally() > 0
-        codes = levels.codes
-        if not kept.all():
-            codes = renumbered(codes, np.where(kept, np.cumsum(kept) - 1, -1))
+        kept = np.array([label != BLANK for label in levels.labels]) & (levels.tally() > 0)
+        codes = renumbered(levels.codes, np.where(kept, np.cumsum(kept) - 1, -1))
         return pd.Categorical.from_codes(codes, list(compress(levels.labels, kept)), validate=False)

@@ -31,7 +31,9 @@ class TextColumn(Column):
         self, name: str, codes: Ints, texts: pa.Array, decimal: numbers.Decimal, declared: bool
     ) -> None:
         super().__init__(name)
-        self.codes, self.texts, self.decimal = codes, texts, decimal
+        self.codes = codes
+        self.texts = texts
+        self.decimal = decimal
         self.declared = declared  # a categorical already, with its levels in the owner's order
 
     @cached_property
@@ -56,10 +58,6 @@ class TextColumn(Column):
         return merged if self.declared else levels.in_order(merged)
 
     @property
-    def every_level_occurs(self) -> bool:
-        return not self.declared
-
-    @property
     def nbytes(self) -> int:
         # The codes, and the levels or numbers that are kept once they have been asked for.
         return int(2 * self.codes.nbytes + 8 * len(self.codes) + self.texts.nbytes)
@@ -73,7 +71,7 @@ class TextColumn(Column):
         is_word = self._parsed.is_word
         if not is_word.any():
             return None
-        codes = (np.cumsum(is_word) * is_word).astype(np.int32).take(self.codes)
+        codes = levels.renumbered(self.codes, np.where(is_word, np.cumsum(is_word), 0))
         return Levels(codes, [BLANK, *self.texts.filter(is_word).to_pylist()])
 
     @cached_property
@@ -113,7 +111,7 @@ class TextColumn(Column):
             return False
         parsed = self._parsed
         is_number = ~np.isnan(parsed.values)
-        if not np.any(parsed.values[is_number] % 1) and numbers.has_codes(self.texts):
+        if numbers.are_whole(parsed.values[is_number]) and numbers.has_codes(self.texts):
             return False
         in_numbers, in_words = self._tally[is_number].sum(), self._tally[parsed.is_word].sum()
         distinct_numbers, distinct_words = is_number.sum(), parsed.is_word.sum()

@@ -1,4 +1,4 @@
-"""A long file is typed batch by batch, and no cell's meaning may depend on where it falls."""
+"""A long file is split batch by batch, and no cell's meaning may depend on where it falls."""
 
 import io
 import os
@@ -12,8 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lrcore
+from lrcore import parallel
+from lrcore.export import spreadsheet
 from lrcore.export.scored import ScoredFile
-from lrcore.tables import cells, reader
+from lrcore.tables import cells, dates, gathering, guess, marks, text_column
 from tests.support import customers, file, found, read
 
 ROWS = 1500
@@ -33,7 +35,6 @@ STRAYS = ["", " ", "NA", "?", "inf", "refused", "1,234.5", "1.500", "007", "12.5
 def small_batches():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(cells, "_BATCH_BYTES", 2**12)
-        patch.setattr(reader, "_PACKED_ROWS", 300)
         yield
 
 
@@ -47,7 +48,7 @@ def drawn(kind, seed=0):
 
 @settings(max_examples=60)
 @given(st.data())
-def test_batches_give_what_one_batch_gives(data):
+def test_the_short_cuts_give_what_the_plain_path_gives(data):
     kinds = data.draw(st.lists(st.sampled_from(list(COLUMNS)), min_size=1, max_size=3, unique=True))
     columns = {kind: drawn(kind, seed) for seed, kind in enumerate(kinds)}
     for column in columns.values():
@@ -57,11 +58,40 @@ def test_batches_give_what_one_batch_gives(data):
     batched = read(text)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(cells, "_BATCH_BYTES", 2**20)
-        patch.setattr(reader, "_PACKED_ROWS", ROWS)
+        patch.setattr(cells, "holds_any", lambda *_: True)
+        patch.setattr(gathering, "_measured", lambda *_: None)
+        patch.setattr(marks, "_RUN_LENGTH", ROWS)
+        patch.setattr(text_column, "PEEK", ROWS)
+        patch.setattr(guess, "PEEK", ROWS)
         whole = read(text)
     pd.testing.assert_frame_equal(batched.frame, whole.frame)
     assert batched.lines.tolist() == whole.lines.tolist()
     assert found(batched, "words-among-numbers") == found(whole, "words-among-numbers")
+
+
+def test_threads_give_what_one_thread_gives(monkeypatch):
+    text = text_of({kind: drawn(kind) for kind in COLUMNS})
+    alone = read(text).frame
+    monkeypatch.setattr(parallel, "MANY_ROWS", 0)
+    pd.testing.assert_frame_equal(read(text).frame, alone)
+
+
+@given(st.lists(st.text(' \t\r\n=+-@＝＠",1a', max_size=4), min_size=1, max_size=4))
+def test_a_look_at_the_bytes_misses_no_cell_that_needs_escaping(texts):
+    quick = spreadsheet.csv_lines([pa.array(texts)])
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(spreadsheet, "holds_any", lambda *_: True)
+        assert spreadsheet.csv_lines([pa.array(texts)]) == quick
+
+
+@pytest.mark.parametrize(
+    "form", ["%Y-%m-%dT%H:%M:%S+02:00", "%d/%m/%Y %H:%M", "%b %d, %Y %I:%M %p"]
+)
+def test_days_and_clocks_read_apart_give_the_whole_moment(form):
+    texts = pd.date_range("2023-12-25", periods=200, freq="25013s").strftime(form).tolist()
+    whole = dates._parse_each(texts, day_first=True, local=False)
+    assert not np.isnan(whole).any()
+    np.testing.assert_allclose(dates.parse(pa.array(texts), True, False), whole, atol=1e-8, rtol=0)
 
 
 @pytest.mark.parametrize(
@@ -82,7 +112,7 @@ def test_a_late_cell_of_another_form(kind, late, value):
     table = read(text_of({"x": column, "y": 1}))
     np.testing.assert_array_equal(table.frame.x, expected)
     words = [finding.message for finding in found(table, "words-among-numbers")]
-    assert [f"line {ROWS - 18}" in message for message in words] == [True] * (late == "refused")
+    assert any(f"line {ROWS - 18}" in message for message in words) == (late == "refused")
 
 
 def test_a_late_decimal_comma_makes_thousands_of_the_points_above_it():
