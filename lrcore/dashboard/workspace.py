@@ -6,6 +6,7 @@ import itertools
 import weakref
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import IO, Any, Literal, TypeVar, cast
 
 import pyarrow as pa
@@ -61,7 +62,8 @@ class Workspace:
     ) -> None:
         self.upload = upload
         self.serial = next(_serial)
-        self.table = read(upload.stream(), reading)
+        reserve = partial(limits.ledger.reserve, "Reading this file")
+        self.table = read(upload.stream(), reading, reserve=reserve)
         if settings is None or not set(settings.targets) <= set(self.table.columns):
             settings = Settings(target=likely_target(self.table))
         source = Source(name=upload.name, digest=upload.digest, sample=upload.sample)

@@ -2,8 +2,8 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Literal, TypeAlias
@@ -44,7 +44,13 @@ def read_table(
     return read(data, Reading(encoding, delimiter, decimal, header, skip_rows, sheet, day_first))
 
 
-def read(data: Data, asked: Reading, expected: Expectation = Expectation()) -> Table:
+def read(
+    data: Data,
+    asked: Reading,
+    expected: Expectation = Expectation(),
+    reserve: Callable[[int], AbstractContextManager[object]] = nullcontext,
+) -> Table:
+    """`reserve` is given the bytes that splitting a text will need, and is held meanwhile."""
     if isinstance(data, Table):
         return data
     if isinstance(data, pd.DataFrame):
@@ -54,7 +60,8 @@ def read(data: Data, asked: Reading, expected: Expectation = Expectation()) -> T
     if containers.is_parquet(file):
         return from_frame(containers.parquet_as_frame(file), asked, expected)
     source, sheets = text_source(file, asked, expected)
-    with limits.ledger.reserve("Reading this file", source.peak_bytes):
+    limits.check_size("Reading this file needs about", source.peak_bytes, limits.budget())
+    with reserve(source.peak_bytes):
         table = from_batches(source, source.batches(), expected)
     found = [*source.findings(), *table.file_findings]
     if len(sheets) > 1 and asked.sheet is None:
