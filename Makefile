@@ -8,7 +8,7 @@ run: .venv/.app
 
 test: .venv/.dev
 	$(BIN)/python tests/browser/chromium.py
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 test-shared: .venv/.dev
 	$(BIN)/python tests/browser/chromium.py

@@ -1,4 +1,7 @@
+import pytest
 from hypothesis import HealthCheck, settings
+
+pytest.register_assert_rewrite("tests.support", "tests.checks", "tests.pages.driver")
 
 settings.register_profile(
     "seeded",

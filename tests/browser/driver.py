@@ -50,13 +50,16 @@ def serve(command=None, port_flag="--server.port", log=None, cwd=ROOT, **environ
 
 
 class Visitor:
-    def __init__(self, browser, url, path="", **context):
+    def __init__(self, browser, url, path="", expected=(), **context):
+        """`expected` holds pieces of the errors that this visit may show. Any other fails it."""
+        self.expected = list(expected)
         context = {"viewport": {"width": 1400, "height": 1300}} | context
         self.context = browser.new_context(**context)
         self.context.set_default_timeout(90_000)
         self.page, self.url = self.context.new_page(), url
         self.main = self.page.get_by_test_id("stMain")
         self.sidebar = self.page.get_by_test_id("stSidebar")
+        self.errors = self.page.get_by_test_id("stAlertContentError")
         self.page.goto(f"{url}/{path}")
         self.main.locator("h1").wait_for()
         self.settle()
@@ -68,8 +71,22 @@ class Visitor:
             """() => document.querySelector('[data-test-script-state="notRunning"]')
                 && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')"""
         )
+        self.check_errors()
+
+    def check_errors(self):
+        unexpected = self.errors
+        for piece in self.expected:
+            unexpected = unexpected.filter(has_not_text=piece)
+        expect(unexpected).to_have_count(0, timeout=5000)
         expect(self.page.get_by_test_id("stException")).to_have_count(0)
-        expect(self.main).not_to_contain_text("went wrong inside lrcore", timeout=1000)
+
+    @contextmanager
+    def expecting(self, piece):
+        """What is done inside must end with an error box that holds this text."""
+        self.expected.append(piece)
+        yield
+        expect(self.errors.filter(has_text=piece).first).to_be_visible()
+        self.expected.remove(piece)
 
     def go(self, name):
         if (unfold := self.page.get_by_test_id("stExpandSidebarButton")).is_visible():
@@ -140,3 +157,4 @@ class Visitor:
 
     def says(self, text):
         expect(self.main).to_contain_text(text)
+        self.check_errors()

@@ -53,7 +53,8 @@ def test_the_worked_examples(visit):
     def losses(visitor):
         return pd.read_csv(visitor.download("History (CSV)"))["loss"]
 
-    visitor, expected = visit("train?sample=gender-interest"), WORKED["gender_interest"]
+    visitor = visit("train?sample=gender-interest", expected=["Separation"])
+    expected = WORKED["gender_interest"]
     assert weights_of(visitor).set_index("term")["weight"].to_dict() == pytest.approx(
         expected["weights"], abs=1e-9
     )
@@ -62,7 +63,8 @@ def test_the_worked_examples(visit):
         losses(visitor)[::1000], list(expected["loss_after_steps"].values()), atol=1e-9, rtol=0
     )
 
-    visitor, expected = visit("train?sample=wine"), WORKED["three_class_onehot"]
+    visitor = visit("train?sample=wine", expected=["Separation"])
+    expected = WORKED["three_class_onehot"]
     visitor.open("History")
     np.testing.assert_allclose(178 * losses(visitor), expected["summed_loss_newton"], rtol=1e-6)
     visitor.press("Per-class Newton")

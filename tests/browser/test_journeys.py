@@ -94,8 +94,8 @@ def test_a_student(visit, width, colours):
     visitor = visit("train", **screen)
     visitor.says("Converged in 6 iterations")
     visitor.press("Gradient descent")
-    visitor.slide("Alpha (learning rate)", "End")
-    visitor.says("Diverged")
+    with visitor.expecting("Diverged"):
+        visitor.slide("Alpha (learning rate)", "End")
     visitor.press(re.compile("Set alpha to"))
     expect(visitor.main).not_to_contain_text("Diverged")
     visitor.open("Earlier runs")

@@ -95,7 +95,7 @@ def test_eight_visitors_at_once_each_get_their_own_model(visit, saved, tmp_path)
 def test_a_departed_visitors_memory_goes_to_the_next(visit, saved):
     path = saved(customers(340_000))  # one fits the budget, and two do not
     with serve(LRCORE_MEMORY_MB="80", STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="1") as (url, _):
-        first, second = visit(at=url), visit(at=url)
+        first, second = visit(at=url), visit(at=url, expected=["tables already open leave"])
         first.upload(path)
         first.go("Features")
         second.upload(path)
@@ -135,7 +135,7 @@ def test_a_wheel_gives_a_working_app_from_any_folder(visit, tmp_path):
     ):
         listening = psutil.Process(server.pid).net_connections()
         assert {each.laddr.ip for each in listening if each.status == "LISTEN"} == {"127.0.0.1"}
-        visitor = visit("train?sample=wine", at=url)
+        visitor = visit("train?sample=wine", at=url, expected=["Separation"])
         expect(visitor.button("Weights (CSV)")).to_have_css("background-color", "rgb(0, 114, 178)")
         visitor.go("Predict")
         visitor.open("Export the model")

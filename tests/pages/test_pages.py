@@ -1,68 +1,21 @@
-"""Every page and tab, run without a browser."""
+"""Every page and tab draws, for any model, and a fault never costs the visitor their work."""
 
 import gc
-import json
 import weakref
 
+import numpy as np
 import pytest
-from streamlit.testing.v1 import AppTest
 
 from lrcore.dashboard.text import code, sentence
-from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.samples import SAMPLES
-from tests.support import CASES, ROOT, customers
-
-TABS = {
-    "data": ["Columns", "Preview"],
-    "features": ["Encoded matrix", "One-hot vectors", "Crosses"],
-    "train": [None],
-    "evaluate": ["Decisions", "Curves", "Loss by iteration", "Compare runs"],
-    "explain": ["Odds ratios", "One column", "What if", "Coefficients", "Tests"],
-    "predict": ["Score a file", "Export the model"],
-}
-
-
-def start(content=None, **query):
-    app = AppTest.from_file(str(ROOT / "streamlit_app.py"), default_timeout=60)
-    app.query_params.update(query)
-    app.run()
-    if content is not None:
-        app.file_uploader[0].upload("mine.csv", content).run()
-    return app
-
-
-def workspace(app):
-    return app.session_state["held"].workspace
-
-
-def labelled(widgets, label):
-    return next(widget for widget in widgets if widget.label.startswith(label))
-
-
-def errors(app):
-    assert not app.exception
-    return [error.value for error in app.error]
-
-
-def charts(app):
-    return {chart.key: json.loads(chart.proto.spec) for chart in app.get("plotly_chart")}
-
-
-def visit_everything(app):
-    for page, tabs in TABS.items():
-        app.switch_page(f"pages/{page}.py")
-        for tab in tabs:
-            for expander in ("weights", "history table", "formulas"):
-                app.session_state[expander] = True
-            app.session_state[f"{page} tab"] = tab
-            app.run()
-            assert app.title[0].value == page.title()
-            assert not [error for error in errors(app) if "went wrong" in error], (page, tab)
+from tests.pages.driver import start
+from tests.support import CASES, customers
 
 
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_every_view_of_every_sample(sample):
-    visit_everything(start(sample=sample))
+    is_separated = sample in ("gender-interest", "wine")
+    start(sample=sample, expected=["Separation"] if is_separated else []).visit_everything()
 
 
 @pytest.mark.parametrize(
@@ -88,26 +41,26 @@ def test_every_view_of_unusual_models(changes):
     frame = customers(300).assign(empty=None, n=lambda frame: frame.index % 3)
     frame["day"] = [f"2024-{n % 12 + 1:02}-{n % 28 + 1:02}" for n in range(300)]
     frame.loc[::9, ["spend", "region", "day"]] = None
-    app = start(frame.to_csv(index=False).encode())
-    workspace(app).change(**changes)
-    visit_everything(app)
+    app = start(frame, expected=["Diverged"] if "alpha" in changes else [])
+    app.configure(**changes).visit_everything()
+
+
+def test_an_error_box_that_is_not_expected_fails_the_test():
+    with pytest.raises(AssertionError, match=r"Unexpected error: .* continuous"):
+        start().set("Target", "monthly_fee")
 
 
 def test_no_slider_position_overflows():
-    app = start(sample="penguins").switch_page("pages/train.py").run()
-    labelled(app.segmented_control, "Solver").set_value("gd").run()
-    labelled(app.select_slider, "Iterations").set_value(200).run()
+    app = start(sample="penguins", expected=["Diverged", "Separation"]).go("train", "History")
+    app.set("Solver", "gd").set("Iterations", 200)
     for penalty in ("none", "ridge"):
-        labelled(app.segmented_control, "Penalty").set_value(penalty).run()
+        app.set("Penalty", penalty)
         if penalty == "ridge":
-            labelled(app.select_slider, "Strength").set_value(1e4).run()
+            app.set("Strength", 1e4)
         for alpha in (1e-4, 1.0, 100.0):
-            labelled(app.select_slider, "Alpha").set_value(alpha).run()
-            assert all(error.startswith(("Diverged", "Separation")) for error in errors(app))
-            assert workspace(app).runs[0].history.notna().all(axis=None)
-    assert errors(app)
-    labelled(app.button, "Set alpha to").click().run()
-    assert not errors(app)
+            assert np.isfinite(app.set("Alpha", alpha).table("loss")).all(axis=None)
+    assert app.errors
+    assert not app.press("Set alpha to").errors
 
 
 @pytest.mark.parametrize(
@@ -120,72 +73,59 @@ def test_no_slider_position_overflows():
     ],
 )
 def test_the_decision_chart_suits_its_features_and_replays(x, y, kinds):
-    app = start(sample="penguins")
-    workspace(app).show(x=x, y=y or "")
-    last = charts(app.switch_page("pages/train.py").run())["decision"]
-    assert {trace["type"] for trace in last["data"]} == kinds
-    labelled(app.select_slider, "Replay").set_value(1).run()
-    assert charts(app)["decision"] != last
+    app = start(sample="penguins").go("train").set("First feature", x).set("Second feature", y)
+    last = app.charts["decision"].traces
+    assert {trace["type"] for trace in last} == kinds
+    assert str(app.set("Replay", 1).charts["decision"].traces) != str(last)
 
 
 def test_a_bad_file_is_refused_and_the_settings_stay():
     app = start()
-    before = workspace(app)
-    app.file_uploader[0].upload("bad.csv", b"a,b\n1,2\n3,4,5\n6,7\n").run()
-    assert "Line 3 has 3 fields" in errors(app)[0]
-    assert workspace(app) is before
+    before = app.workspace
+    with app.expecting("Line 3 has 3 fields"):
+        app.upload("Upload your table", b"a,b\n1,2\n3,4,5\n6,7\n")
+    assert app.workspace is before
 
 
 def test_a_bad_target_is_explained_and_can_be_undone():
     app = start()
-    labelled(app.selectbox, "Target").set_value("monthly_fee").run()
-    assert "continuous" in errors(app)[0]
-    app.switch_page("pages/train.py").run()
-    labelled(app.button, "Undo").click().run()
-    assert "Converged" in app.success[0].value
+    with app.expecting("continuous"):
+        app.set("Target", "monthly_fee").go("train")
+    assert "Converged" in app.press("Undo").success[0].value
 
 
 def test_changing_the_target_drops_what_it_makes_meaningless():
-    current = Workspace(Upload("a.csv", SAMPLES["churn"].content()), SAMPLES["churn"].settings)
-    current.change(positive="no", penalty="firth")
-    current.set_threshold(0.2)
-    current.change(target="contract")
-    assert (current.settings.crosses, current.settings.positive, current.threshold) == (
-        (),
-        None,
-        0.5,
-    )
-    assert "churned" in current.selection.settings.features
+    app = start().set("Positive class", "no").go("train").set("Penalty", "firth")
+    app.go("evaluate").set("Threshold", 0.2)
+    app.go("data").set("Target", "contract").go("features")
+    assert app.widget("Crosses").value == []
+    assert "churned" in app.widget("Columns").value
+    assert app.go("train").widget("Penalty").value == "auto"
+    assert app.go("data").set("Target", "churned").widget("Positive class").value == "yes"
+    assert app.go("evaluate").widget("Threshold").value == 0.5
 
 
 def test_reading_overrides_apply_at_once():
     app = start((CASES / "20_reread_upload.csv").read_bytes())
-    labelled(app.selectbox, "First row").set_value("is data").run()
-    assert len(workspace(app).table) == 21
-    labelled(app.selectbox, "First row").set_value("names the columns").run()
-    assert "20 rows read, none left out, 20 used." in [caption.value for caption in app.caption]
+    assert "21 rows, " in app.set("First row", "is data").text
+    assert "20 rows read, none left out, 20 used." in app.set("First row", "names the columns").text
 
 
 def test_runs_are_bounded_compared_and_restored():
-    app = start().switch_page("pages/train.py").run()
+    app = start().go("train")
     for steps in (1, 2, 3, 4, 5, 7, 10, 20, 50, 200, 500):
-        labelled(app.select_slider, "Iterations").set_value(steps).run()
-    app.switch_page("pages/evaluate.py")
-    app.session_state["evaluate tab"] = "Compare runs"
-    table = app.run().dataframe[0].value
+        app.set("Iterations", steps)
+    table = app.go("evaluate", "Compare runs").table("Run")
     assert (len(table), table["Log-loss"].notna().all()) == (10, True)
     assert table["Log-loss"].iloc[-1] > table["Log-loss"].iloc[0]
-    labelled(app.button, "Restore run 3").click().run()
-    assert workspace(app).settings.iterations == 2
+    assert app.press("Restore run 3").go("train").widget("Iterations").value == 2
 
 
 def test_an_upload_releases_the_workspace_before_it():
     app = start()
-    visit_everything(app)
-    table = weakref.ref(workspace(app).table)
-    app.switch_page("pages/data.py").run()
-    app.file_uploader[0].upload("mine.csv", customers().to_csv(index=False).encode()).run()
-    app.run()
+    app.visit_everything()
+    table = weakref.ref(app.workspace.table)
+    app.go("data").upload("Upload your table", customers()).run()
     gc.collect()
     assert table() is None
 
@@ -197,16 +137,17 @@ def test_a_fault_of_our_own_logs_no_data(monkeypatch, caplog):
         raise KeyError(secret)
 
     monkeypatch.setattr("lrcore.dashboard.results.fit_selection", fail)
-    app = start().switch_page("pages/train.py").run()
-    assert "Your data and settings are still here" in errors(app)[0]
+    app = start()
+    with app.expecting("Your data and settings are still here"):
+        app.go("train")
     assert "KeyError" in caplog.text
-    assert secret not in caplog.text + errors(app)[0]
+    assert secret not in caplog.text + app.text
 
 
 def test_a_damaged_link_still_opens():
-    app = start(sample="xor", settings='{"target": "absent"}')
-    assert "damaged" in errors(app)[0]
-    assert workspace(app).settings == SAMPLES["xor"].settings
+    app = start(sample="xor", settings='{"target": "absent"}', expected=["damaged"])
+    assert "damaged" in app.errors[0]
+    assert app.workspace.settings == SAMPLES["xor"].settings
 
 
 def test_text_goes_into_code_spans():
@@ -216,6 +157,7 @@ def test_text_goes_into_code_spans():
 
 def test_a_file_with_no_room_is_refused_and_not_kept(monkeypatch):
     monkeypatch.setenv("LRCORE_MEMORY_MB", "64")
-    app = start(b"a,y\n" + b"1,0\n2,1\n" * 900_000)
-    assert "Reading this file needs about" in errors(app)[0]
-    assert app.session_state["held"].refusal.upload is None
+    app = start()
+    with app.expecting("Reading this file needs about"):
+        app.upload("Upload your table", b"a,y\n" + b"1,0\n2,1\n" * 900_000)
+    assert "Say how to read it" not in [expander.label for expander in app.expander]

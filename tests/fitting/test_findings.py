@@ -1,0 +1,197 @@
+"""The figures in findings, the limits at which they appear, and the remedies that they offer."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import lrcore
+from tests.oracle import MAIN_EFFECTS, column
+from tests.support import customers, found
+
+RIDGE = {"penalty": "ridge", "strength": 1}
+
+
+def changes(finding):
+    return [dict(remedy.changes) for remedy in finding.remedies]
+
+
+def counted(sizes):
+    """Classes of these sizes, and a number that says nothing about them."""
+    labels = np.repeat(list("abc")[: len(sizes)], sizes)
+    return pd.DataFrame({"x": np.sin(np.arange(len(labels)) * 2), "y": labels})
+
+
+@pytest.mark.parametrize(
+    ("sizes", "figures"),
+    [
+        ([20, 3], "2 weights but only 3 rows"),
+        ([20, 4], None),
+        ([20, 4, 3], "4 weights but only 7 rows"),
+        ([20, 4, 4], None),
+    ],
+)
+def test_few_rows_means_under_two_for_each_weight(sizes, figures):
+    findings = found(lrcore.fit(counted(sizes), "y", penalty="none"), "few-rows")
+    assert [(figures in each.message, each.severity) for each in findings] == (
+        [(True, "warning")] if figures else []
+    )
+
+
+def test_few_rows_offers_ridge_unless_it_is_in_use():
+    plain, ridge = (
+        found(lrcore.fit(counted([20, 3]), "y", **options), "few-rows")[0]
+        for options in ({"penalty": "none"}, RIDGE)
+    )
+    assert (changes(plain), changes(ridge), ridge.severity) == ([{"penalty": "ridge"}], [], "note")
+
+
+@pytest.mark.parametrize(
+    ("sizes", "is_rare"), [([46, 9], True), ([45, 9], False), ([200, 9], True), ([200, 10], False)]
+)
+def test_a_rare_class_has_under_ten_rows_and_a_fifth_of_the_largest(sizes, is_rare):
+    findings = found(lrcore.fit(counted(sizes), "y", **RIDGE), "rare-class")
+    assert ["“b” (9 rows)." in each.message for each in findings] == ([True] if is_rare else [])
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize(("share", "is_leak"), [(0.019, True), (0.021, False)])
+def test_a_leak_removes_over_98_in_100_errors(classes, share, is_leak):
+    frame = pd.DataFrame({"status": np.arange(3000) % classes})
+    is_wrong = frame.index < share * len(frame) * (1 - 1 / classes)
+    frame["y"] = (frame.status + is_wrong) % classes
+    fit = lrcore.fit(frame, "y", kinds={"status": "category"}, **RIDGE)
+    assert bool(found(fit, "leakage")) == is_leak
+
+
+@pytest.mark.parametrize("order", [[0, 1], [1, 0], [0, 2, 1], [2, 0, np.nan]])
+def test_a_number_leaks_whatever_the_order_of_its_classes(order):
+    frame = pd.DataFrame({"y": np.arange(3000) % len(order)})
+    frame["amount"] = np.take(order, frame.y) + np.random.default_rng(0).random(3000)
+    frame.loc[:5, "y"] = 0
+    assert found(lrcore.fit(frame, "y", **RIDGE), "leakage")
+
+
+@pytest.mark.parametrize(("rows", "is_leak"), [(14, False), (16, True), (20_000, True)])
+def test_a_leak_needs_enough_rows_to_show(rows, is_leak):
+    frame = counted([2 * rows, rows]).assign(status=lambda frame: frame.y)
+    assert bool(found(lrcore.fit(frame, "y", **RIDGE), "leakage")) == is_leak
+
+
+def test_a_level_for_each_row_is_no_leak():
+    frame = counted([40, 40]).assign(name=[f"n{n}" for n in range(80)])
+    fit = lrcore.fit(frame, "y", features=["name"], penalty="ridge", strength=0.01)
+    assert not found(fit, "leakage")
+
+
+@pytest.mark.parametrize(("explained", "names"), [(0.9895, []), (0.9905, [("age", "echo")])])
+def test_nearly_redundant_means_over_99_in_100_explained(explained, names):
+    frame = customers()
+    design = np.column_stack([np.ones(600), *(column(frame, term) for term in MAIN_EFFECTS)])
+    noise = np.random.default_rng(1).normal(size=600)
+    noise -= design @ np.linalg.lstsq(design, noise)[0]
+    noise *= frame.age.std(ddof=0) / noise.std() * np.sqrt(1 / explained - 1)
+    frame["echo"] = frame.age + noise
+    findings = found(lrcore.fit(frame, "y", penalty="none"), "nearly-redundant")
+    assert [each.columns for each in findings] == names
+    for finding in findings:
+        assert changes(finding)[0]["features"] == ("age", "spend", "plan", "region")
+    assert not found(lrcore.fit(frame, "y", **RIDGE), "nearly-redundant")
+
+
+def test_redundant_columns_are_named_in_groups_and_the_rest_together():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 6)), columns=list("abcdef"))
+    frame = frame.join(2 * frame.add_suffix("2")).assign(f3=3 * frame.f, y=frame.index % 2)
+    findings = found(lrcore.fit(frame, "y", penalty="none"), "redundant")
+    assert [each.message for each in findings] == [
+        "“f2” and “f3” are each fixed by “f”, so no separate weight is fitted.",
+        *(f"“{name}2” is fixed by “{name}”, so no separate weight is fitted." for name in "abc"),
+        "Other columns also fix “d2” and “e2”.",
+    ]
+    assert set(frame) - set(changes(findings[0])[0]["features"]) == {"f2", "f3", "y"}
+    assert "share one effect" in found(lrcore.fit(frame, "y", **RIDGE), "redundant")[0].message
+
+
+def test_empty_cells_are_named_up_to_three():
+    frame = customers().assign(shop=lambda frame: frame.plan + " shop")
+    (finding,) = found(lrcore.fit(frame, "y", crosses=[("plan", "shop")], **RIDGE), "empty-cells")
+    assert finding.columns == ("plan", "shop")
+    assert finding.message.startswith(
+        "No rows have “plan=basic × shop=plus shop”, “plan=basic × shop=pro shop”, "
+        "“plan=plus × shop=basic shop” and 3 more, so they are not estimable."
+    )
+
+
+@pytest.mark.parametrize(
+    ("classes", "lack"), [(2, "only one class occurs"), (3, "a class is absent")]
+)
+def test_separation_names_the_largest_one_sided_levels_with_their_rows(classes, lack):
+    frame, sizes = customers(classes=classes), range(9, 1, -1)
+    frame.loc[:43, "plan"] = np.repeat([f"p{size}" for size in sizes], sizes)
+    frame.loc[:43, "y"] = frame.y[0]
+    (finding,) = found(lrcore.fit(frame, "y", penalty="none"), "separation")
+    named = ", ".join(f"“plan=p{size}” ({size} rows)" for size in sizes[:6])
+    assert finding.message.startswith(f"Separation: {lack} where {named} and 2 more.")
+    assert (finding.severity, finding.columns) == ("problem", ("plan",))
+    assert {"min_count": 10} in changes(finding)
+    assert ({"penalty": "firth"} in changes(finding)) == (classes == 2)
+    for remedy in changes(finding):
+        if "min_count" not in remedy:
+            assert lrcore.fit(frame, "y", **{"penalty": "none"} | remedy).stop == "converged"
+
+
+def test_separation_by_blanks_offers_to_drop_them():
+    frame = customers()
+    frame.loc[:29, ["age", "y"]] = [np.nan, "yes"]
+    (finding,) = found(lrcore.fit(frame, "y", penalty="none"), "separation")
+    assert "“age is missing” (30 rows)" in finding.message
+    assert finding.message.endswith("use ridge, use Firth's correction or drop rows with blanks.")
+
+
+def test_a_model_too_wide_for_maximum_likelihood_says_which_ridge_it_got():
+    frame = customers(8200).assign(shop=[f"s{n // 2}" for n in range(8200)], y=[0, 1] * 4100)
+    fit = lrcore.fit(frame, "y", features=["shop"], strength=2.5)
+    (finding,) = found(fit, "too-wide")
+    assert "more than 4,000 weights" in finding.message
+    assert "(λ = 2.5)" in finding.message
+    assert changes(finding) == [{"min_count": 20}]
+
+
+@pytest.mark.parametrize(
+    ("options", "opening", "remedies"),
+    [
+        ({"iterations": 1}, "Not at the optimum after 1 iteration:", ["Allow 100 iterations"]),
+        ({"iterations": 2}, "Nearly at the optimum after 2 iterations;", ["Allow 100 iterations"]),
+        (
+            {"solver": "gd", "alpha": 0.01, "iterations": 30},
+            "Not at the optimum after 30 iterations:",
+            ["Allow 300 iterations", "Use Newton"],
+        ),
+        ({"solver": "gd", "tolerance": 0.05}, "Met the tolerance", ["Use the default tolerance"]),
+        ({"iterations": 8, "tolerance": 0}, "Reached the optimum within 8 iterations.", []),
+    ],
+)
+def test_the_ending_counts_the_iterations_and_offers_what_helps(options, opening, remedies):
+    ending = lrcore.fit(customers(3000), "y", **options).ending
+    assert ending.message.startswith(opening)
+    assert [remedy.label for remedy in ending.remedies] == remedies
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("strength", [1, 1000])
+def test_the_alpha_on_offer_is_the_largest_round_one_that_is_safe(classes, strength):
+    frame, options = customers(classes=classes), {"penalty": "ridge", "strength": strength}
+    ending = lrcore.fit(frame, "y", solver="gd", alpha=100, **options).ending
+    numbers = frame[["age", "spend"]].apply(lambda own: (own - own.mean()) / own.std(ddof=0))
+    design = numbers.join(pd.get_dummies(frame[["plan", "region"]], dtype=float)).assign(one=1)
+    curvature = np.linalg.norm(design, 2) ** 2 * (1 / 4 if classes == 2 else 1 / 2) + strength
+    alpha = max(each for each in (0.1, 0.2, 0.5, 1, 2, 5) if each <= len(frame) / curvature)
+    assert re.search(rf"Diverged.* an alpha of {alpha:g} will work", ending.message)
+    assert changes(ending)[0] == {"alpha": alpha}
+
+
+def test_a_bouncing_loss_asks_for_a_lower_alpha():
+    ending = lrcore.fit(customers(), "y", solver="gd", alpha=4.9, iterations=50).ending
+    assert "as the loss is bouncing" in ending.message
+    assert changes(ending)[0]["alpha"] < 4.9
