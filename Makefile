@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test test-shared lint bench
+.PHONY: run test test-shared lint bench mutants
 
 run: .venv/.app
 	$(BIN)/lrcore app
@@ -23,6 +23,9 @@ lint: .venv/.dev
 bench: .venv/.bench
 	$(BIN)/python tests/browser/chromium.py
 	$(BIN)/python -m benchmarks $(ONLY)
+
+mutants: .venv/.dev
+	$(BIN)/python -m tools.mutants $(OPTIONS)
 
 .venv/.app: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
