@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar, cast
 
 from lrcore.errors import InputError
-from lrcore.solvers.solve import Monitor
+from lrcore.solvers.run import Monitor
 
 T = TypeVar("T")
 

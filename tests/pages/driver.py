@@ -99,13 +99,19 @@ class App(AppTest):
         content = self._downloads[_labelled(self.download_button, label).proto.deferred_file_id]()
         return content.encode() if isinstance(content, str) else content
 
-    def visit_everything(self):
+    def every_view(self):
+        """Opens each page and each of its views in turn, and yields the page's name."""
         for page in PAGES:
             self.go(page)
+            yield page
             for label in self._views():
                 self.open(label)
-            assert self.title[0].value == page.title()
+                yield page
         self._opened.clear()
+
+    def visit_everything(self):
+        for page in self.every_view():
+            assert self.title[0].value == page.title()
 
     # What a visitor sees
 

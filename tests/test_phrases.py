@@ -1,0 +1,34 @@
+import pytest
+
+from lrcore.phrases import count, figure, listing, on_lines, quote, quoted
+
+
+def test_a_quotation_is_one_short_line_with_no_marks_inside():
+    assert quote(" a\n “b” ") == '“a "b"”'
+    assert quote("x" * 60) == f"“{'x' * 60}”"
+    assert quote("x" * 61) == f"“{'x' * 60}…”"
+
+
+def test_counts_agree_with_their_nouns():
+    assert [count(n, "row") for n in (0, 1, 1200.0)] == ["0 rows", "1 row", "1,200 rows"]
+    assert [count(n, "cross", "crosses") for n in (1, 2)] == ["1 cross", "2 crosses"]
+    assert [on_lines([3]), on_lines([3, 8], "row")] == ["line 3", "rows 3 and 8"]
+
+
+def test_a_list_names_five_and_counts_the_rest():
+    assert [listing("abcdefg"[:n]) for n in (0, 1, 2, 5, 7)] == [
+        "",
+        "a",
+        "a and b",
+        "a, b, c, d and e",
+        "a, b, c, d, e and 2 more",
+    ]
+    assert quoted("abcdef").endswith("“e” and 1 more")
+
+
+@pytest.mark.parametrize(
+    ("value", "text"),
+    [(0.012345, "0.0123"), (123.4, "123"), (1000, "1,000"), (-54321.6, "-54,322"), (1e15, "1e+15")],
+)
+def test_a_figure_has_no_exponent_at_everyday_sizes(value, text):
+    assert figure(value) == text
