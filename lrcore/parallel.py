@@ -38,8 +38,8 @@ def _pool(process: int) -> ThreadPoolExecutor:
 _blas = cache(ThreadpoolController)
 
 
-def each(work: Callable[[T], U], items: Sequence[T], *, rows: int) -> list[U]:
-    """`work` on every item, in order, for a job over this many rows.
+def each(work: Callable[[T], U], items: Sequence[T], *, rows: int = MANY_ROWS) -> list[U]:
+    """`work` on every item, in order, on threads unless the job has few `rows`.
 
     Nested calls run in place, so the pool can't deadlock.
     """

@@ -1,7 +1,7 @@
 """The one frozen description of a fit, shared by `fit`, the command line and the dashboard."""
 
 from collections.abc import Collection, Mapping, Sequence
-from typing import Annotated, Any, Literal, Self, TypedDict
+from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
@@ -10,11 +10,8 @@ from lrcore.errors import InputError
 from lrcore.spelling import number_label
 
 Kind = Literal["number", "category", "days", "month", "weekday"]
-Solver = Literal["newton", "gd", "newton-per-class"]
+SolverName = Literal["newton", "gd", "newton-per-class"]
 PenaltyName = Literal["auto", "none", "ridge", "firth"]
-
-DEFAULT_ITERATIONS: dict[Solver, int] = {"newton": 100, "gd": 1_000, "newton-per-class": 500}
-DEFAULT_TOLERANCE: dict[Solver, float] = {"newton": 1e-6, "gd": 1e-6, "newton-per-class": 1e-8}
 
 
 def _as_text(value: object) -> object:
@@ -27,30 +24,9 @@ def _as_text(value: object) -> object:
 Label = Annotated[str, BeforeValidator(_as_text)]
 
 
-class Options(TypedDict, total=False):
-    """The keyword options of `fit`, `evaluate` and `suggest`. `Settings` has their defaults."""
-
-    features: Sequence[str] | None
-    crosses: Sequence[tuple[str, str]]
-    kinds: Mapping[str, Kind]
-    merge: Mapping[str, Mapping[str, str]]
-    binned: Sequence[str]
-    positive: str | None
-    reference: Mapping[str, str]
-    counts: str | None
-    intercept: bool
-    missing: Literal["keep", "drop"]
-    min_count: int
-    solver: Solver
-    penalty: PenaltyName
-    strength: float | None
-    alpha: float
-    iterations: int | None
-    tolerance: float | None
-    searched: bool
-
-
 class Settings(BaseModel):
+    """The target, and the keyword options of `fit`, `evaluate` and `suggest`."""
+
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     target: Label | Annotated[tuple[Label, ...], Field(min_length=1)]
@@ -65,7 +41,7 @@ class Settings(BaseModel):
     intercept: bool = True
     missing: Literal["keep", "drop"] = "keep"
     min_count: int = Field(default=1, ge=1)
-    solver: Solver = "newton"
+    solver: SolverName = "newton"
     penalty: PenaltyName = "auto"
     strength: float | None = Field(default=None, gt=0, le=1e12)
     alpha: float = Field(default=0.5, gt=0)
@@ -90,9 +66,7 @@ class Settings(BaseModel):
     def partners_of(self, name: str) -> list[str]:
         """The columns that this one is crossed with."""
         return [
-            second if first == name else first
-            for first, second in self.crosses
-            if name in (first, second)
+            other for cross in self.crosses if name in cross for other in cross if other != name
         ]
 
     def terms_without(self, columns: Collection[str]) -> dict[str, Any]:
@@ -115,14 +89,6 @@ class Settings(BaseModel):
         """The options that differ from their defaults."""
         return self.model_dump(mode="json", exclude_defaults=True, exclude={"target"})
 
-    @property
-    def iteration_limit(self) -> int:
-        return DEFAULT_ITERATIONS[self.solver] if self.iterations is None else self.iterations
-
-    @property
-    def stopping_tolerance(self) -> float:
-        return DEFAULT_TOLERANCE[self.solver] if self.tolerance is None else self.tolerance
-
 
 class Searched(list[Any]):
     """A list of crosses or binned columns that `suggest` found."""
@@ -132,7 +98,8 @@ def _explain(error: ValidationError) -> str:
     fault = error.errors()[0]
     name = fault["loc"][0]
     if fault["type"] == "extra_forbidden":
-        return f"There is no option {name!r}. The options are {', '.join(Options.__annotations__)}."
+        options = ", ".join(each for each in Settings.model_fields if each != "target")
+        return f"There is no option {name!r}. The options are {options}."
     if name == "crosses":
         return "crosses must be a list of pairs of column names, such as [('plan', 'region')]."
     if fault["type"] == "tuple_type":

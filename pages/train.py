@@ -7,7 +7,6 @@ import streamlit as st
 
 from lrcore.dashboard import display, results, shell
 from lrcore.dashboard.panels import progress, solver, weights
-from lrcore.fitting.penalty import PENALTIES
 
 current = shell.begin(__file__, "Train")
 with st.container(border=True):
@@ -15,12 +14,12 @@ with st.container(border=True):
 
 if trained := results.result(current):
     fit = trained.fit
-    loss, accuracy, _ = fit.trained.run.history[-1]
+    loss, accuracy, _ = fit.trained.solution.history[-1]
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width="stretch", key="ending"):
             figures = (
                 f" Loss {loss:.5g}, accuracy {accuracy:.1%} on its own rows, "
-                f"{PENALTIES[fit.penalty]}."
+                f"{fit.trained.penalty.title}."
             )
             display.alert(replace(fit.ending, message=fit.ending.message + figures), "ending")
         weights.downloads(current, trained)
@@ -38,8 +37,5 @@ if trained := results.result(current):
     )
     display.expander("Weights", "weights", partial(weights.table, current, trained))
     display.expander("History", "history table", partial(progress.history, current, trained))
-    formulas = partial(
-        solver.formulas, fit.settings.solver, fit.model.target.is_binary, fit.penalty
-    )
-    display.expander("Formulas", "formulas", formulas)
+    display.expander("Formulas", "formulas", partial(solver.formulas, fit))
     shell.lead_to("evaluate", "Next: see how good it is")

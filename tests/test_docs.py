@@ -8,7 +8,7 @@ from click.testing import CliRunner
 
 from lrcore.cli import main
 from lrcore.samples import SAMPLES
-from lrcore.settings import Options, Settings
+from lrcore.settings import Settings
 from tests.support import ROOT
 
 PAGES = {
@@ -44,6 +44,6 @@ def test_links():
             assert (page.parent / target).exists(), (page.name, target)
 
 
-def test_every_option_is_typed_and_documented():
-    assert set(Options.__annotations__) == set(Settings.model_fields) - {"target"}
-    assert all(f"`{name}`" in PAGES[ROOT / "docs/python.md"] for name in Options.__annotations__)
+def test_every_option_is_documented():
+    options = set(Settings.model_fields) - {"target"}
+    assert not [name for name in options if f"`{name}`" not in PAGES[ROOT / "docs/python.md"]]

@@ -27,7 +27,7 @@ class Curves:
         tables = {}
         for k, ranking in self.held_out.rankings.items():
             cases = ranking.positives + ranking.negatives
-            wanted = int(np.clip(self.held_out.total // 15, 2, _CALIBRATION_BINS))
+            wanted = int(np.clip(self.held_out.observations.total // 15, 2, _CALIBRATION_BINS))
             bins = ((np.cumsum(cases) - cases / 2) / cases.sum() * wanted).astype(int)
             sizes, expected, observed = (
                 np.bincount(bins, values)[np.unique(bins)]
@@ -54,7 +54,11 @@ class Curves:
 
     def costs(self, false_alarm: float, miss: float) -> Floats:
         """The cost per case at each of THRESHOLDS."""
-        return np.array([false_alarm, miss]) @ self._errors(THRESHOLDS) / self.held_out.total
+        return (
+            np.array([false_alarm, miss])
+            @ self._errors(THRESHOLDS)
+            / self.held_out.observations.total
+        )
 
     def best_threshold(self, false_alarm: float = 1, miss: float = 1) -> float:
         """The cheapest threshold; of equals, the nearest to what theory says for these costs."""
@@ -73,18 +77,15 @@ class Curves:
 
     @cached_property
     def _confusion(self) -> Floats:
-        held_out, classes = self.held_out, len(self.held_out.probabilities)
-        pairs = held_out.labels.astype(np.intp) * classes + held_out.probabilities.argmax(axis=0)
-        return (
-            np.bincount(pairs, held_out.counts, classes**2).reshape(classes, classes).astype(float)
-        )
+        seen = self.held_out.observations
+        predicted = self.held_out.probabilities.argmax(axis=0)
+        pairs = seen.labels.astype(np.intp) * seen.classes + predicted
+        return seen.tally(pairs, seen.classes**2).reshape(seen.classes, -1)
 
 
 def _operating_points(ranking: Ranking) -> pd.DataFrame:
-    recall, alarm_rate = (
-        ranking.found / ranking.found[-1],
-        ranking.false_alarms / ranking.false_alarms[-1],
-    )
+    recall = ranking.found / ranking.found[-1]
+    alarm_rate = ranking.false_alarms / ranking.false_alarms[-1]
     # Evenly spaced along the ROC curve, so that its steep start keeps its detail.
     kept = np.unique(np.searchsorted(recall + alarm_rate, np.linspace(0, 2, _POINTS)))
     flagged = (ranking.found + ranking.false_alarms)[kept]

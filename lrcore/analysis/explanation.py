@@ -15,7 +15,6 @@ from lrcore.fitting.inference import Z_95
 from lrcore.phrases import figure, listing, quote
 from lrcore.scoring import notes
 from lrcore.scoring.rules import scores
-from lrcore.solvers import links
 
 _SHUFFLED_ROWS = 3_000
 _LARGEST_LOG_ODDS = 50.0
@@ -23,23 +22,18 @@ _LARGEST_LOG_ODDS = 50.0
 
 def importance(probe: Probe) -> pd.Series:
     """How far shuffling each column moves a row's predicted probabilities, on average."""
-    cases, rules = probe.sample.sample(_SHUFFLED_ROWS), probe.fit.model.rules
-    random = np.random.default_rng(0)
-    if cases.counts is not None:
-        cases = cases[random.choice(len(cases), _SHUFFLED_ROWS, p=cases.counts / cases.total)]
-    whole, order, moves = (
-        scores(rules, cases.values, len(cases)),
-        random.permutation(len(cases)),
-        {},
-    )
-    unshuffled = links.probabilities(whole)
+    cases, model = probe.sample.sample(_SHUFFLED_ROWS), probe.fit.model
+    random, seen = np.random.default_rng(0), cases.observations
+    if seen.total > len(seen):
+        cases = cases[random.choice(len(seen), _SHUFFLED_ROWS, p=seen.sizes / seen.total)]
+    whole, order = scores(model.rules, cases.values, len(cases)), random.permutation(len(cases))
+    unshuffled, moves = model.target.family.probabilities(whole), {}
     for name, values in cases.values.items():
-        own = [rule for rule in rules if name in rule.columns]
-        needed = {column: cases.values[column] for rule in own for column in rule.columns}
-        change = scores(own, needed | {name: values[order]}, len(cases)) - scores(
-            own, needed, len(cases)
-        )
-        gaps = links.probabilities(whole + change) - unshuffled
+        rules = [rule for rule in model.rules if name in rule.columns]
+        before = {column: cases.values[column] for rule in rules for column in rule.columns}
+        after = before | {name: values[order]}
+        change = scores(rules, after, len(cases)) - scores(rules, before, len(cases))
+        gaps = model.target.family.probabilities(whole + change) - unshuffled
         moves[name] = np.abs(gaps).sum(axis=0).mean() / 2
     return pd.Series(moves, dtype=float).sort_values(ascending=False, kind="stable")
 
@@ -76,11 +70,8 @@ def effect(probe: Probe, name: str, label: str) -> Effect:
     A crossed column has no one effect, so it is given for two values of its first partner.
     """
     fit, target = probe.fit, probe.fit.model.target
-    direction, odds = np.ones(1), f"the odds of {quote(f'{target.name} = {label}')}"
-    if not target.is_binary:
-        reference, classes = fit.contrasts.reference_class, np.eye(len(target.classes))
-        direction = classes[target.classes.index(label)] - classes[reference]
-        odds = f"the odds of {quote(label)} against {quote(target.classes[reference])}"
+    direction = _against_reference(fit, label)
+    odds = f"the odds of {target.odds(label, fit.contrasts.reference_class, quote)}"
     partners = fit.settings.partners_of(name)
     held = {other: _contrasting_values(probe, other)[0] for other in partners}
     change, values = _change(probe, name, held, direction)
@@ -104,24 +95,30 @@ def effect(probe: Probe, name: str, label: str) -> Effect:
             )
         return text
 
-    places, first = [held], measure(held)[0]
+    contexts, first = [held], measure(held)[0]
     if partners and (others := _contrasting_values(probe, partners[0])[1:]):
         options = [held | {partners[0]: value} for value in others]
-        places.append(max(options, key=lambda where: abs(measure(where)[0] - first)))
-    sentence = f"{change} multiplies {odds} by {', and by '.join(map(stated, places))}"
+        contexts.append(max(options, key=lambda where: abs(measure(where)[0] - first)))
+    sentence = f"{change} multiplies {odds} by {', and by '.join(map(stated, contexts))}"
     if partners[1:]:
         rest = [quote(f"{other} = {probe.written(other, held[other])}") for other in partners[1:]]
         sentence += f", given {listing(rest)}"
-    is_clear = any(not abs(log_odds) < Z_95 * error for log_odds, error in map(measure, places))
+    is_clear = any(not abs(log_odds) < Z_95 * error for log_odds, error in map(measure, contexts))
     sentence += "." if is_clear else ", which could be chance."
     ratio = math.exp(np.clip(first, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS))
     return Effect(name, ratio, is_clear, sentence)
 
 
+def _against_reference(fit: Fit, label: str) -> Floats:
+    """From scores to this class's log-odds against the reference class."""
+    target = fit.model.target
+    return target.family.contrasts(fit.contrasts.reference_class)[target.classes.index(label)]
+
+
 def _contrasting_values(probe: Probe, name: str) -> list[Value]:
     """A category's reference and then its common levels, or a number's low and high value."""
     if factor := probe.categories.get(name):
-        reference = factor.levels[probe.fit.contrasts.references[factor]]
+        reference = factor.levels[factor.reference(probe.fit.settings.reference)]
         return list(dict.fromkeys([reference, *probe.axis(name, 4).values]))
     return list(dict.fromkeys(probe.quantiles(name, [0.1, 0.9]).tolist()))
 
@@ -133,22 +130,25 @@ def _change(
     fit = probe.fit
     if factor := probe.categories.get(name):
         # Of all its levels, the one that matters most: far from the reference, and common.
-        rows, reference = probe.rows({name: factor.levels}, held), fit.contrasts.references[factor]
-        own = direction @ scores(
+        rows, reference = (
+            probe.rows({name: factor.levels}, held),
+            factor.reference(fit.settings.reference),
+        )
+        log_odds = direction @ scores(
             [r for r in fit.model.rules if name in r.columns], rows.values, rows.length
         )
-        matters = np.abs(own - own[reference]) * np.sqrt(factor.counts)
+        matters = np.abs(log_odds - log_odds[reference]) * np.sqrt(factor.counts)
         matters[reference] = -1
         start, end = factor.levels[reference], factor.levels[int(matters.argmax())]
         named = quote(f"{factor.name} = {probe.written(name, end)}")
         return f"{named} rather than {quote(probe.written(name, start))}", [start, end]
-    number = notes.plain_factors(fit.model).get(name)
-    if name in fit.settings.binned or not isinstance(number, Number):
+    if name in fit.settings.binned:
         low, high = probe.quantiles(name, [0.1, 0.9]).tolist()
         if low == high:
             low, high = probe.quantiles(name, [0.01, 0.99]).tolist()
         span = f"from {probe.written(name, low)} to {probe.written(name, high)}"
         return f"The effect of {quote(name)} bends; going {span}", [low, high]
+    number = next(n for rule in fit.model.rules for n in rule.numbers if n.column == name)
     if number.is_two_valued:
         named = quote(f"{name} = {probe.written(name, number.high)}")
         return f"{named} rather than {probe.written(name, number.low)}", [number.low, number.high]
@@ -167,9 +167,8 @@ def _ratio(log_odds: float) -> str:
 def odds_ratios(fit: Fit, label: str, most: int) -> pd.DataFrame:
     """The clearest contrasts as log odds ratios, each number's for a round amount of it."""
     table, terms = fit.contrasts.table, fit.trained.problem.encoder.terms
-    numbers = [[f for f in term.factors if isinstance(f, Number)] for term in terms]
-    steps = np.array([math.prod(map(step_of, own)) for own in numbers])
-    spreads = np.array([math.prod(number.scale for number in own) for own in numbers])
+    steps = np.array([math.prod(map(step_of, term.numbers)) for term in terms])
+    spreads = np.array([math.prod(number.scale for number in term.numbers) for term in terms])
     has_factors = np.array([bool(term.factors) for term in terms])
     rows = table[
         (table["class"] == label)
@@ -205,22 +204,14 @@ def break_down(probe: Probe, row: Mapping[str, Value], label: str) -> Breakdown:
     fit, rows = probe.fit, probe.rows({}, row)
     model = fit.model
     base, moves = notes.shares(model, rows)
-
-    def log_odds(values: Floats) -> float:
-        if model.target.is_binary:
-            return float(values[0, 0])
-        return float(
-            values[model.classes.index(label), 0] - values[fit.contrasts.reference_class, 0]
-        )
-
+    direction = _against_reference(fit, label)
     values = probe.typical | dict(row)
     names = [
         " × ".join(f"{n} = {probe.written(n, values[n])}" for n in columns) for columns in moves
     ]
-    shares = pd.Series([log_odds(each) for each in moves.values()], names, float)
-    probabilities = links.probabilities(scores(model.rules, rows.values, 1))[:, 0]
+    shares = pd.Series([direction @ each[:, 0] for each in moves.values()], names, float)
     return Breakdown(
-        pd.Series(probabilities, model.classes),
-        log_odds(base),
+        pd.Series(model.probabilities(dict(rows.values), 1)[:, 0], model.classes),
+        float(direction @ base[:, 0]),
         shares.sort_values(key=abs, ascending=False),
     )

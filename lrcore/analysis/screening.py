@@ -12,14 +12,17 @@ import numpy as np
 import pandas as pd
 
 from lrcore.arrays import Floats, Ints
-from lrcore.features.factors import Discrete, Factor, Number, Numeric, Ranges
-from lrcore.features.terms import Rows, grid_shape, joint
+from lrcore.families import Family
+from lrcore.features.factors import Discrete, Factor, Number, Ranges
+from lrcore.features.terms import Product, Rows, grid_shape, joint
+from lrcore.observations import Observations
 
 _STRENGTHS = 4.0 ** np.arange(-1, 7)
 
 
 @dataclass(frozen=True)
-class Promise:
+class Candidate:
+    factors: tuple[Factor, ...]
     evidence: float
     strength: float  # the λ that gives it
 
@@ -28,27 +31,25 @@ class Screen:
     def __init__(self, rows: Rows, numbers: dict[str, Number]) -> None:
         self.rows = rows
         # Always centred: the score should be for what a cross adds to its main effects.
-        self.values = {
-            name: rows.write_product([number], np.empty(rows.length))
-            for name, number in numbers.items()
-        }
+        self.values = {name: rows.product([number]) for name, number in numbers.items()}
 
-    def aim(self, probabilities: Floats, labels: Ints, counts: Floats) -> None:
+    def aim(self, probabilities: Floats, seen: Observations) -> None:
         """Score against this model's residuals from now on."""
-        residuals = probabilities - (labels == np.arange(len(probabilities))[:, None])
-        own = slice(1, 2) if len(probabilities) == 2 else slice(None)
-        self.slopes = counts * residuals[own]
-        curvatures = counts * (probabilities * (1 - probabilities))[own]
+        family = Family.of(seen.classes)
+        residuals = (probabilities - seen.one_hot())[family.scored]
+        self.slopes = seen.weighted(residuals)
+        curvatures = seen.weighted(family.variances(probabilities))
         # A model with many weights has already absorbed some of the noise in its own rows.
-        left = np.vdot(self.slopes, residuals[own]) / max(curvatures.sum(), 1e-300)
+        left = np.vdot(self.slopes, residuals) / max(curvatures.sum(), 1e-300)
         self.curvatures = curvatures * np.clip(left, 0.1, 1)
+        self.independent = (seen.classes - 1) / len(family.scored)  # residuals sum to zero
 
-    def promise(self, factors: tuple[Factor, ...]) -> Promise:
-        discrete = [factor for factor in factors if isinstance(factor, Discrete)]
-        values = [self.values[factor.column] for factor in factors if isinstance(factor, Numeric)]
+    def score(self, factors: tuple[Factor, ...]) -> Candidate:
+        product = Product(factors, np.zeros(0, int))
+        discrete, values = product.discrete, [self.values[n.column] for n in product.numbers]
         new = 1.0  # the share of the directions that the main effects don't already cover
-        if isinstance(factors[0], Ranges) and len(factors) == 1:
-            slopes, curvatures = self._steps(factors[0])
+        if product.steps:
+            slopes, curvatures = self._steps(product.steps)
         elif not discrete:
             slopes, curvatures = self._product(*values)
         elif values:
@@ -65,12 +66,10 @@ class Screen:
         strengths = _STRENGTHS[:, None]
         slopes, curvatures = slopes[curvatures > 0], curvatures[curvatures > 0]
         fits, sizes = slopes**2 / (curvatures + strengths), np.log1p(curvatures / strengths)
-        classes = len(self.slopes)
-        independent = 1 if classes == 1 else (classes - 1) / classes  # residuals sum to zero
-        evidence = independent * (fits - new * sizes).sum(axis=1) / 2
-        return Promise(float(evidence.max()), float(_STRENGTHS[evidence.argmax()]))
+        evidence = self.independent * (fits - new * sizes).sum(axis=1) / 2
+        return Candidate(factors, float(evidence.max()), float(_STRENGTHS[evidence.argmax()]))
 
-    def _cells(self, factors: list[Discrete]) -> tuple[Floats, Floats]:
+    def _cells(self, factors: tuple[Discrete, ...]) -> tuple[Floats, Floats]:
         shape = grid_shape(factors)
         key = joint([self.rows.codes(factor) for factor in factors], shape)
         if math.prod(shape) > 4 * len(key):

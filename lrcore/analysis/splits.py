@@ -1,36 +1,82 @@
-"""Ways to hold rows out that aren't independent: as whole groups, or as the future."""
+"""Which rows are held out: at random, as whole groups, or as the future."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from lrcore.arrays import Mask
 from lrcore.errors import InputError
-from lrcore.features.cases import Selection
-from lrcore.features.parts import Parts
+from lrcore.features.selection import Selection
+from lrcore.folds import Folds, check_seed, clustered, ordered, shuffled
 from lrcore.phrases import count, quote
 from lrcore.tables.levels import BLANK
 
+FEWEST_CASES = 10
+ONE_SPLIT_FROM = 200_000  # rows; a fifth of that many measures a model well enough
+_FOLDS = 5
 
-def by_group(selection: Selection, name: str, parts: int, seed: int) -> Parts:
-    """No group is on both sides. Groups go largest first to the part that is smallest so far."""
-    cases, levels = selection.cases, selection.table[name].levels[selection.positions]
+
+@dataclass(frozen=True)
+class Scheme:
+    """How rows are held out."""
+
+    folds: int | None = None
+    group: str | None = None
+    order: str | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.folds is not None and not (isinstance(self.folds, int) and self.folds >= 2):
+            raise InputError("folds must be a whole number, 2 or more.")
+        check_seed(self.seed)
+
+
+class Split(NamedTuple):
+    folds: Folds
+    training: dict[int, Mask]  # for each fold that is held out, the entries that its model sees
+    method: str
+
+
+def split(selection: Selection, scheme: Scheme) -> Split:
+    seen, fewest = selection.cases.observations, max(FEWEST_CASES, scheme.folds or 0)
+    if seen.total < fewest or np.sort(seen.class_sizes)[-2] < 2:
+        raise InputError(
+            f"This table is too small to hold rows out. It has {count(seen.total, 'row')}, and "
+            f"needs at least {fewest}, with two in each of two classes."
+        )
+    once, wanted = scheme.folds is None and len(seen) >= ONE_SPLIT_FROM, scheme.folds or _FOLDS
+    if scheme.order:
+        periods, first = (1, 0.8) if once else (wanted, 0.5)
+        folds = _by_order(selection, scheme.order, periods, first)
+        training = {fold: folds.fold < fold for fold in range(1, folds.fold.max() + 1)}
+        later = count(len(training), "later period")
+        method = f"{later} of {quote(scheme.order)}, predicted from earlier rows"
+        return Split(folds, training, method)
+    if scheme.group:
+        folds = _by_group(selection, scheme.group, wanted, scheme.seed)
+    else:
+        folds = shuffled(seen, wanted, scheme.seed)
+    training = {fold: folds.fold != fold for fold in range(1 if once else folds.fold.max() + 1)}
+    method = "a held-out fifth of the rows" if once else f"{len(training)}-fold cross-validation"
+    if scheme.group:
+        method += f", keeping each {quote(scheme.group)} whole"
+    return Split(folds, training, method)
+
+
+def _by_group(selection: Selection, name: str, folds: int, seed: int) -> Folds:
+    levels = selection.table[name].levels[selection.positions]
     groups = levels.codes.astype(np.int64)
     if BLANK in levels.labels:  # rows with no group have nothing in common
         blank = groups == levels.labels.index(BLANK)
         groups[blank] = len(levels.labels) + np.arange(blank.sum())
-    sizes = np.bincount(groups, cases.counts)
-    present = np.random.default_rng(seed).permutation(np.flatnonzero(sizes))
-    if len(present) < 2:
+    if groups.min() == groups.max():
         raise InputError(f"{quote(name)} has only one group, so none can be held out.")
-    filled, part_of = [0.0] * min(parts, len(present)), np.zeros(len(sizes), np.int32)
-    for group in present[np.argsort(-sizes[present], kind="stable")].tolist():
-        part_of[group] = smallest = filled.index(min(filled))
-        filled[smallest] += sizes[group]
-    return Parts(np.arange(len(cases)), part_of[groups], cases.counts, groups)
+    return clustered(selection.cases.observations, groups, folds, seed)
 
 
-def by_order(selection: Selection, name: str, parts: int, first_share: float) -> Parts:
-    """Part 0 is the earliest `first_share` of the cases. Rows of one moment stay together."""
-    table, cases = selection.table, selection.cases
-    column = table[name]
+def _by_order(selection: Selection, name: str, periods: int, first: float) -> Folds:
+    table, column = selection.table, selection.table[name]
     every = column.days(table.reading.day_first) if column.guess.kind == "date" else column.numbers
     moments = every[selection.positions]
     if np.isnan(moments).any():
@@ -38,13 +84,8 @@ def by_order(selection: Selection, name: str, parts: int, first_share: float) ->
             f"To order the rows, {quote(name)} needs a date or a number in each, and it has none "
             f"on {table.where(np.isnan(every))}."
         )
-    distinct, which = np.unique(moments, return_inverse=True)
-    sizes = np.bincount(which, cases.counts)
-    middles = (np.cumsum(sizes) - sizes / 2) / cases.total
-    period = np.searchsorted(np.linspace(first_share, 1, parts + 1)[:-1], middles)
-    if len(np.unique(period)) < 2:
-        values = count(len(distinct), "value")
+    folds = ordered(selection.cases.observations, moments, periods, first)
+    if not folds.fold.any():
+        values = count(len(np.unique(moments)), "value")
         raise InputError(f"{quote(name)} has {values}, too few to set later rows aside.")
-    return Parts(
-        np.arange(len(cases)), np.unique(period, return_inverse=True)[1][which], cases.counts
-    )
+    return folds

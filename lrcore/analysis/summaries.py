@@ -1,5 +1,6 @@
 """Small summaries of a table and its encoding. None of them builds the full matrix."""
 
+import math
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -8,11 +9,11 @@ import pandas as pd
 
 from lrcore.arrays import Floats, Ints
 from lrcore.errors import InputError
-from lrcore.features.assembly import term_matrix
 from lrcore.features.cases import Cases, is_blank
-from lrcore.features.encoder import Encoder, Vocabulary
-from lrcore.features.factors import Category, commonest
+from lrcore.features.encoder import Encoder
+from lrcore.features.factors import Category
 from lrcore.features.terms import Rows, Term, joint
+from lrcore.features.vocabulary import Vocabulary
 from lrcore.settings import Kind
 from lrcore.tables.levels import Levels, shown
 from lrcore.tables.table import Table
@@ -85,21 +86,18 @@ def encoded_rows(encoder: Encoder, cases: Cases, most: int) -> tuple[pd.DataFram
             whole = _with_whole_grid(term)
             width += whole.width
             if (room := most - len(labels)) > 0:
-                whole = (
-                    whole
-                    if whole.width <= most or not whole.discrete
-                    else _only_cells_of(whole, rows)
-                )
+                if whole.discrete and whole.width > most:
+                    whole = _only_cells_of(whole, rows)
                 labels += whole.labels(slice(room))
-                parts.append(term_matrix(whole.in_users_units(), rows, room))
+                parts.append(whole.in_users_units().matrix(rows, room))
     matrix = np.vstack(parts).T + 0.0 if parts else np.zeros((len(cases), 0))
     return pd.DataFrame(matrix, columns=labels), width
 
 
 def _with_whole_grid(term: Term) -> Term:
-    if term.grid is None or term.pooled:
+    if not term.empty_cells or term.pooled:
         return term
-    return _with_cells(term, np.ravel_multi_index(term.grid, term.shape))
+    return _with_cells(term, np.union1d(term.cells, joint(term.empty_cells, term.shape)))
 
 
 def _only_cells_of(term: Term, rows: Rows) -> Term:
@@ -114,14 +112,10 @@ def _with_cells(term: Term, cells: Ints) -> Term:
 
 def one_hot_vectors(factor: Category, most: int) -> pd.DataFrame:
     """A row for each of the first `most` levels, with its 1 among the column's weights."""
-    places = range(min(most, len(factor.levels)))
-    vectors = pd.DataFrame(
-        np.eye(len(places), dtype=int), columns=[factor.label(p) for p in places]
-    )
-    vectors.insert(
-        0, "rows", [int(factor.counts[place]) for place in places], allow_duplicates=True
-    )
-    return vectors.set_axis([shown(factor.levels[place]) for place in places])
+    codes = range(min(most, len(factor.levels)))
+    vectors = pd.DataFrame(np.eye(len(codes), dtype=int), columns=list(map(factor.label, codes)))
+    vectors.insert(0, "rows", list(map(int, factor.counts[:most])), allow_duplicates=True)
+    return vectors.set_axis(list(map(shown, factor.levels[:most])))
 
 
 @dataclass(frozen=True)
@@ -135,18 +129,16 @@ class CrossTable:
 
 
 def cross_table(vocabulary: Vocabulary, names: tuple[str, ...]) -> CrossTable:
-    cases, codes, levels, is_cut = vocabulary.cases, list[Ints](), [], False
+    seen, codes, levels, is_cut = vocabulary.cases.observations, list[Ints](), [], False
     for name in names:
-        plain = vocabulary.plain[name]
-        factor = plain if isinstance(plain, Category) else vocabulary.ranges(name)[len(names) - 1]
-        most = _MOST_LEVELS if isinstance(factor, Category) else None
-        kept = commonest(factor, most)
-        places = np.full(len(factor.levels), len(kept))
-        places[kept] = np.arange(len(kept))
-        codes.append(places.take(vocabulary.rows.codes(factor)))
-        levels.append([shown(factor.levels[place]) for place in kept])
+        factor = vocabulary.categories.get(name) or vocabulary.ranges(name)[len(names) - 1]
+        kept = factor.commonest(None if factor.is_ordered else _MOST_LEVELS)
+        renumbered = np.full(len(factor.levels), len(kept))
+        renumbered[kept] = np.arange(len(kept))
+        codes.append(renumbered.take(vocabulary.rows.codes(factor)))
+        levels.append([shown(factor.levels[code]) for code in kept])
         is_cut |= len(kept) < len(factor.levels)
-    shape = [len(cases.target.classes), *(len(each) + 1 for each in levels)]
-    sizes = np.bincount(joint([cases.labels, *codes], shape), cases.counts, np.prod(shape))
+    shape = [seen.classes, *(len(each) + 1 for each in levels)]
+    sizes = seen.tally(joint([seen.labels, *codes], shape), math.prod(shape))
     shown_part = sizes.reshape(shape)[(slice(None), *(slice(-1),) * len(names))]
-    return CrossTable(list(names), levels, shown_part.astype(float), is_cut)
+    return CrossTable(list(names), levels, shown_part, is_cut)

@@ -27,7 +27,7 @@ def decision_chart(probe: Probe, names: Sequence[str], model: Model) -> go.Figur
     if continuous == [False, False]:
         levels = [axis.labels or [] for axis in axes]
         cases = probe.observed(axes)[1].sum(axis=0)
-        cases *= probe.fit.selection.cases.total / probe.sample.total
+        cases *= probe.fit.selection.cases.observations.total / probe.sample.observations.total
         title = theme.chance_of(model.target)
         return grids.level_grid(
             probe.surface(axes, model), cases, [a.name for a in axes], levels, model.target, title
@@ -49,7 +49,7 @@ def _regions(probe: Probe, axes: list[Axis], model: Model) -> go.Figure:
         surface, target, theme.chance_of(target), 0.5, x=x, y=y, hovertemplate=hover
     )
     leads = [surface[1] - model.threshold]
-    if not target.is_binary:
+    if not target.positive:
         leads = [
             surface[k] - np.delete(surface, k, axis=0).max(axis=0)
             for k in np.unique(surface.argmax(axis=0))
@@ -67,7 +67,7 @@ def _regions(probe: Probe, axes: list[Axis], model: Model) -> go.Figure:
     ]
     style = {"size": 6, "line": {"width": 0.5, "color": "rgba(255,255,255,0.7)"}}
     for k, label in enumerate(target.classes):
-        across, up = (positions[cases.labels == k] for positions in points)
+        across, up = (positions[cases.observations.labels == k] for positions in points)
         marker = style | {"color": class_colour(k), "symbol": theme.class_symbol(k)}
         traces.append(theme.dots(across, up, marker, name=plain(label)))
     return theme.figure(
@@ -92,20 +92,20 @@ def curves(
 ) -> go.Figure:
     """Predictions along one feature, split by any second, with observed rates as rings."""
     target = model.target
-    most = _MOST_CURVES if target.is_binary else 3
+    most = _MOST_CURVES if target.positive else 3
     axes = [probe.axis(names[0], 20), *(probe.axis(name, most, stepped=True) for name in names[1:])]
     surface = probe.surface(axes, model)
     limits = probe.band(axes) if band_for else None
     places, cases = probe.observed(axes)
     first = axes[0]
     totals = cases.sum(axis=0)
-    series = [(k, split) for k in target.places_shown for split in range(surface.shape[1])]
+    series = [(k, split) for k in target.family.scored for split in range(surface.shape[1])]
     traces: list[Trace] = []
     for index, (k, split) in enumerate(series):
         name, colour, dash = plain(target.classes[k]), class_colour(k), "solid"
         if len(axes) > 1:
             level = plain(f"{axes[1].name} = {(axes[1].labels or [])[split]}")
-            if target.is_binary:
+            if target.positive:
                 name, colour, dash = level, theme.other_colour(split), theme.DASHES[split]
             else:
                 name, dash = f"{name}, {level}", theme.DASHES[split]

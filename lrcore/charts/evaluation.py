@@ -39,7 +39,7 @@ def roc(curves: Curves, target: Target) -> go.Figure:
 
 def precision_recall(curves: Curves, target: Target) -> go.Figure:
     traces = _lines(curves.operating_points, target, "recall", "precision")
-    if target.is_binary and traces:
+    if target.positive and traces:
         traces.append(theme.guide([0, 1], [traces[0]["y"][-1]] * 2, "Guessing"))
     return theme.figure(
         traces,

@@ -6,8 +6,6 @@ import plotly.graph_objects as go
 
 from lrcore.analysis.explanation import Breakdown
 from lrcore.charts import theme
-from lrcore.charts.theme import plain
-from lrcore.features.target import Target
 
 _MOST_BARS = 15
 _MOST_STEPS = 10
@@ -15,12 +13,6 @@ _MOST_STEPS = 10
 
 def _height(rows: int) -> int:
     return max(200, 80 + 24 * rows)
-
-
-def odds_of(target: Target, label: str, reference: int) -> str:
-    if target.is_binary:
-        return plain(f"{target.name} = {label}")
-    return f"{plain(label)} against {plain(target.classes[reference])}"
 
 
 def importance_chart(importance: pd.Series) -> go.Figure:

@@ -20,7 +20,7 @@ def shading(
 ) -> list[Trace]:
     """`shares` is (classes, y, x). With more than two classes, each place shows its leader."""
     common = {"type": "heatmap", "hoverongaps": False, "zmax": 1} | options
-    if target.is_binary:
+    if target.positive:
         low, high = class_colour(0), class_colour(1)
         scale = [
             [0, faded(low, strongest)],
@@ -54,7 +54,7 @@ def level_grid(
     texts, hovers = [], []
     for y, x in zip(ys, xs, strict=True):
         cell = shares[:, y, x]
-        k = 1 if target.is_binary else int(np.nan_to_num(cell).argmax())
+        k = 1 if target.positive else int(np.nan_to_num(cell).argmax())
         rows = count(cases[y, x], "row") if cases[y, x] else "no rows"
         share = "" if np.isnan(cell[k]) else f"<b>{cell[k]:.0%}</b><br>"
         texts.append(share + rows)
@@ -67,7 +67,7 @@ def level_grid(
     square = {"symbol": "square", "size": 12}
     keys = [
         theme.dots([None], [None], square | {"color": class_colour(k)}, name=plain(label))
-        for k, label in enumerate(() if target.is_binary else target.classes)
+        for k, label in enumerate(() if target.positive else target.classes)
     ]
     return theme.figure(
         [*shading(shares, target, title, 0.8, xgap=3, ygap=3, hoverinfo="skip"), labels, *keys],
@@ -83,7 +83,7 @@ def observed_rates(table: CrossTable, target: Target) -> go.Figure:
     shares = table.cases / np.where(cases, cases, np.nan)
     title = (
         f"Share with {plain(target.name)} = {plain(target.classes[1])}"
-        if target.is_binary
+        if target.positive
         else "Share of rows"
     )
     if len(table.names) == 1:
@@ -92,7 +92,7 @@ def observed_rates(table: CrossTable, target: Target) -> go.Figure:
             theme.line(
                 x, shares[k], plain(target.classes[k]), class_colour(k), mode="lines+markers"
             )
-            for k in target.places_shown
+            for k in target.family.scored
         ]
         across = theme.level_axis(table.names[0], table.levels[0])
         return theme.figure(lines, across, theme.axis(title, tickformat=".0%"))

@@ -57,7 +57,7 @@ def chance_of(target: Target) -> str:
     """Names the positive class, as every chart of two classes must."""
     return (
         f"P({plain(target.name)} = {plain(target.classes[1])})"
-        if target.is_binary
+        if target.positive
         else "Probability"
     )
 

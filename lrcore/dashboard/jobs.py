@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar, cast
 
 from lrcore.errors import InputError
-from lrcore.solvers.run import Monitor
+from lrcore.solvers.solve import Monitor
 
 T = TypeVar("T")
 

@@ -10,18 +10,20 @@ import pandas as pd
 import streamlit as st
 
 from lrcore.analysis import explanation
-from lrcore.analysis.evaluation import Evaluation, Scheme, cross_validate, evaluate_on
+from lrcore.analysis.evaluation import Evaluation, cross_validate, evaluate_on
 from lrcore.analysis.probing import Probe
+from lrcore.analysis.splits import Scheme
 from lrcore.charts.training import history_chart, thinned
 from lrcore.dashboard import controls, display
 from lrcore.dashboard.jobs import Job
 from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.export.files import file_stem
-from lrcore.features.cases import Selection
+from lrcore.features.selection import Selection
 from lrcore.fitting.fit import Fit, fit_selection
+from lrcore.fitting.training import solver_for
 from lrcore.lazy import cached_property
 from lrcore.model import Model
-from lrcore.solvers.run import Monitor
+from lrcore.solvers.solve import Monitor
 
 T = TypeVar("T")
 
@@ -62,7 +64,7 @@ def result(current: Workspace) -> Result | None:
             hint = "Fit the model with these settings."
             controls.action("Train", start, hint, type="primary", icon=":material/play_arrow:")
             return None
-        limit = current.settings.iteration_limit
+        limit = solver_for(current.settings, len(current.selection.cases.target.classes)).iterations
         trained: Result = finish(current, "fit", job or start(), limit, stoppable=True)
         if trained.fit.stop == "stopped":
             hint = "Start again, and run to the end."
@@ -77,7 +79,7 @@ def result(current: Workspace) -> Result | None:
 def _train(selection: Selection, monitor: Monitor) -> Result:
     trained = Result(fit_selection(selection, monitor))
     monitor.stage = "Checking the fit"
-    monitor.run = None
+    monitor.solution = None
     _ = trained.fit.findings, trained.importance  # worked out here, so that the page needn't wait
     return trained
 
@@ -137,7 +139,7 @@ def finish(
         tick = 0
         while not job.done.wait(_REFRESH):
             tick += 1
-            if curve and (run := monitor.run) and (history := run.history[:]):
+            if curve and (solution := monitor.solution) and (history := solution.history[:]):
                 steps = len(history)
                 # Newton ends long before its limit, so its bar creeps towards the end instead.
                 share = steps / (min(limit, steps + 10) if limit <= 100 else limit)

@@ -7,7 +7,6 @@ import pandas as pd
 
 from lrcore.charts.training import thinned
 from lrcore.fitting.fit import Fit
-from lrcore.fitting.penalty import PENALTIES
 from lrcore.phrases import count
 from lrcore.settings import Settings
 
@@ -30,15 +29,17 @@ class PastRun:
         method = SOLVERS[settings.solver]
         if settings.solver == "gd":
             method += f", alpha {settings.alpha:g}"
-        method += f", {PENALTIES[fit.penalty]}"
-        if fit.penalty == "ridge":
+        method += f", {fit.trained.penalty.title}"
+        if fit.trained.penalty.shrinks:
             method += f" {fit.strength:g}"
         terms = count(len(fit.settings.features or ()), "column")
         if settings.crosses:
             terms += f", {count(len(settings.crosses), 'cross', 'crosses')}"
         if settings.binned:
             terms += f", {len(settings.binned)} binned"
-        return cls(number, settings, method, terms, fit.rows_used, thinned(fit.trained.run.history))
+        return cls(
+            number, settings, method, terms, fit.rows_used, thinned(fit.trained.solution.history)
+        )
 
     @property
     def name(self) -> str:

@@ -10,7 +10,7 @@ from lrcore import limits
 from lrcore.dashboard import expiry
 from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.errors import InputError
-from lrcore.features.cases import select
+from lrcore.features.selection import select
 from lrcore.samples import SAMPLES
 from lrcore.settings import Settings
 from lrcore.tables.options import Reading

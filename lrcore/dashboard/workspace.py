@@ -17,14 +17,14 @@ from lrcore.dashboard.jobs import Job
 from lrcore.dashboard.project import Project, Source, View, revised
 from lrcore.dashboard.runs import MOST_RUNS, PastRun
 from lrcore.errors import InputError
-from lrcore.features.cases import Selection, select
+from lrcore.features.selection import Selection, select
 from lrcore.fitting.fit import Fit
 from lrcore.fitting.footprint import footprint
 from lrcore.lazy import cached_property
 from lrcore.model import Model
 from lrcore.phrases import quoted
 from lrcore.settings import Settings
-from lrcore.solvers.run import Monitor
+from lrcore.solvers.solve import Monitor
 from lrcore.spelling import name_key
 from lrcore.tables.options import Reading
 from lrcore.tables.reader import read
@@ -132,7 +132,7 @@ class Workspace:
             for name, kind in model.kinds.items()
             if kind != self.table[name].guess.feature_kind
         }
-        positive = model.classes[1] if model.target.is_binary else None
+        positive = model.target.positive
         settings = model.settings.changed(kinds=model.settings.kinds | differing, positive=positive)
         self.restore(select(self.table, settings).settings)
         self.set_threshold(model.threshold)

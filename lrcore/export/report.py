@@ -16,7 +16,6 @@ from lrcore.charts import explanation as explanation_charts
 from lrcore.charts import grids, theme
 from lrcore.export.files import covering_most_rows, weights_table
 from lrcore.fitting.fit import Fit
-from lrcore.fitting.penalty import PENALTIES
 from lrcore.phrases import figure
 
 _MOST_ROWS = 500
@@ -37,7 +36,7 @@ def report(fit: Fit, held_out: Evaluation | str, file_name: str, threshold: floa
             ],
             explanation_charts.forest(
                 explanation.odds_ratios(fit, label, 20),
-                explanation_charts.odds_of(target, label, reference),
+                target.odds(label, reference, theme.plain),
                 theme.class_colour(target.classes.index(label)),
             ),
         )
@@ -48,7 +47,7 @@ def report(fit: Fit, held_out: Evaluation | str, file_name: str, threshold: floa
         charts = {
             name: draw(held_out.curves, target) for name, draw in evaluation_charts.CURVES.items()
         }
-        at = f" at a threshold of {threshold:g}" * target.is_binary
+        at = f" at a threshold of {threshold:g}" if target.positive else ""
         charts[f"Right and wrong{at}"] = evaluation_charts.confusion(
             held_out.curves.confusion(threshold), target
         )
@@ -62,11 +61,11 @@ def report(fit: Fit, held_out: Evaluation | str, file_name: str, threshold: floa
     }
     return templates.get_template("report.html.jinja").render(
         fit=fit,
-        penalty=PENALTIES[fit.penalty],
+        penalty=fit.trained.penalty.title,
         target=target,
         file_name=file_name,
         plotly=Markup(get_plotlyjs()),
-        balance=grids.class_balance(target, fit.selection.cases.class_sizes),
+        balance=grids.class_balance(target, fit.selection.cases.observations.class_sizes),
         columns=[
             (name, kind, summarise_column(table, name, kind))
             for name, kind in fit.model.kinds.items()

@@ -8,10 +8,10 @@ import numpy as np
 from scipy import sparse
 
 from lrcore import parallel
-from lrcore.arrays import Floats, Ints
+from lrcore.arrays import Ints
 from lrcore.features.design import Block, Design, cut_into_blocks
 from lrcore.features.encoder import Encoder
-from lrcore.features.factors import Category, Discrete
+from lrcore.features.factors import Discrete
 from lrcore.features.terms import Rows, Term, joint
 
 # Below this many entries, one matrix product is quicker than the calls that codes would need.
@@ -26,14 +26,16 @@ class _Group:
     terms: list[Term]
     is_grid: bool  # whether every combination has a cell, or only those that occur
 
-    def places(self) -> dict[Discrete, Ints]:
+    def levels(self) -> dict[Discrete, Ints]:
         """Each factor's level in each cell."""
-        if not self.is_grid:
-            return dict(zip(self.factors, self.terms[0].places, strict=True))
-        remaining, places = np.arange(_cells(self.factors)), {}
-        for factor in reversed(self.factors):
-            remaining, places[factor] = np.divmod(remaining, len(factor.levels))
-        return places
+        codes = self.terms[0].codes
+        if self.is_grid:
+            shape = [len(factor.levels) for factor in self.factors]
+            remaining, codes = np.arange(math.prod(shape)), ()
+            for size in reversed(shape):
+                remaining, last = np.divmod(remaining, size)
+                codes = (last, *codes)
+        return dict(zip(self.factors, codes, strict=True))
 
     def codes(self, rows: Rows) -> Ints:
         codes = [rows.codes(factor) for factor in self.factors]
@@ -45,7 +47,7 @@ class _Group:
 def build_design(encoder: Encoder, rows: Rows) -> Design:
     """The rows must hold only levels and cells that the encoder was learned from."""
     if rows.length * encoder.width <= _TINY:
-        return Design([Block(np.vstack([term_matrix(term, rows) for term in encoder.terms]))])
+        return Design([Block(np.vstack([term.matrix(rows) for term in encoder.terms]))])
     numeric = [term for term in encoder.terms if not term.discrete]
     # Larger groups mean fewer codes a row, but a larger table for each pair of them in a Gram.
     most_cells = max(16, math.isqrt(min(rows.length, 200_000)) // 2)
@@ -59,24 +61,22 @@ def build_design(encoder: Encoder, rows: Rows) -> Design:
     ones = np.ones((cuts[0].stop + 1, len(groups)))  # shared by all the blocks
 
     def block(cut: slice) -> Block:
-        own = rows[cut]
-        numbers = memory[cut].reshape(len(numeric), own.length)
+        part = rows[cut]
+        numbers = memory[cut].reshape(len(numeric), part.length)
         for column, term in zip(numbers, numeric, strict=True):
-            own.write_product(term.numeric, column)
+            part.product(term.numeric, column)
         if not groups:
             return Block(numbers)
-        codes, values = np.empty((own.length, len(groups)), np.int32), ones[: own.length]
+        codes, values = np.empty((part.length, len(groups)), np.int32), ones[: part.length]
         if any(group.terms[0].numeric for group in groups):
             values = values.copy()
-        for place, (group, span) in enumerate(zip(groups, spans, strict=True)):
-            np.add(group.codes(own), np.int32(span.start), out=codes[:, place])
+        for index, (group, span) in enumerate(zip(groups, spans, strict=True)):
+            np.add(group.codes(part), np.int32(span.start), out=codes[:, index])
             if group.terms[0].numeric:
-                values[:, place] = own.product(group.terms[0].numeric)
+                values[:, index] = part.product(group.terms[0].numeric)
         return Block.of(numbers, codes, values, cells)
 
-    return Design(
-        parallel.each(block, cuts, rows=rows.length), spans, layout, list(_nestings(encoder))
-    )
+    return Design(parallel.each(block, cuts), spans, layout, list(_nestings(encoder)))
 
 
 def _layout(
@@ -87,27 +87,16 @@ def _layout(
     weights: list[Ints] = [np.array([encoder.spans[term].start for term in numeric], int)]
     spans, start = [], 0
     for group in groups:
-        places = group.places()
+        levels = group.levels()
         for term in group.terms:
-            cells, own = term.entries(term.find([places[factor] for factor in term.discrete]))
+            cells, slots = term.entries(term.find([levels[factor] for factor in term.discrete]))
             columns.append(len(numeric) + start + cells)
-            weights.append(encoder.spans[term].start + own)
-        spans.append(slice(start, start := start + len(places[group.factors[0]])))
+            weights.append(encoder.spans[term].start + slots)
+        spans.append(slice(start, start + len(levels[group.factors[0]])))
+        start = spans[-1].stop
     entries = np.concatenate(columns), np.concatenate(weights)
     shape = len(numeric) + start, encoder.width
     return spans, sparse.csr_array((np.ones(len(entries[0])), entries), shape=shape)
-
-
-def term_matrix(term: Term, rows: Rows, most: int | None = None) -> Floats:
-    """A term's first `most` columns written out, as (weights, rows). For small jobs only."""
-    values = rows.product(term.numeric)
-    if not term.discrete:
-        return np.ones((1, rows.length)) if values is None else values[None]
-    matrix = np.zeros((min(term.width, most or term.width), rows.length))
-    where, weights = term.entries(term.find([rows.codes(factor) for factor in term.discrete]))
-    wanted = weights < len(matrix)
-    matrix[weights[wanted], where[wanted]] = 1
-    return matrix if values is None else matrix * values
 
 
 def _cells(factors: list[Discrete] | tuple[Discrete, ...]) -> int:
@@ -139,11 +128,11 @@ def _nestings(encoder: Encoder) -> Iterator[tuple[Ints, Ints]]:
     for term, span in encoder.spans.items():
         if term.numeric or term.steps or not term.discrete:
             continue
-        children = span.start + np.arange(len(term.own_cells))
+        children = span.start + np.arange(len(term.unpooled))
         if not term.is_cross:
             if encoder.has_intercept:
                 yield children, np.zeros_like(children)
             continue
-        for factor, places in zip(term.discrete, term.places, strict=True):
-            if isinstance(factor, Category) and (main := encoder.main_effect(factor)):
-                yield children, encoder.spans[main].start + places[term.own_cells]
+        for factor, codes in zip(term.discrete, term.codes, strict=True):
+            if not factor.is_ordered and (main := encoder.term_of([factor])):
+                yield children, encoder.spans[main].start + codes[term.unpooled]

@@ -1,25 +1,20 @@
-"""The rows and columns of a table that a fit uses, read as the settings say."""
+"""The rows that a fit uses: their values, and what was observed in each."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import Self, cast
 
 import numpy as np
 
-from lrcore import parallel
 from lrcore.arrays import Floats, Ints, Mask
-from lrcore.errors import InputError
-from lrcore.features.target import Target, decide_target, read_labels
+from lrcore.features.target import Target
 from lrcore.features.terms import joint
-from lrcore.findings import Finding, Remedy
-from lrcore.lazy import cached_property
-from lrcore.phrases import count, quote
-from lrcore.settings import Kind, Settings
-from lrcore.spelling import level_key
+from lrcore.folds import Folds
+from lrcore.observations import Observations
+from lrcore.settings import Kind
 from lrcore.tables.column import Values
 from lrcore.tables.levels import BLANK, Levels
-from lrcore.tables.notes import column_findings, unused_findings
-from lrcore.tables.table import Table
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,222 +22,48 @@ class Cases:
     values: Mapping[str, Values]
     kinds: Mapping[str, Kind]
     target: Target
-    labels: Ints  # each row's place in target.classes
-    counts: Floats | None = None  # how many cases each row stands for; None for one each
+    observations: Observations
 
     def __len__(self) -> int:
-        return len(self.labels)
+        return len(self.observations)
 
-    def __getitem__(self, rows: Ints | slice) -> "Cases":
-        return replace(
-            self,
-            values={name: values[rows] for name, values in self.values.items()},
-            labels=self.labels[rows],
-            counts=None if self.counts is None else self.counts[rows],
-        )
+    def __getitem__(self, rows: Ints | slice) -> Self:
+        values = {name: each[rows] for name, each in self.values.items()}
+        return replace(self, values=values, observations=self.observations[rows])
 
-    @cached_property
-    def class_sizes(self) -> Floats:
-        return np.bincount(self.labels, self.counts, len(self.target.classes)).astype(float)
+    def dealt(self, folds: Folds, chosen: Mask) -> Self:
+        """These of the folds' entries."""
+        entries = np.flatnonzero(chosen)
+        return replace(self[folds.rows[entries]], observations=folds.observations[entries])
+
+    def numbers(self, name: str) -> Floats:
+        return cast(Floats, self.values[name])
 
     @property
-    def total(self) -> float:
-        return len(self) if self.counts is None else float(self.counts.sum())
+    def categories(self) -> dict[str, Levels]:
+        return {name: each for name, each in self.values.items() if isinstance(each, Levels)}
 
-    def sample(self, most: int) -> "Cases":
+    def sample(self, most: int) -> Self:
         """At most this many rows, from all over the table, and the same ones every time."""
         if len(self) <= most:
             return self
         return self[np.sort(np.random.default_rng(0).choice(len(self), most, replace=False))]
 
-    def collapsed(self) -> "Cases":
+    def collapsed(self) -> Self:
         """Identical rows as one row with a count, where few combinations of levels are possible."""
-        columns = {name: each for name, each in self.values.items() if isinstance(each, Levels)}
-        shape = [len(self.target.classes), *(len(each.labels) for each in columns.values())]
+        columns, seen = self.categories, self.observations
+        shape = [seen.classes, *(len(each.labels) for each in columns.values())]
         if len(columns) < len(self.values) or math.prod(shape) > len(self) or len(shape) > 32:
             return self
-        key = joint([self.labels, *(each.codes for each in columns.values())], shape)
-        counts = np.bincount(key, self.counts)
+        counts = seen.tally(joint([seen.labels, *(each.codes for each in columns.values())], shape))
         occurring = np.flatnonzero(counts)
         labels, *codes = np.unravel_index(occurring, shape)
         values = {
-            name: replace(each, codes=own)
-            for (name, each), own in zip(columns.items(), codes, strict=True)
+            name: replace(levels, codes=each)
+            for (name, levels), each in zip(columns.items(), codes, strict=True)
         }
-        return replace(self, values=values, labels=labels, counts=counts[occurring].astype(float))
-
-
-@dataclass(frozen=True, eq=False)
-class Selection:
-    """A table seen through the settings."""
-
-    table: Table
-    settings: Settings  # with every column named as the table names it, and `features` filled in
-    cases: Cases
-    left_out: Mapping[str, Mask]  # rows of the table, by reason
-    chosen_by_user: bool
-
-    @cached_property
-    def positions(self) -> Ints:
-        """Where the cases stand in the table."""
-        if not self.left_out:
-            return np.arange(len(self.table))
-        return np.flatnonzero(~np.any(list(self.left_out.values()), axis=0))
-
-    def findings(self) -> Iterator[Finding]:
-        table, settings = self.table, self.settings
-        yield from table.file_findings
-        for reason, rows in self.left_out.items():
-            message = f"{count(rows.sum(), 'row')} left out, with {reason}: {table.where(rows)}."
-            yield Finding("rows-left-out", message, settings.targets, "warning")
-        kinds = dict(self.cases.kinds)
-        if len(settings.targets) == 1 and table[settings.target_name].guess.kind == "category":
-            kinds[settings.target_name] = "category"
-        for name, kind in kinds.items():
-            for finding in column_findings(
-                table[name], kind, table.where, settings.merge.get(name, {})
-            ):
-                if finding.kind != "codes" or name not in settings.kinds:
-                    yield finding
-        if not self.chosen_by_user:
-            used = {*kinds, *settings.targets, settings.counts}
-            yield from unused_findings(table[name] for name in table.columns if name not in used)
-        for name, kind in self.cases.kinds.items():
-            if kind == "number" and not settings.counts and name.lower() in ("freq", "count", "n"):
-                remedy = Remedy("Use as row counts", {"counts": name})
-                message = f"{quote(name)} is used as a feature, but may count each row's cases."
-                yield Finding("counts", message, (name,), "warning", (remedy,))
-
-
-def select(table: Table, asked: Settings) -> Selection:
-    if not len(table):
-        raise InputError("The table has no rows.")
-    settings = _resolve(table, asked)
-    names = list(dict.fromkeys([*(settings.features or ()), *sum(settings.crosses, ())]))
-    kinds = {name: settings.kinds.get(name) or table[name].guess.feature_kind for name in names}
-    for name in settings.binned:
-        if kinds[name] not in ("number", "days"):
-            raise InputError(f"Only numbers can be binned, and {quote(name)} is a category.")
-    columns = parallel.each(
-        lambda name: _read(table, name, kinds[name], settings), names, rows=len(table)
-    )
-    values = dict(zip(names, columns, strict=True))
-    labels, counts = read_labels(table, settings), read_counts(table, settings)
-
-    left_out = _rows_to_leave_out(values, labels, counts, settings)
-    if left_out:
-        rows = np.flatnonzero(~np.any(list(left_out.values()), axis=0))
-        if not len(rows):
-            raise InputError(f"No rows are left: every one has {' or '.join(left_out)}.")
-        values = {name: each[rows] for name, each in values.items()}
-        labels, counts = labels[rows], None if counts is None else counts[rows]
-    cases = Cases(values, kinds, *decide_target(labels, counts, settings), counts)
-    return Selection(table, settings, cases, left_out, asked.features is not None)
-
-
-def _resolve(table: Table, settings: Settings) -> Settings:
-    def named(names: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(table[name].name for name in names))
-
-    targets = named(settings.targets)
-    counts = table[settings.counts].name if settings.counts else None
-    kinds = {table[name].name: kind for name, kind in settings.kinds.items()}
-    binned = named(settings.binned)
-    crosses: dict[frozenset[str], tuple[str, ...]] = {}
-    for pair in map(named, settings.crosses):
-        if len(pair) < 2:
-            raise InputError(f"A cross needs two columns. To let {quote(pair[0])} bend, bin it.")
-        crosses.setdefault(frozenset(pair), pair)
-    named_as_in_table = {
-        "target": targets[0] if len(targets) == 1 else targets,
-        "features": settings.features and named(settings.features),
-        "crosses": tuple(crosses.values()),
-        "kinds": kinds,
-        "binned": binned,
-        "counts": counts,
-        "merge": {table[name].name: levels for name, levels in settings.merge.items()},
-    }
-    settings = settings.model_copy(update=named_as_in_table)
-    features, crossed = features_of(table, settings), frozenset().union(*crosses)
-    for name in {*features, *crossed, *binned} & {*targets, counts}:
-        role = "target" if name in targets else "row count"
-        raise InputError(f"{quote(name)} is the {role}, so it can't be a feature too.")
-    if counts in targets:
-        raise InputError(f"{quote(targets[0])} can't be both the target and the row count.")
-    if not features and not crosses and (settings.features is None or not settings.intercept):
-        raise InputError(
-            "There is no column to predict from. Choose at least one feature or cross."
-        )
-    reference = {
-        name if name == settings.target_name and len(targets) > 1 else table[name].name: level
-        for name, level in settings.reference.items()
-    }
-    return settings.model_copy(update={"features": features, "reference": reference})
-
-
-def features_of(table: Table, settings: Settings) -> tuple[str, ...]:
-    """The main effects: those chosen, or else each column that is usable or named in an option."""
-    crossed = {name for pair in settings.crosses for name in pair}
-    if settings.features is not None:
-        bent = (name for name in settings.binned if name not in crossed)
-        return tuple(dict.fromkeys((*settings.features, *bent)))
-    named, taken = (
-        {*settings.kinds, *settings.binned, *crossed},
-        {*settings.targets, settings.counts},
-    )
-    return tuple(
-        name
-        for name, column in table.columns.items()
-        if name not in taken and (name in named or not column.guess.unusable)
-    )
-
-
-def _read(table: Table, name: str, kind: Kind, settings: Settings) -> Values:
-    column = table[name]
-    values = column.read(kind, table.reading.day_first)
-    if isinstance(values, Levels):
-        if merge := settings.merge.get(name):
-            known = {level_key(label): label for label in values.labels}
-            return values.renamed(
-                {
-                    known.get(level_key(old), old): known.get(level_key(new), new)
-                    for old, new in merge.items()
-                }
-            )
-    elif kind == "number" and column.words and np.isnan(values).all():
-        raise InputError(f"{quote(name)} holds no numbers. Use it as a category.")
-    return values
-
-
-def read_counts(table: Table, settings: Settings) -> Floats | None:
-    if settings.counts is None:
-        return None
-    counts = table[settings.counts].numbers
-    if (bad := ~((counts >= 0) & (counts == np.floor(counts)) & (counts < 2**53))).any():
-        raise InputError(
-            f"Row counts must be whole numbers, 0 or more, but {quote(settings.counts)} holds "
-            f"something else on {table.where(bad)}."
-        )
-    return counts
-
-
-def _rows_to_leave_out(
-    values: Mapping[str, Values], labels: Levels, counts: Floats | None, settings: Settings
-) -> dict[str, Mask]:
-    reasons = {}
-    if BLANK in labels.labels:
-        reasons["no target"] = is_blank(labels)
-    if counts is not None:
-        reasons["a count of 0"] = counts == 0
-    if settings.missing == "drop" and values:
-        reasons["a blank value"] = np.any([is_blank(each) for each in values.values()], axis=0)
-    left_out: dict[str, Mask] = {}
-    for reason, rows in reasons.items():
-        for earlier in left_out.values():
-            rows = rows & ~earlier
-        if rows.any():
-            left_out[reason] = rows
-    return left_out
+        seen = Observations(labels, seen.classes, counts[occurring])
+        return replace(self, values=values, observations=seen)
 
 
 def is_blank(values: Values) -> Mask:

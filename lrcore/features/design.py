@@ -87,24 +87,16 @@ class Block:
             each.reshape(self.rows, -1).T for each in (self.cells.indices, self.cells.data)
         )
 
-        def scaled(weights: Floats, by: int) -> Floats:
-            return weights if self._all_ones else weights * values[by]
-
-        own, weighted = codes[group] - np.intp(spans[group].start), scaled(curvature, group)
-        places = np.arange(len(strip))
-        strip[places, places + spans[group].start] += np.bincount(
-            own, scaled(weighted, group), len(strip)
-        )
+        levels = codes[group] - np.intp(spans[group].start)
+        weighted = curvature * values[group]
+        diagonal = np.arange(len(strip)), np.arange(spans[group].start, spans[group].stop)
+        strip[diagonal] += np.bincount(levels, weighted * values[group], len(strip))
         for other, span in enumerate(spans[group + 1 :], group + 1):
             size = span.stop - span.start
-            pairs = own * size
+            pairs = levels * size
             pairs += codes[other]
-            table = np.bincount(pairs, scaled(weighted, other), len(strip) * size + span.start)
+            table = np.bincount(pairs, weighted * values[other], len(strip) * size + span.start)
             strip[:, span] += table[span.start :].reshape(-1, size)
-
-    @cached_property
-    def _all_ones(self) -> bool:
-        return self.cells is None or bool((self.cells.data == 1).all())
 
     @cached_property
     def _by_cell(self) -> sparse.csc_array:
@@ -153,11 +145,8 @@ class Design:
     def sweep(self, visit: Callable[[slice, Block], T]) -> list[T]:
         if len(self.blocks) == 1:
             return [visit(self.spans[0], self.blocks[0])]
-        return parallel.each(
-            lambda pair: visit(*pair),
-            list(zip(self.spans, self.blocks, strict=True)),
-            rows=self.rows,
-        )
+        pairs = list(zip(self.spans, self.blocks, strict=True))
+        return parallel.each(lambda pair: visit(*pair), pairs)
 
     def total(self, visit: Callable[[slice, Block], Floats]) -> Floats:
         """Adds up sums over the columns of Z, and turns them into sums over the columns of X."""

@@ -1,20 +1,169 @@
-"""Linear maps that move effects between a term and its margins without changing any score."""
+"""Linear maps that move effects between a term and its margins without changing any score.
+
+A margin of a term is the product of some of its factors, down to none: the constant.
+"""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import combinations
+from typing import TypeVar
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import lsmr
 
 from lrcore.arrays import Floats, Ints
-from lrcore.errors import InputError
 from lrcore.features.encoder import Encoder
-from lrcore.features.factors import Category, Discrete, Factor, Number, Ranges
-from lrcore.features.terms import Term
-from lrcore.phrases import quote, quoted
-from lrcore.tables.levels import BLANK, shown
+from lrcore.features.factors import Factor
+from lrcore.features.terms import Product, Term, grid_shape, joint
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Margin(Product):
+    weights: sparse.csr_array  # (width, cells): the model's weights that add 1 in each cell
+
+    def containing(self, term: Term, codes: Sequence[Ints] | None = None) -> Ints:
+        """The cell that holds each of the term's cells, or each of these combinations."""
+        codes = term.codes if codes is None else codes
+        kept = [each for f, each in zip(term.discrete, codes, strict=True) if f in self.factors]
+        return self.find(kept) if kept else np.zeros(len(codes[0]) if codes else 1, int)
+
+
+def margin(encoder: Encoder, term: Term, dropped: Collection[Factor]) -> Margin | None:
+    """The term without these factors, or None if the model has no such term."""
+    factors = tuple(factor for factor in term.factors if factor not in dropped)
+    kept = [each for f, each in zip(term.discrete, term.codes, strict=True) if f not in dropped]
+    cells = np.unique(joint(kept, grid_shape(factors))) if kept else np.zeros(1, int)
+    weights = _indicators(encoder, Product(factors, cells))
+    return None if weights is None else Margin(factors, cells, weights)
+
+
+def _indicators(encoder: Encoder, product: Product) -> sparse.csr_array | None:
+    term = encoder.term_of(product.factors) if product.factors else encoder.constant
+    if term is None or term.pooled:
+        return None
+    start, cells = encoder.spans[term].start, np.arange(len(product.cells))
+    shape = encoder.width, len(cells)
+    if not product.discrete:
+        return _ones(start + np.arange(term.width), np.zeros(term.width, int), shape)
+    if term.steps and product.steps:
+        if (constant := _indicators(encoder, Product((), cells[:1]))) is None:
+            return None
+        # A range is the step at its lower edge less the step at its upper edge.
+        steps = start + np.searchsorted(term.steps.edges, product.steps.edges)
+        lowest = constant @ _ones([0], [0], (1, len(cells)))
+        return lowest + _ones(steps, cells[1:], shape) - _ones(steps, cells[:-1], shape)
+    codes = dict(zip(product.discrete, product.codes, strict=True))
+    return _ones(start + term.find([codes[factor] for factor in term.discrete]), cells, shape)
+
+
+def to_users_units(encoder: Encoder) -> sparse.csr_array:
+    """The map from weights on standardised numbers to weights on the numbers as given."""
+    units = sparse.eye_array(encoder.width, format="csr")
+    for term, span in encoder.spans.items():
+        for dropped in _subsets([number for number in term.numbers if number.centre]):
+            rest = margin(encoder, term, dropped)
+            assert rest is not None  # a number is centred only where the model can absorb it
+            shape = len(rest.cells), encoder.width
+            gathered = _ones(rest.containing(term), span.start + term.slots, shape)
+            units += math.prod(-number.centre for number in dropped) * (rest.weights @ gathered)
+    scales = [math.prod(number.scale for number in term.numbers) for term in encoder.terms]
+    return units @ sparse.diags_array(1 / np.array(scales)[encoder.owners])
+
+
+def closeness(encoder: Encoder, reference: Mapping[str, str]) -> Ints:
+    """For each weight, 0 unless it lies on a reference level; the highest is pinned first."""
+    scores = np.zeros(encoder.width, int)
+    for term, span in encoder.spans.items():
+        if term.steps:
+            continue
+        unpooled = scores[span][: len(term.unpooled)]
+        for factor, codes in zip(term.discrete, term.codes, strict=True):
+            rest = [other for other in term.factors if other is not factor]
+            is_absorbed = not rest or encoder.term_of(rest) is not None
+            unpooled[codes[term.unpooled] == factor.reference(reference)] += 2 if is_absorbed else 1
+    return scores
+
+
+def to_contrasts(encoder: Encoder, reference: Mapping[str, str]) -> sparse.csr_array:
+    """The map from weights in the user's units to their contrasts with the reference levels."""
+    contrasts = sparse.eye_array(encoder.width, format="csr")
+    for degree in range(encoder.degree, 0, -1):  # each passes effects down to the next
+        change = sparse.csr_array(contrasts.shape)
+        for term in encoder.terms:
+            if len(term.factors) == degree and not term.steps and term is not encoder.constant:
+                change = sum(_moves(encoder, term, reference), change)
+        contrasts += change @ contrasts
+    return contrasts
+
+
+def _moves(
+    encoder: Encoder, term: Term, reference: Mapping[str, str]
+) -> Iterator[sparse.csr_array]:
+    """Takes the effects along the reference levels out of a term, and gives them to its margins."""
+    start = encoder.spans[term].start
+    times: dict[frozenset[Factor], int] = {}
+    for fixed in _subsets(term.discrete):
+        if (rest := margin(encoder, term, fixed)) is None:
+            continue
+        # By inclusion and exclusion: where slices cross, the larger ones have moved that effect.
+        key = frozenset(fixed)
+        times[key] = 1 - sum(each for other, each in times.items() if other < key)
+        size = len(rest.cells)
+        codes = dict(zip(rest.discrete, rest.codes, strict=True))
+        codes |= {factor: np.full(size, factor.reference(reference)) for factor in fixed}
+        cells = term.find([codes[factor] for factor in term.discrete])
+        sources = np.where(cells < 0, -1, start + term.slots[cells])
+        within = rest.containing(term)[term.unpooled]
+        losers = _ones(start + np.arange(len(within)), within, (encoder.width, size))
+        picked = _ones(np.arange(size), sources, (size, encoder.width))
+        yield times[key] * (rest.weights - losers) @ picked
+
+
+@dataclass(frozen=True)
+class AdditivePart:
+    """What a cross's margins could say on their own: its weighted least-squares fit by them."""
+
+    term: Term
+    effects: dict[Margin, Floats]  # each (classes, the margin's cells)
+
+    @classmethod
+    def of(cls, encoder: Encoder, term: Term, effects: Floats) -> "AdditivePart":
+        margins: list[Margin] = []
+        for dropped in _subsets(term.discrete):
+            rest = margin(encoder, term, dropped)
+            if rest and not any(set(rest.factors) < set(other.factors) for other in margins):
+                margins.append(rest)
+        if not margins:
+            return cls(term, {})
+        cells, root = np.arange(len(term.cells)), np.sqrt(term.counts)
+        ones = [_ones(cells, m.containing(term), (len(cells), len(m.cells))) for m in margins]
+        matrix = sparse.diags_array(root) @ sparse.hstack(ones)
+        norms = np.sqrt((matrix * matrix).sum(axis=0))
+        matrix = (matrix @ sparse.diags_array(1 / norms)).tocsr()
+        fits = [
+            lsmr(matrix, root * row, atol=1e-15, btol=1e-15, maxiter=1000)[0] for row in effects
+        ]
+        ends = np.cumsum([len(each.cells) for each in margins])
+        parts = np.split(np.array(fits) / norms, ends[:-1], axis=1)
+        return cls(term, dict(zip(margins, parts, strict=True)))
+
+    def at(self, codes: Sequence[Ints]) -> Floats | float:
+        """Its value at these combinations of the term's levels."""
+        total: Floats | float = 0.0
+        for rest, effects in self.effects.items():
+            cells = rest.containing(self.term, codes)
+            total = total + np.where(cells < 0, 0, effects[:, cells])
+        return total
+
+
+def _subsets(items: Sequence[T]) -> Iterator[tuple[T, ...]]:
+    """All but the empty one, smallest first."""
+    for size in range(1, len(items) + 1):
+        yield from combinations(items, size)
 
 
 def _ones(
@@ -24,172 +173,3 @@ def _ones(
     at = np.array([rows, columns], int).reshape(2, -1)
     at = at[:, at[1] >= 0]
     return sparse.csr_array((np.ones(at.shape[1]), tuple(at)), shape=shape)
-
-
-def _carrier(encoder: Encoder) -> Term | None:
-    """The term that can add a constant: the intercept, or else the first category."""
-    for term in encoder.terms:
-        if not term.is_cross and not term.numeric and not term.steps:
-            return term
-    return None
-
-
-def margin(encoder: Encoder, factor: Factor | None) -> sparse.csr_array | None:
-    """The weights, as (width, levels), that add 1 for each level of a factor, or for every row.
-
-    None if the model can't do that.
-    """
-    term = _carrier(encoder) if factor is None else encoder.main_effect(factor)
-    if term is None:
-        return None
-    start, own = encoder.spans[term].start, np.arange(term.width)
-    if factor is None:
-        return _ones(start + own, 0 * own, (encoder.width, 1))
-    if not isinstance(factor, Ranges):
-        return _ones(start + own, own, (encoder.width, term.width))
-    constant = margin(encoder, None)
-    if constant is None or term.steps is None:
-        return None
-    # A range is the step at its lower edge less the step at its upper edge.
-    steps = start + np.searchsorted(term.steps.edges, factor.edges)
-    shape, upper = (encoder.width, len(factor.levels)), np.arange(len(steps))
-    lowest = constant @ _ones([0], [0], (1, shape[1]))
-    return lowest + _ones(steps, upper + 1, shape) - _ones(steps, upper, shape)
-
-
-def to_users_units(encoder: Encoder) -> sparse.csr_array:
-    """The map from weights on standardised numbers to weights on the numbers as given."""
-    scales = [
-        math.prod(f.scale for f in term.factors if isinstance(f, Number)) for term in encoder.terms
-    ]
-    units = sparse.eye_array(encoder.width, format="csr")
-    for term, span in encoder.spans.items():
-        centred = [f for f in term.factors if isinstance(f, Number) and f.centre]
-        own = (
-            _ones(
-                np.arange(term.width), np.arange(span.start, span.stop), (term.width, encoder.width)
-            )
-            if centred
-            else None
-        )
-        for dropped in (*combinations(centred, 1), *combinations(centred, 2)):
-            rest = next((factor for factor in term.factors if factor not in dropped), None)
-            into = margin(encoder, rest)
-            assert into is not None  # a number is centred only where the model can absorb it
-            units += math.prod(-number.centre for number in dropped) * (into @ own)
-    return units @ sparse.diags_array(1 / np.array(scales)[encoder.owners])
-
-
-class References:
-    """Each discrete factor's reference level: the user's choice, or else the most frequent."""
-
-    def __init__(self, chosen: Mapping[str, str]) -> None:
-        self._chosen = chosen
-
-    def __getitem__(self, factor: Discrete) -> int:
-        label = self._chosen.get(factor.column)
-        if label is None or not isinstance(factor, Category):
-            return int(np.argmax(factor.counts))
-        place = factor.place(BLANK if label == shown(BLANK) else label)
-        if place == len(factor.levels):
-            raise InputError(
-                f"{quote(factor.column)} has no level {quote(label)} to be its reference, only "
-                f"{quoted(map(shown, factor.levels), 10)}."
-            )
-        return place
-
-    def closeness(self, encoder: Encoder) -> Ints:
-        """For each weight, 0 unless it lies on a reference level; the highest is pinned first."""
-        closeness = np.zeros(encoder.width, int)
-        for term, span in encoder.spans.items():
-            if term.steps:
-                continue
-            own = closeness[span][: len(term.own_cells)]
-            for factor, places in zip(term.discrete, term.places, strict=True):
-                partner = next((other for other in term.factors if other is not factor), None)
-                absorbed = partner is None or encoder.main_effect(partner) is not None
-                own += (places[term.own_cells] == self[factor]) * (2 if absorbed else 1)
-        return closeness
-
-
-def to_contrasts(encoder: Encoder, references: References) -> sparse.csr_array:
-    """The map from weights in the user's units to their contrasts with the reference levels."""
-    crosses = sparse.eye_array(encoder.width, format="csr")
-    mains = crosses.copy()
-    for term in encoder.terms:
-        if term.discrete and not term.steps and term is not _carrier(encoder):
-            change = _contrast(encoder, term, references)
-            if term.is_cross:
-                crosses += change
-            else:
-                mains += change
-    return mains @ crosses
-
-
-def _contrast(encoder: Encoder, term: Term, references: References) -> sparse.csr_array:
-    """Takes the effects along the reference levels out of a term, and gives them to its margins."""
-    width, start = encoder.width, encoder.spans[term].start
-    own = start + np.arange(len(term.own_cells))
-
-    def moved(kept: Factor | None, into: sparse.csr_array) -> sparse.csr_array:
-        """The move of the cells where every factor but `kept` is at its reference."""
-        levels = np.arange(into.shape[1])
-        cells = term.find(
-            [levels if f is kept else np.full_like(levels, references[f]) for f in term.discrete]
-        )
-        weights = np.where(cells < 0, -1, start + term.slots[cells])
-        places = [
-            p[term.own_cells] for f, p in zip(term.discrete, term.places, strict=True) if f is kept
-        ]
-        out_of = _ones(own, places[0] if places else 0 * own, (width, len(levels)))
-        return (into - out_of) @ _ones(levels, weights, (len(levels), width))
-
-    change, margins = sparse.csr_array((width, width)), 0
-    for kept in term.factors if term.is_cross else ():
-        has_other_levels = any(factor is not kept for factor in term.discrete)
-        if has_other_levels and (into := margin(encoder, kept)) is not None:
-            change += moved(kept, into)
-            margins += 1
-    if not term.numeric and (constant := margin(encoder, None)) is not None:
-        change += (1 - margins) * moved(None, constant)  # the corner has been moved that often
-    return change
-
-
-def additive_part(encoder: Encoder, term: Term, effects: Floats) -> dict[Discrete | None, Floats]:
-    """What a cross's margins could say on their own: its weighted least-squares fit by them.
-
-    Effects are (classes, cells). The answer is (classes, levels) for each margin in the model.
-    """
-    levels: dict[Discrete | None, Ints] = {
-        factor: places
-        for factor, places in zip(term.discrete, term.places, strict=True)
-        if margin(encoder, factor) is not None
-    }
-    if not levels and margin(encoder, None) is not None:
-        levels = {None: np.zeros_like(term.cells)}
-    if not levels:
-        return {}
-    sizes, cells = (
-        [len(factor.levels) if factor else 1 for factor in levels],
-        np.arange(len(term.cells)),
-    )
-    ones = [
-        _ones(cells, places, (len(cells), size))
-        for places, size in zip(levels.values(), sizes, strict=True)
-    ]
-    root = np.sqrt(term.counts)
-    matrix = sparse.diags_array(root) @ sparse.hstack(ones)
-    norms = np.sqrt((matrix * matrix).sum(axis=0))
-    matrix = (matrix @ sparse.diags_array(1 / norms)).tocsr()
-    fitted = [lsmr(matrix, root * row, atol=1e-15, btol=1e-15, maxiter=1000)[0] for row in effects]
-    parts = np.split(np.array(fitted) / norms, np.cumsum(sizes)[:-1], axis=1)
-    return dict(zip(levels, parts, strict=True))
-
-
-def added_up(
-    term: Term, parts: Mapping[Discrete | None, Floats], places: Sequence[Ints]
-) -> Floats | float:
-    """An additive part's value at these combinations of the term's levels."""
-    levels: dict[Discrete | None, Ints] = dict(zip(term.discrete, places, strict=True))
-    levels[None] = 0 * places[0]
-    return sum((part[:, levels[factor]] for factor, part in parts.items()), 0.0)

@@ -1,5 +1,6 @@
 """The target: its classes, each row's class, and which class is the positive one."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from lrcore import limits
 from lrcore.arrays import Floats, Ints
 from lrcore.errors import InputError
+from lrcore.families import Family
 from lrcore.phrases import quote, quoted
 from lrcore.settings import Settings
 from lrcore.spelling import MISSING_WORDS, level_key
@@ -35,18 +37,27 @@ class Target:
     reference: int
 
     @property
-    def is_binary(self) -> bool:
-        return len(self.classes) == 2
+    def family(self) -> Family:
+        return Family.of(len(self.classes))
 
     @property
     def scored(self) -> tuple[str, ...]:
-        """The classes that have weights: one sigmoid serves two classes."""
-        return self.classes[1:] if self.is_binary else self.classes
+        """The classes that have weights, and that a chart draws: of two, the positive one."""
+        return tuple(self.classes[k] for k in self.family.scored)
 
     @property
-    def places_shown(self) -> range:
-        """The classes that a chart draws: of two, the positive one says it all."""
-        return range(self.is_binary, len(self.classes))
+    def positive(self) -> str | None:
+        """None with more than two classes, which also have no threshold."""
+        return self.classes[1] if len(self.classes) == 2 else None
+
+    def event(self, label: str) -> str:
+        return f"{self.name} = {label}"
+
+    def odds(self, label: str, reference: int, written: Callable[[str], str]) -> str:
+        """What an odds ratio is of, with the user's text as `written` puts it."""
+        if self.positive:
+            return written(self.event(label))
+        return f"{written(label)} against {written(self.classes[reference])}"
 
 
 def read_labels(table: Table, settings: Settings) -> Levels:
@@ -88,7 +99,7 @@ def _flags(table: Table, name: str) -> Floats:
 
 
 def decide_target(labels: Levels, counts: Floats | None, settings: Settings) -> tuple[Target, Ints]:
-    """The target, and each row's place among its classes."""
+    """The target, and each row's class as an index into its classes."""
     name, tally = settings.target_name, labels.tally(counts)
     sizes = {label: size for label, size in zip(labels.labels, tally, strict=True) if size}
     _check_classes(name, sizes, settings)
@@ -110,9 +121,9 @@ def decide_target(labels: Levels, counts: Floats | None, settings: Settings) -> 
     target = Target(
         name, tuple(classes), classes.index(reference or max(sizes, key=sizes.__getitem__))
     )
-    places = [classes.index(label) if label in sizes else 0 for label in labels.labels]
-    unchanged = places == list(range(len(places)))
-    return target, labels.codes if unchanged else np.array(places, np.int8).take(labels.codes)
+    indexes = [classes.index(label) if label in sizes else 0 for label in labels.labels]
+    unchanged = indexes == list(range(len(indexes)))
+    return target, labels.codes if unchanged else np.array(indexes, np.int8).take(labels.codes)
 
 
 def _check_classes(name: str, sizes: dict[str, float], settings: Settings) -> None:

@@ -1,21 +1,22 @@
-"""Terms: products of factors, with a weight for each cell that occurs."""
+"""Terms: products of any number of factors, with a weight for each cell that occurs."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, cast
+from typing import Self, cast
 
 import numpy as np
 import pandas as pd
 
 from lrcore.arrays import Floats, Ints, code_type
-from lrcore.features.factors import Discrete, Factor, Missing, Number, Numeric, Ranges
+from lrcore.features.factors import Discrete, Factor, Number, Numeric, Ranges
 from lrcore.lazy import cached_property
+from lrcore.observations import Observations
 from lrcore.tables.column import Values
 
 INTERCEPT = "(Intercept)"
 SMALL_GRID = 400  # a cross with at most this many cells lists the empty ones too
-_DIRECT_LOOKUP = 2**18
+_LARGEST_GRID = 2**18  # that is held as an array; a larger one is hashed
 
 
 class Rows:
@@ -27,7 +28,7 @@ class Rows:
 
     def codes(self, factor: Discrete) -> Ints:
         if factor not in self._codes:
-            self._codes[factor] = factor.codes(cast(Any, self.values[factor.column]))
+            self._codes[factor] = factor.codes(self.values[factor.column])
         return self._codes[factor]
 
     def __getitem__(self, rows: slice) -> "Rows":
@@ -42,18 +43,14 @@ class Rows:
             for factor in product.discrete:
                 self.codes(factor)
 
-    def product(self, factors: Sequence[Numeric]) -> Floats | None:
-        return self.write_product(factors, np.empty(self.length)) if factors else None
-
-    def write_product(self, factors: Sequence[Numeric], out: Floats) -> Floats:
+    def product(self, factors: Sequence[Numeric], out: Floats | None = None) -> Floats:
+        out = np.empty(self.length) if out is None else out
         if not factors:
             out[:] = 1
-        for place, factor in enumerate(factors):
-            numbers = cast(Floats, self.values[factor.column])
-            if place == 0:
-                factor.values(numbers, out)
-            else:
-                out *= factor.values(numbers, np.empty(self.length))
+            return out
+        factors[0].values(cast(Floats, self.values[factors[0].column]), out)
+        for factor in factors[1:]:
+            out *= self.product([factor])
         return out
 
 
@@ -62,10 +59,24 @@ def joint(codes: Sequence[Ints], shape: Sequence[int]) -> Ints:
     if len(codes) == 1:
         return codes[0]
     key = codes[0].astype(code_type(math.prod(shape)))
-    for own, size in zip(codes[1:], shape[1:], strict=True):
+    for each, size in zip(codes[1:], shape[1:], strict=True):
         key *= size
-        key += own
+        key += each
     return key
+
+
+def grid_shape(factors: Iterable[Factor]) -> tuple[int, ...]:
+    """An axis for each discrete factor, with room for one more level: the unseen one."""
+    return tuple(len(factor.levels) + 1 for factor in _discrete(factors))
+
+
+def _discrete(factors: Iterable[Factor]) -> tuple[Discrete, ...]:
+    return tuple(factor for factor in factors if isinstance(factor, Discrete))
+
+
+def identity(factors: Iterable[Factor]) -> frozenset[tuple[str, str]]:
+    """Equal for products of the same forms of the same columns, however ordered or centred."""
+    return frozenset((factor.column, factor.form) for factor in factors)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,11 +88,22 @@ class Product:
 
     @cached_property
     def discrete(self) -> tuple[Discrete, ...]:
-        return tuple(factor for factor in self.factors if isinstance(factor, Discrete))
+        return _discrete(self.factors)
 
     @cached_property
     def numeric(self) -> tuple[Numeric, ...]:
         return tuple(factor for factor in self.factors if isinstance(factor, Numeric))
+
+    @cached_property
+    def numbers(self) -> tuple[Number, ...]:
+        """The factors that have units."""
+        return tuple(factor for factor in self.factors if isinstance(factor, Number))
+
+    @cached_property
+    def steps(self) -> Ranges | None:
+        """A binned column's own term is cumulative: range j adds up the first j weights."""
+        alone = self.factors[0] if len(self.factors) == 1 else None
+        return alone if isinstance(alone, Ranges) else None
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -92,55 +114,47 @@ class Product:
         name = " × ".join(factor.name for factor in self.factors) or INTERCEPT
         return f"{name} (steps)" if self.steps else name
 
-    @cached_property
-    def steps(self) -> Ranges | None:
-        """A binned column's own term is cumulative: range j adds up the first j weights."""
-        alone = self.factors[0] if len(self.factors) == 1 else None
-        return alone if isinstance(alone, Ranges) else None
-
     @property
     def is_cross(self) -> bool:
         return len(self.factors) > 1
 
     @cached_property
     def shape(self) -> tuple[int, ...]:
-        return grid_shape(self.discrete)
+        return grid_shape(self.factors)
 
     @cached_property
-    def places(self) -> tuple[Ints, ...]:
+    def codes(self) -> tuple[Ints, ...]:
         """For each discrete factor, each cell's level."""
-        return (
-            np.divmod(self.cells, self.shape[1])
-            if len(self.shape) == 2
-            else (self.cells,) * len(self.shape)
-        )
+        return np.unravel_index(self.cells, self.shape) if self.shape else ()
 
     def find(self, codes: Sequence[Ints]) -> Ints:
         """Which of `cells` these combinations of levels are, and -1 for none of them."""
         key = joint(codes, self.shape)
-        if math.prod(self.shape) > _DIRECT_LOOKUP:
-            return cast(Ints, self._index.get_indexer(key))
-        return self._positions.take(key)
+        if math.prod(self.shape) > _LARGEST_GRID:
+            return cast(Ints, self._hashed.get_indexer(key))
+        return self._grid.take(key)
+
+    def locate(self, rows: Rows) -> Ints:
+        """Each row's cell, as `find` gives it."""
+        return self.find([rows.codes(factor) for factor in self.discrete])
+
+    def label(self, codes: Sequence[int]) -> str:
+        labels: dict[Factor, str] = {
+            factor: factor.label(code) for factor, code in zip(self.discrete, codes, strict=True)
+        }
+        return " × ".join(labels.get(f) or f.name for f in self.factors) or INTERCEPT
 
     @cached_property
-    def _index(self) -> pd.Index:
-        return pd.Index(self.cells)
+    def _hashed(self) -> pd.Index:
+        index = pd.Index(self.cells)
+        index.get_indexer(self.cells[:1])  # builds its hash table, which threads must not race to
+        return index
 
     @cached_property
-    def _positions(self) -> Ints:
-        positions = np.full(math.prod(self.shape), -1, np.int32)
-        positions[self.cells] = np.arange(len(self.cells))
-        return positions
-
-    def label(self, places: Sequence[int]) -> str:
-        levels = dict(zip(self.discrete, places, strict=True))
-        parts = (f.label(levels[f]) if isinstance(f, Discrete) else f.name for f in self.factors)
-        return " × ".join(parts) or INTERCEPT
-
-
-def grid_shape(factors: Sequence[Discrete]) -> tuple[int, ...]:
-    """Each axis has room for one more level, the unseen one."""
-    return tuple(len(factor.levels) + 1 for factor in factors)
+    def _grid(self) -> Ints:
+        grid = np.full(math.prod(self.shape), -1, np.int32)
+        grid[self.cells] = np.arange(len(self.cells))
+        return grid
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,6 +164,31 @@ class Term(Product):
     counts: Floats  # the cases in each cell
     slots: Ints  # each cell's weight within the term; rare cells share the last
     pooled: bool = False
+
+    @classmethod
+    def learn(
+        cls, factors: tuple[Factor, ...], rows: Rows, seen: Observations, min_count: int
+    ) -> Self:
+        discrete = _discrete(factors)
+        if len(discrete) < 2:
+            total = seen.total
+            if factors and not discrete and all(factor.is_indicator for factor in factors):
+                total = seen.sum(rows.product(cast(Sequence[Numeric], factors)))
+            counts = np.array(discrete[0].counts if discrete else [total], float)
+            return cls(factors, np.arange(len(counts)), counts, np.arange(len(counts)))
+
+        shape = grid_shape(discrete)
+        key = joint([rows.codes(factor) for factor in discrete], shape)
+        if math.prod(shape) > _LARGEST_GRID:
+            ranks, cells = pd.factorize(key, sort=True)
+            counts = seen.tally(ranks)
+        else:
+            cells = np.flatnonzero(counts := seen.tally(key))
+            counts = counts[cells]
+        common, slots = counts >= min_count, np.arange(len(cells))
+        if pooled := bool(np.count_nonzero(~common) > 1):
+            slots = np.where(common, np.cumsum(common) - 1, common.sum())
+        return cls(factors, cells.astype(np.int64), counts, slots, pooled)
 
     @cached_property
     def width(self) -> int:
@@ -170,11 +209,18 @@ class Term(Product):
         rows = np.flatnonzero(cells >= 0)
         return rows, self.slots[cells[rows]]
 
-    def in_users_units(self) -> "Term":
-        raw = (
-            replace(f, centre=0.0, scale=1.0) if isinstance(f, Number) else f for f in self.factors
-        )
-        return replace(self, factors=tuple(raw))
+    def matrix(self, rows: Rows, most: int | None = None) -> Floats:
+        """Its first `most` columns written out, as (weights, rows). For small jobs only."""
+        if not self.discrete:
+            return rows.product(self.numeric)[None]
+        ones = np.zeros((min(self.width, most or self.width), rows.length))
+        where, weights = self.entries(self.locate(rows))
+        wanted = weights < len(ones)
+        ones[weights[wanted], where[wanted]] = 1
+        return ones * rows.product(self.numeric)
+
+    def in_users_units(self) -> Self:
+        return replace(self, factors=tuple(factor.in_users_units() for factor in self.factors))
 
     def effects(self, weights: Floats) -> Floats:
         """What each cell adds to a score, from the term's weights along the last axis."""
@@ -183,53 +229,30 @@ class Term(Product):
         return weights[..., self.slots]
 
     @cached_property
-    def own_cells(self) -> Ints:
+    def unpooled(self) -> Ints:
         """The cells that have a weight to themselves, in the order of those weights."""
         return np.flatnonzero(self.slots < self.width - self.pooled)
 
     def labels(self, weights: slice = slice(None)) -> list[str]:
         if self.steps:
-            return [f"{self.steps.name} > {bound}" for bound in self.steps.bounds[weights]]
+            return self.steps.step_labels()[weights]
         if not self.discrete:
             return [self.name]
-        cells = self.own_cells[weights]
-        levels = zip(*(places[cells].tolist() for places in self.places), strict=True)
-        pooled = len(range(self.width)[weights]) - len(cells)
-        return [*map(self.label, levels), *[f"{self.name}=(other)"] * pooled]
+        cells = self.unpooled[weights]
+        levels = zip(*(codes[cells].tolist() for codes in self.codes), strict=True)
+        labels = [self.label(codes) for codes in levels]
+        if len(labels) < len(range(self.width)[weights]):
+            labels.append(f"{self.name}=(other)")
+        return labels
 
     @cached_property
-    def grid(self) -> tuple[Ints, ...] | None:
-        """Every combination of a small cross's levels, whether or not it occurs."""
+    def empty_cells(self) -> tuple[Ints, ...]:
+        """The codes of a small cross's combinations that no row has; () if there are none."""
         sizes = [len(factor.levels) for factor in self.discrete]
-        if len(sizes) < 2 or math.prod(sizes) > SMALL_GRID:
-            return None
-        return np.unravel_index(np.arange(math.prod(sizes)), sizes)
+        if not len(self.cells) < math.prod(sizes) <= SMALL_GRID:
+            return ()
+        grid = np.unravel_index(np.arange(math.prod(sizes)), sizes)
+        return tuple(codes[self.find(grid) < 0] for codes in grid)
 
-
-def learn_term(
-    factors: tuple[Factor, ...], rows: Rows, counts: Floats | None, min_count: int
-) -> Term:
-    discrete = [factor for factor in factors if isinstance(factor, Discrete)]
-    if len(discrete) < 2:
-        total = rows.length if counts is None else counts.sum()
-        if factors and isinstance(factors[0], Missing):
-            blank = rows.write_product(factors[:1], np.empty(rows.length))  # type: ignore[arg-type]
-            total = blank.sum() if counts is None else counts.dot(blank)
-        sizes = np.array(discrete[0].counts if discrete else [total], float)
-        return Term(factors, np.arange(len(sizes)), sizes, np.arange(len(sizes)))
-
-    shape = grid_shape(discrete)
-    key = joint([rows.codes(factor) for factor in discrete], shape)
-    if math.prod(shape) <= max(4 * rows.length, 1000):
-        sizes = np.bincount(key, counts).astype(float)
-        cells = np.flatnonzero(sizes)
-        sizes = sizes[cells]
-    else:
-        places, cells = pd.factorize(key, sort=True)
-        sizes = np.bincount(places, counts).astype(float)
-    common = sizes >= min_count
-    pooled = np.count_nonzero(~common) > 1
-    slots = (
-        np.where(common, np.cumsum(common) - 1, common.sum()) if pooled else np.arange(len(cells))
-    )
-    return Term(factors, cells.astype(np.int64), sizes, slots, bool(pooled))
+    def empty_labels(self) -> list[str]:
+        return [self.label(codes) for codes in np.transpose(self.empty_cells).tolist()]

@@ -13,7 +13,7 @@ from lrcore.arrays import Floats, Ints, Mask
 from lrcore.features import margins
 from lrcore.fitting.basis import Basis
 from lrcore.fitting.inference import Z_95, Inference
-from lrcore.fitting.training import Trained
+from lrcore.fitting.trained import Trained
 from lrcore.lazy import cached_property
 
 COLUMNS = ["class", "term", "weight", "estimate", "std_error", "ci_low", "ci_high", "p_value"]
@@ -26,7 +26,6 @@ class Coefficients:
     ) -> None:
         self.trained, self.inference, self.reference = trained, inference, reference
         self.encoder, self.target = trained.problem.encoder, trained.problem.cases.target
-        self.references = margins.References(reference)
 
     @cached_property
     def reference_class(self) -> int:
@@ -37,11 +36,16 @@ class Coefficients:
     @cached_property
     def basis(self) -> Basis | None:
         problem = self.trained.problem
-        return problem.basis_in(problem.order(self.reference)) if problem.can_pin else None
+        return problem.basis(self.reference) if problem.can_pin else None
 
     @cached_property
     def on_reference(self) -> Mask:
-        return self.references.closeness(self.encoder) > 0
+        return margins.closeness(self.encoder, self.reference) > 0
+
+    @cached_property
+    def _against_reference(self) -> Floats:
+        family = self.target.family
+        return family.contrasts(self.reference_class)[family.scored]
 
     @cached_property
     def _units(self) -> sparse.csr_array:
@@ -49,43 +53,40 @@ class Coefficients:
 
     @cached_property
     def _projection(self) -> sparse.csr_array | None:
-        return self.basis.projection if self.trained.penalty.basis and self.basis else None
+        return self.basis.projection if self.trained.basis and self.basis else None
 
     @cached_property
     def contrasts(self) -> sparse.csr_array:
         """From one class's weights to its estimates."""
         if self._projection is None or self.basis is None:
-            return margins.to_contrasts(self.encoder, self.references) @ self._units
+            return margins.to_contrasts(self.encoder, self.reference) @ self._units
         # Undoing a cross's centring can put weight on a pinned column. `idle` holds the changes
         # that move no score, one for each pinned column, and takes that weight off again.
         contrasts = self._units @ self._projection
         idle = (self._units - contrasts) @ sparse.diags_array(1 / self._units.diagonal())
-        for _ in range(2):  # from a cross to a main effect, and on to the intercept
+        for _ in range(
+            self.encoder.degree
+        ):  # from a cross to a main effect, and on to the intercept
             contrasts -= idle @ contrasts
         return contrasts
 
     @cached_property
     def estimates(self) -> Floats:
-        weights = self.trained.canonical
-        against = weights if len(weights) == 1 else weights - weights[self.reference_class]
-        return (self.contrasts @ against.T).T
+        return (self.contrasts @ (self._against_reference @ self.trained.weights).T).T
 
     @cached_property
     def weights(self) -> Floats:
         trained = self.trained
-        if trained.objective is trained.penalty.objective and self._projection is not None:
+        if trained.solution.objective is trained.objective and self._projection is not None:
             return self.estimates
         mapping = self.contrasts if trained.is_pinned else self._units
         return (mapping @ trained.weights.T).T
 
     @cached_property
     def standard_errors(self) -> Floats:
-        classes = np.eye(len(self.estimates))
-        if len(classes) > 1:
-            classes = classes - classes[self.reference_class]
         if self.inference.covariance is None:
             return np.full(self.estimates.shape, np.nan)
-        combinations = sparse.kron(classes, self.contrasts, "csr")
+        combinations = sparse.kron(self._against_reference, self.contrasts, "csr")
         errors = self.inference.standard_errors(combinations).reshape(self.estimates.shape)
         errors[:, self.notes == REDUNDANT] = np.nan
         return np.where(errors > 0, errors, np.nan)
@@ -96,21 +97,18 @@ class Coefficients:
         if self._projection is None or self.basis is None:
             notes[self.on_reference & (abs(self.contrasts).sum(axis=1) == 0)] = REFERENCE
             return notes
-        objective = self.trained.penalty.objective
-        notes[abs(self._projection) @ (objective.strengths * objective.free.any(axis=0)) > 0] = (
-            PENALISED
-        )
-        notes[~self.basis.free] = np.where(self.on_reference, REFERENCE, REDUNDANT)[
-            ~self.basis.free
-        ]
+        objective, pinned = self.trained.objective, ~self.basis.free
+        is_penalised = abs(self._projection) @ (objective.prior * objective.free.any(axis=0)) > 0
+        notes[is_penalised] = PENALISED
+        notes[pinned] = np.where(self.on_reference[pinned], REFERENCE, REDUNDANT)
         return notes
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """COLUMNS, then `cases`, `note` and `owner`: the term's place in the encoder."""
+        """COLUMNS, then `cases`, `note` and `owner`: the term's index in the encoder."""
         estimates, errors = self.estimates, self.standard_errors
         p_values = 2 * special.ndtr(-np.abs(estimates / errors))
-        p_values[:, (self.notes == PENALISED) | (self.trained.penalty.name == "ridge")] = np.nan
+        p_values[:, (self.notes == PENALISED) | self.trained.penalty.shrinks] = np.nan
         order, labels, owners, empty_weights = self._with_empty_cells()
 
         def laid_out(values: Floats, fill: Floats | float = np.nan) -> Floats:
@@ -142,21 +140,17 @@ class Coefficients:
         labels, owners, keys = list(encoder.labels), [encoder.owners], [np.zeros(encoder.width)]
         weights = [np.zeros((len(self.weights), 0))]
         for owner, (term, span) in enumerate(encoder.spans.items()):
-            if term.grid is None or not (empty := term.find(term.grid) < 0).any():
+            if not (empty := term.empty_cells):
                 continue
-            places = [levels[empty] for levels in term.grid]
-            labels += map(term.label, np.transpose(places).tolist())
-            owners.append(np.full(empty.sum(), owner))
-            keys[0][span] = [*term.cells[term.own_cells], *[np.inf] * term.pooled]
-            keys.append(np.ravel_multi_index(places, term.shape).astype(float))
-            weights.append(np.zeros((len(self.weights), empty.sum())))
-            if self.trained.is_pinned:
-                parts = margins.additive_part(encoder, term, term.effects(self.weights[:, span]))
-                weights[-1] += margins.added_up(term, parts, places)
+            labels += term.empty_labels()
+            owners.append(np.full(len(empty[0]), owner))
+            keys[0][span] = np.inf  # a pooled weight comes last
+            keys[0][span][: len(term.unpooled)] = term.cells[term.unpooled]
+            keys.append(np.ravel_multi_index(empty, term.shape).astype(float))
+            weights.append(np.zeros((len(self.weights), len(empty[0]))))
+            if self.trained.is_pinned and not term.numeric:
+                effects = term.effects(self.weights[:, span])
+                weights[-1] += margins.AdditivePart.of(encoder, term, effects).at(empty)
         every_owner = np.concatenate(owners)
-        return (
-            np.lexsort((np.concatenate(keys), every_owner)),
-            labels,
-            every_owner,
-            np.hstack(weights),
-        )
+        order = np.lexsort((np.concatenate(keys), every_owner))
+        return order, labels, every_owner, np.hstack(weights)

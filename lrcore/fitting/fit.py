@@ -2,59 +2,51 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Unpack
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from lrcore import parallel
 from lrcore.errors import InputError
-from lrcore.features.cases import Cases, Selection, select
-from lrcore.features.margins import References
+from lrcore.features.margins import closeness
+from lrcore.features.selection import Selection, select
 from lrcore.findings import Finding, most_serious_first
 from lrcore.fitting.coefficients import COLUMNS, Coefficients
 from lrcore.fitting.diagnosis import diagnose
 from lrcore.fitting.diagnosis.ending import ending
-from lrcore.fitting.footprint import room_for
+from lrcore.fitting.footprint import check_room
 from lrcore.fitting.inference import Inference
-from lrcore.fitting.penalty import choose_penalty
-from lrcore.fitting.problem import Problem
-from lrcore.fitting.training import Trained, train
+from lrcore.fitting.term_tests import term_tests
+from lrcore.fitting.trained import Trained
+from lrcore.fitting.training import train
 from lrcore.lazy import cached_property
 from lrcore.model import Model
+from lrcore.parallel import single_threaded_blas
 from lrcore.phrases import quote
 from lrcore.scoring.scorecard import Origin
-from lrcore.settings import Options, Settings
-from lrcore.solvers.run import Monitor, Stop
-from lrcore.tables.levels import Levels
+from lrcore.settings import Settings
+from lrcore.solvers.solve import Monitor, Stop
 from lrcore.tables.reader import Data, read_table
 
 
-def fit(data: Data, target: str | Sequence[str], **options: Unpack[Options]) -> "Fit":
+def fit(data: Data, target: str | Sequence[str], **options: Any) -> "Fit":
     """Fit a logistic regression of `target`: a column, or several 0/1 columns, one for each class.
 
     docs/python.md describes the options.
     """
-    settings = Settings.of(target, options)
-    with parallel.single_threaded_blas():
-        return fit_selection(select(read_table(data), settings), Monitor())
+    return fit_selection(select(read_table(data), Settings.of(target, options)), Monitor())
 
 
+@single_threaded_blas()
 def fit_selection(selection: Selection, monitor: Monitor) -> "Fit":
     _check_references(selection)
-    with room_for("This fit", selection, monitor):
-        return Fit(selection, fit_cases(selection.cases, selection.settings, monitor))
-
-
-def fit_cases(cases: Cases, settings: Settings, monitor: Monitor) -> Trained:
-    problem = Problem.of(cases, settings)
-    return train(problem, choose_penalty(problem, settings, monitor), settings, monitor)
+    check_room("This fit", selection.cases, selection.settings)
+    return Fit(selection, train(selection.cases, selection.settings, monitor))
 
 
 def _check_references(selection: Selection) -> None:
     for name in selection.settings.reference:
-        values = selection.cases.values.get(name)
-        if values is not None and not isinstance(values, Levels):
+        if selection.cases.kinds.get(name) in ("number", "days"):
             raise InputError(
                 f"{quote(name)} is read as numbers, so it has no reference level. Make it a "
                 "category with kinds."
@@ -68,7 +60,7 @@ class Fit:
 
     def __post_init__(self) -> None:
         if self.settings.reference:  # refuse an unknown level now, not when the table is first read
-            References(self.settings.reference).closeness(self.trained.problem.encoder)
+            closeness(self.trained.problem.encoder, self.settings.reference)
 
     def __repr__(self) -> str:
         name = self.selection.cases.target.name
@@ -94,7 +86,7 @@ class Fit:
 
     @property
     def strengths(self) -> dict[str, float]:
-        return dict(self.trained.penalty.strengths)
+        return dict(self.trained.strengths)
 
     @property
     def rows_used(self) -> int:
@@ -109,11 +101,11 @@ class Fit:
         """Log-likelihood, AIC, BIC and three kinds of pseudo R²."""
         return self.inference.statistics
 
-    @property
+    @cached_property
+    @single_threaded_blas()
     def term_tests(self) -> pd.DataFrame:
         """A likelihood-ratio test of each whole term; empty where p-values aren't valid."""
-        with parallel.single_threaded_blas():
-            return self.inference.term_tests
+        return term_tests(self.inference)
 
     @cached_property
     def model(self) -> Model:
@@ -121,31 +113,32 @@ class Fit:
 
     @cached_property
     def history(self) -> pd.DataFrame:
-        history = pd.DataFrame(
-            np.array(self.trained.run.history), columns=["loss", "accuracy", "seconds"]
-        )
-        return history.rename_axis("iteration").reset_index()
+        history = np.array(self.trained.solution.history)
+        frame = pd.DataFrame(history, columns=["loss", "accuracy", "seconds"])
+        return frame.rename_axis("iteration").reset_index()
 
     @cached_property
+    @single_threaded_blas()
     def coefficients(self) -> pd.DataFrame:
-        with parallel.single_threaded_blas():
-            return self.contrasts.table[COLUMNS]
+        return self.contrasts.table[COLUMNS]
 
     @cached_property
+    @single_threaded_blas()
     def ending(self) -> Finding:
-        with parallel.single_threaded_blas():
-            return ending(self.trained, self.inference, self.settings)
+        return ending(self.trained, self.inference, self.settings)
 
     @cached_property
+    @single_threaded_blas()
     def model_findings(self) -> list[Finding]:
         """Those that are about neither the table nor how training ended."""
-        with parallel.single_threaded_blas():
-            return most_serious_first(diagnose(self.trained, self.contrasts, self.settings))
+        return most_serious_first(diagnose(self.trained, self.contrasts, self.settings))
 
     @cached_property
     def findings(self) -> list[Finding]:
-        unfinished = [self.ending] * (self.ending.kind != "converged" and self.stop != "separated")
-        return most_serious_first([*unfinished, *self.model_findings, *self.selection.findings()])
+        found = [*self.model_findings, *self.selection.findings()]
+        if self.ending.kind != "converged" and self.stop != "separated":
+            found.insert(0, self.ending)
+        return most_serious_first(found)
 
     @cached_property
     def inference(self) -> Inference:
@@ -156,14 +149,16 @@ class Fit:
         return Coefficients(self.trained, self.inference, self.settings.reference)
 
     def model_at(self, iteration: int | None) -> Model:
-        """The model as it was at one of `trained.run.snapshots`."""
+        """The model as it was at one of `trained.solution.snapshots`."""
         table, cases = self.selection.table, self.selection.cases
         dated = (name for name, kind in cases.kinds.items() if kind not in ("number", "category"))
         orders = (*(table[name].day_first for name in dated), table.reading.day_first)
         day_first = next((order for order in orders if order is not None), None)
         origin = Origin(tuple(table.columns), table.reading.decimal, day_first)
         weights = (
-            self.trained.weights if iteration is None else self.trained.run.snapshots[iteration]
+            self.trained.weights
+            if iteration is None
+            else self.trained.solution.snapshots[iteration]
         )
         return Model(cases.target, self.trained.rules_for(weights), self.settings, origin)
 

@@ -1,17 +1,13 @@
-"""How large a fit will be, known before anything is built, and room for it in the budget."""
+"""How large a fit will be, known before anything is built."""
 
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
-from lrcore import limits, parallel
-from lrcore.features.cases import Cases, Selection
-from lrcore.features.learning import MOST_STEPS, RANGES_IN_A_CROSS
+from lrcore import limits
+from lrcore.features.cases import Cases
+from lrcore.features.factors.ranges import MOST_STEPS, RANGES_IN_A_CROSS
 from lrcore.settings import Settings
-from lrcore.solvers.curvature import MOST_EXACT
-from lrcore.solvers.run import Monitor
-from lrcore.tables.levels import Levels
+from lrcore.solvers.hessians import MOST_EXACT
 
 
 class Footprint(NamedTuple):
@@ -21,9 +17,7 @@ class Footprint(NamedTuple):
 
 def footprint(cases: Cases, settings: Settings) -> Footprint:
     rows, classes = len(cases), len(cases.target.scored)
-    levels = {
-        name: len(each.labels) for name, each in cases.values.items() if isinstance(each, Levels)
-    }
+    levels = {name: len(each.labels) for name, each in cases.categories.items()}
     in_cross = levels | dict.fromkeys(settings.binned, RANGES_IN_A_CROSS)
     features = settings.features or ()
     width = settings.intercept + MOST_STEPS * len(settings.binned)
@@ -34,15 +28,11 @@ def footprint(cases: Cases, settings: Settings) -> Footprint:
 
     columns = len(features) + len(settings.binned) + len(settings.crosses)
     weights = classes * width
-    hessian = 5 * weights**2 if (classes - 1 or 1) * width <= MOST_EXACT else 0
+    hessian = 5 * weights**2 if (len(cases.target.classes) - 1) * width <= MOST_EXACT else 0
     return Footprint(weights, 8 * (rows * (columns + 4 * classes + 6) + 40 * weights + hessian))
 
 
-@contextmanager
-def room_for(what: str, selection: Selection, monitor: Monitor, copies: int = 1) -> Iterator[None]:
-    """Queue until the work fits in memory, or refuse it now if it never could."""
-    monitor.stage = "Waiting for other fits to finish"
-    memory = copies * footprint(selection.cases, selection.settings).memory
-    with limits.ledger.reserve(what, memory), parallel.single_threaded_blas():
-        monitor.stage = "Preparing"
-        yield
+def check_room(what: str, cases: Cases, settings: Settings, copies: int = 1) -> None:
+    """Refuse now what could never fit in memory."""
+    memory = copies * footprint(cases, settings).memory
+    limits.check_size(f"{what} needs about", memory, limits.budget())

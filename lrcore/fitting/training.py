@@ -1,100 +1,114 @@
-"""Runs the chosen solver on the settled objective."""
+"""Trains under each penalty that can be asked for, and under the one that `auto` picks."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 
-import numpy as np
-
-from lrcore.arrays import Floats
-from lrcore.fitting.penalty import Penalty, separated_below
+from lrcore.errors import InputError
+from lrcore.features.cases import Cases
+from lrcore.fitting import separation, strength
 from lrcore.fitting.problem import Problem
-from lrcore.lazy import cached_property
-from lrcore.scoring.rules import Rule, make_rules
-from lrcore.settings import DEFAULT_ITERATIONS, DEFAULT_TOLERANCE, Settings
-from lrcore.solvers.descent import gradient_descent
-from lrcore.solvers.newton import newton, newton_per_class
-from lrcore.solvers.objective import Objective
-from lrcore.solvers.run import Monitor, Run, Stop, drive
+from lrcore.fitting.trained import Trained
+from lrcore.settings import PenaltyName, Settings
+from lrcore.solvers.descent import GradientDescent
+from lrcore.solvers.firth import Firth
+from lrcore.solvers.hessians import MOST_EXACT
+from lrcore.solvers.newton import Newton, PerClassNewton
+from lrcore.solvers.penalties import Partial, Penalty, Ridge
+from lrcore.solvers.solve import Monitor, Solver, solve
 
-# Fisher scoring converges on Firth's optimum linearly, not quadratically as Newton does, so the
-# same accuracy needs a smaller decrement.
-_FIRTH_TIGHTENING = 1e-4
-_QUICK_ENTRIES = 2_000_000  # rows × weights up to which a fit is cheap enough to start from zero
+_FEW_CASES = 0.01
 
 
-@dataclass(frozen=True, eq=False)
-class Trained:
-    problem: Problem
-    penalty: Penalty
-    objective: Objective  # as the solver saw it
-    run: Run
-
-    @property
-    def weights(self) -> Floats:
-        return self.run.point.weights
-
-    @property
-    def is_pinned(self) -> bool:
-        """Whether reference levels were held at zero."""
-        return self.penalty.basis is not None and not self.objective.free.all()
-
-    @property
-    def is_separated(self) -> bool:
-        return self.penalty.name == "none" and self.penalty.separation is not None
-
-    @property
-    def stop(self) -> Stop:
-        # Without an optimum, a small gradient only shows how flat the loss has become.
-        return "separated" if self.is_separated and self.run.stop == "converged" else self.run.stop
-
-    @cached_property
-    def canonical(self) -> Floats:
-        """The same scores, from weights pinned as Newton pins them."""
-        basis, weights = self.penalty.basis, self.weights
-        if basis is None or self.objective is self.penalty.objective:
-            return weights
-        anchored = weights if len(weights) == 1 else weights - weights[self.problem.anchor]
-        return (basis.projection @ anchored.T).T
-
-    @property
-    def rules_for(self) -> Callable[[Floats], tuple[Rule, ...]]:
-        """From any of this run's weights to scoring rules. It doesn't keep the design alive."""
-        is_ridge = self.penalty.name == "ridge"
-        return partial(make_rules, self.problem.encoder, pinned=self.is_pinned, shrunk=is_ridge)
+def train(cases: Cases, settings: Settings, monitor: Monitor) -> Trained:
+    return _TRAINERS[settings.penalty](Problem.of(cases, settings), settings, monitor)
 
 
-def train(problem: Problem, penalty: Penalty, settings: Settings, monitor: Monitor) -> Trained:
-    objective, limit, tolerance = (
-        penalty.objective,
-        settings.iteration_limit,
-        settings.stopping_tolerance,
-    )
+def solver_for(settings: Settings, classes: int) -> Solver:
+    solver: Solver = {
+        "newton": Newton(),
+        "newton-per-class": PerClassNewton() if classes > 2 else Newton(PerClassNewton.iterations),
+        "gd": GradientDescent(alpha=settings.alpha),
+    }[settings.solver]
+    limits = settings.model_dump(include={"iterations", "tolerance"}, exclude_none=True)
+    return replace(solver, **limits)
+
+
+def auto(problem: Problem, settings: Settings, monitor: Monitor) -> Trained:
+    """Maximum likelihood where that is finite, but for a few one-sided cases. Otherwise ridge.
+
+    Newton at its defaults decides, so the choice depends on the data and never on the solver.
+    """
+    one_sided = separation.find_one_sided(problem)
+    if not problem.can_pin or one_sided.share >= _FEW_CASES:
+        cause = separation.explain(problem, one_sided, None)
+        return replace(ridge(problem, settings, monitor), separation=cause)
+    trial = _likelihood_by_newton(problem, one_sided, monitor)
+    if trial.separation and trial.separation.direction is not None:
+        return replace(ridge(problem, settings, monitor), separation=trial.separation)
+    return _by_chosen_solver(trial, settings, monitor)
+
+
+def likelihood(problem: Problem, settings: Settings, monitor: Monitor) -> Trained:
+    one_sided = separation.find_one_sided(problem)
+    if problem.can_pin and not one_sided.weights.any():
+        trial = _likelihood_by_newton(problem, one_sided, monitor)
+        return _by_chosen_solver(trial, settings, monitor)
+    trained = _solved(problem, Penalty(), settings, monitor)
+    return replace(trained, separation=separation.explain(problem, one_sided, None))
+
+
+def ridge(problem: Problem, settings: Settings, monitor: Monitor) -> Trained:
+    if settings.strength is None:
+        monitor.stage = "Choosing the ridge strength"
+        strengths = strength.choose_strengths(problem, monitor)
+    else:
+        strengths = dict.fromkeys(strength.groups(problem.encoder), settings.strength)
+    penalty = Ridge(strength.per_weight(problem.encoder, strengths))
+    return replace(_solved(problem, penalty, settings, monitor), strengths=strengths)
+
+
+def firth(problem: Problem, settings: Settings, monitor: Monitor) -> Trained:
+    if (classes := problem.family.classes) > 2:
+        raise InputError(f"Firth's correction is for two classes, not {classes}. Use ridge.")
+    if not problem.can_pin:
+        raise InputError(f"Firth's correction takes at most {MOST_EXACT:,} weights. Use ridge.")
+    return _solved(problem, Firth(), settings, monitor)
+
+
+_TRAINERS: dict[PenaltyName, Callable[[Problem, Settings, Monitor], Trained]] = {
+    "auto": auto,
+    "none": likelihood,
+    "ridge": ridge,
+    "firth": firth,
+}
+
+
+def _solved(problem: Problem, penalty: Penalty, settings: Settings, monitor: Monitor) -> Trained:
+    basis = problem.basis({}) if problem.can_pin and not penalty.shrinks else None
+    objective = problem.objective(penalty, basis)
     monitor.stage = "Fitting"
-    if settings.solver == "gd":
-        if penalty.name == "none":
-            objective = replace(objective, free=np.ones_like(objective.free))
-        run = drive(gradient_descent(objective, settings.alpha), limit, tolerance, monitor)
-        return Trained(problem, penalty, objective, run)
+    solution = solve(objective, solver_for(settings, problem.family.classes), None, monitor)
+    return Trained(problem, objective, basis, solution)
 
-    if settings.solver == "newton-per-class" and len(objective.free) > 1:
-        # A penalised column keeps its pinned class, or the objective would be another one.
-        freed = objective.free.any(axis=0) & (objective.strengths == 0)
-        objective = replace(objective, free=objective.free | freed)
-        run = drive(
-            newton_per_class(objective), limit, tolerance, monitor, separated_below(objective)
-        )
-        return Trained(problem, penalty, objective, run)
 
-    if settings.tolerance is None:
-        tolerance = DEFAULT_TOLERANCE["newton"]
-    if penalty.run and tolerance == DEFAULT_TOLERANCE["newton"]:
-        steps = len(penalty.run.history) - 1
-        if steps <= limit and (steps < DEFAULT_ITERATIONS["newton"] or steps == limit):
-            return Trained(problem, penalty, objective, penalty.run)
-    if penalty.name == "firth":
-        tolerance *= _FIRTH_TIGHTENING
-    is_quick = objective.design.rows * objective.free.size <= _QUICK_ENTRIES
-    solver = newton(objective, leap=None if is_quick else penalty.guess)
-    run = drive(solver, limit, tolerance, monitor, separated_below(objective))
-    return Trained(problem, penalty, objective, run)
+def _likelihood_by_newton(
+    problem: Problem, one_sided: separation.OneSided, monitor: Monitor
+) -> Trained:
+    """With λ = 1 on any one-sided weights."""
+    monitor.stage = "Fitting"
+    penalty, basis, strengths = Penalty(), problem.basis({}), {}
+    if one_sided.weights.any():
+        penalty, strengths = Partial(one_sided.weights * one_sided.spans**2), {strength.MAIN: 1.0}
+        # A one-sided column must itself be in the basis, or the others could stand in for it.
+        basis = problem.basis({}, first=one_sided.weights)
+    objective = problem.objective(penalty, basis)
+    solution = solve(objective, Newton(), None, monitor)
+    cause = separation.explain(problem, one_sided, separation.separating_direction(solution))
+    return Trained(problem, objective, basis, solution, strengths, cause)
+
+
+def _by_chosen_solver(trial: Trained, settings: Settings, monitor: Monitor) -> Trained:
+    solver = solver_for(settings, trial.problem.family.classes)
+    if solver == Newton():
+        return trial
+    return replace(trial, solution=solve(trial.objective, solver, None, monitor))

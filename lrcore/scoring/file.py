@@ -1,13 +1,14 @@
 """The model file. docs/model-format.md describes it."""
 
 import json
+from collections.abc import Sequence
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from lrcore.errors import InputError
-from lrcore.features.factors import Category, Discrete, Factor, Number, Ranges
+from lrcore.features.factors import Factor, SavedFactor
 from lrcore.features.target import Target
 from lrcore.features.terms import grid_shape
 from lrcore.scoring.rules import Rule
@@ -31,11 +32,11 @@ class _RuleEntry(_Strict):
     cells: list[list[_Place]] = Field(min_length=1)
     weights: list[list[_Weight]]
 
-    def build(self, known: list[Factor], scored: int) -> Rule:
+    def build(self, known: Sequence[Factor], scored: int) -> Rule:
         if max(self.factors, default=-1) >= len(known):
             raise ValueError(f"the rule {self.name!r} names a factor that isn't there")
         factors = tuple(known[place] for place in self.factors)
-        shape = grid_shape([factor for factor in factors if isinstance(factor, Discrete)])
+        shape = grid_shape(factors)
         if [len(row) for row in self.weights] != [len(self.cells)] * scored:
             raise ValueError(f"the rule {self.name!r} has the wrong number of weights")
         try:
@@ -59,7 +60,7 @@ class _Document(_Strict):
     threshold: float = Field(ge=0, le=1)
     origin: Origin
     settings: Settings
-    factors: list[Annotated[Factor, Field(discriminator="form")]]
+    factors: list[Annotated[SavedFactor, Field(discriminator="form")]]
     rules: list[_RuleEntry] = Field(min_length=1)
 
     @model_validator(mode="after")
@@ -72,23 +73,9 @@ class _Document(_Strict):
         kinds = {factor.column: factor.kind for factor in self.factors}
         for factor in self.factors:
             known = factor.column in self.origin.columns and factor.kind == kinds[factor.column]
-            if not known or not _is_sound(factor):
+            if not known or not factor.is_sound:
                 raise ValueError(f"the factor for {factor.column!r} is inconsistent")
         return self
-
-
-def _is_sound(factor: Factor) -> bool:
-    if isinstance(factor, Number):
-        return factor.scale > 0
-    if isinstance(factor, Ranges) and sorted(set(factor.edges)) != list(factor.edges):
-        return False
-    if isinstance(factor, Category):
-        places = range(len(set(factor.levels)))
-        if len(places) < len(factor.levels) or any(
-            p not in places for p in factor.aliases.values()
-        ):
-            return False
-    return not isinstance(factor, Discrete) or len(factor.counts) == len(factor.levels) > 0
 
 
 def dumps(card: Scorecard) -> str:
@@ -97,7 +84,7 @@ def dumps(card: Scorecard) -> str:
         _RuleEntry.model_construct(
             name=rule.name,
             factors=[places[factor] for factor in rule.factors],
-            cells=np.transpose(rule.places).tolist() or [[]],
+            cells=np.transpose(rule.codes).tolist() or [[]],
             weights=rule.weights.tolist(),
         )
         for rule in card.rules

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
@@ -46,7 +47,7 @@ def doubts(card: Scorecard, columns: Mapping[str, Column], rows: Rows) -> Iterat
             assert isinstance(factor, Number)
             yield from _number_doubts(factor, values, columns[name])
     for rule in card.rules:
-        if len(rule.discrete) == 2:
+        if len(rule.discrete) > 1:
             codes = [rows.codes(factor) for factor in rule.discrete]
             unlisted = rule.find(codes) < 0
             for own, size in zip(codes, rule.shape, strict=True):
@@ -137,7 +138,7 @@ def reasons(card: Scorecard, rows: Rows, predicted: Ints, most: int = 3) -> list
         for place, names in enumerate(moves):
             ranks, where = np.nonzero(helps & (strongest == place))
             parts = [_described(name, rows.values[name][where]) for name in names]
-            found[ranks, where] = parts[0] if len(parts) == 1 else parts[0] + " × " + parts[1]
+            found[ranks, where] = reduce(lambda left, right: left + " × " + right, parts)
     return [list(rank) for rank in found]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import jinja2
 
 from lrcore import spelling
-from lrcore.features.factors import FARTHEST, Category, Factor, Number, Ranges
+from lrcore.features.factors import FARTHEST
 from lrcore.scoring.rules import Rule
 from lrcore.scoring.scorecard import Scorecard
 from lrcore.tables.dates import MONTHS, WEEKDAYS
@@ -25,28 +25,15 @@ def to_python(card: Scorecard) -> str:
         spelling=source[source.index("import re") :],
         farthest=FARTHEST,
         names={"month": MONTHS, "weekday": WEEKDAYS},
-        arguments=_arguments,
         cells=_cells,
         places=lambda factors: [card.factors.index(factor) for factor in factors],
     )
-
-
-def _arguments(factor: Factor) -> str:
-    arguments: dict[str, object] = {}
-    if isinstance(factor, Number):
-        arguments = {"mean": factor.mean, "centre": factor.centre, "scale": factor.scale}
-    elif isinstance(factor, Ranges):
-        arguments = {"mean": factor.mean, "edges": factor.edges, "levels": factor.levels}
-    elif isinstance(factor, Category):
-        aliases = {alias: factor.levels[place] for alias, place in factor.aliases.items()}
-        arguments = {"levels": factor.levels, "aliases": aliases}
-    return ", ".join(f"{name}={value!r}" for name, value in arguments.items())
 
 
 def _cells(rule: Rule) -> Iterator[tuple[tuple[str | None, ...], list[float]]]:
     labels = [(*factor.levels, None) for factor in rule.discrete]
     for cell, weights in enumerate(rule.weights.T.tolist()):
         yield (
-            tuple(own[places[cell]] for own, places in zip(labels, rule.places, strict=True)),
+            tuple(own[places[cell]] for own, places in zip(labels, rule.codes, strict=True)),
             weights,
         )

@@ -8,12 +8,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from lrcore import parallel
 from lrcore.arrays import Floats
 from lrcore.features import margins
 from lrcore.features.encoder import Encoder
-from lrcore.features.factors import Category
 from lrcore.features.terms import Product, Rows, Term, joint
 from lrcore.lazy import cached_property
 from lrcore.tables.column import Values
@@ -29,10 +29,8 @@ class Rule(Product):
         """What this rule adds to each score; (classes, 1) where that is the same in every row."""
         weights = self.weights
         if self.discrete:
-            cells = self.find([rows.codes(factor) for factor in self.discrete])
-            weights = self._with_zero.take(cells, axis=1, mode="wrap")
-        values = rows.product(self.numeric)
-        return weights if values is None else weights * values
+            weights = self._with_zero.take(self.locate(rows), axis=1, mode="wrap")
+        return weights * rows.product(self.numeric) if self.numeric else weights
 
     @cached_property
     def _with_zero(self) -> Floats:
@@ -60,18 +58,16 @@ def make_rules(
     """In a pinned fit a zero means "like the reference", so an unlisted cell mustn't just get one.
 
     Moving each cross's additive part into its main effects changes no listed cell's score, and
-    leaves an unlisted cell with what its two levels give on their own.
+    leaves an unlisted cell with what its levels give on their own.
     """
     weights, crosses = weights.copy(), {}
-    for term, span in encoder.spans.items():
-        if pinned and len(term.discrete) == 2:
-            effects = term.effects(weights[:, span])
-            parts = margins.additive_part(encoder, term, effects)
-            crosses[term] = effects - margins.added_up(term, parts, term.places)
-            for factor, part in parts.items():
-                into = margins.margin(encoder, factor)
-                assert into is not None  # it has a part only because the model has its margin
-                weights += (into @ part.T).T
+    for term in sorted(encoder.terms, key=lambda term: -len(term.factors)):
+        if pinned and term.is_cross and not term.numeric:
+            effects = term.effects(weights[:, encoder.spans[term]])
+            additive = margins.AdditivePart.of(encoder, term, effects)
+            crosses[term] = effects - additive.at(term.codes)
+            for margin, part in additive.effects.items():
+                weights += (margin.weights @ part.T).T
     return tuple(
         _with_unseen_levels(term, crosses.get(term, term.effects(weights[:, span])), shrunk)
         for term, span in encoder.spans.items()
@@ -86,17 +82,17 @@ def _with_unseen_levels(term: Term, effects: Floats, shrunk: bool) -> Rule:
     """
     if not term.discrete:
         return Rule(term.factors, term.cells, effects)
-    places = list(term.places)
+    codes = np.array(term.codes)
     for axis, factor in enumerate(term.discrete):
-        if isinstance(factor, Category):
+        if not factor.is_ordered:
             sizes = np.ones(len(factor.counts)) if shrunk else np.array(factor.counts)
-            shares = sizes[places[axis]] / sizes.sum()
-            partner = places[1 - axis] if len(places) == 2 else np.zeros(len(shares), int)
-            averages = np.array([np.bincount(partner, row * shares) for row in effects])
-            added = [np.arange(averages.shape[1])] * len(places)
-            added[axis] = np.full(averages.shape[1], len(sizes))
-            places = [np.concatenate(pair) for pair in zip(places, added, strict=True)]
-            effects = np.concatenate([effects, averages], axis=1)
-    cells = joint(places, term.shape).astype(np.int64)
+            shares = sizes[codes[axis]] / sizes.sum()
+            unseen = codes.copy()
+            unseen[axis] = len(sizes)
+            which, cells = pd.factorize(joint(list(unseen), term.shape))
+            averages = [np.bincount(which, row * shares) for row in effects]
+            codes = np.hstack([codes, np.unravel_index(cells, term.shape)])
+            effects = np.hstack([effects, averages])
+    cells = joint(list(codes), term.shape).astype(np.int64)
     order = cells.argsort(kind="stable")
     return Rule(term.factors, cells[order], effects[:, order])

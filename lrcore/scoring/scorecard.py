@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-import numpy as np
-
 from lrcore import parallel
 from lrcore.arrays import Floats, Ints
 from lrcore.errors import InputError
@@ -15,7 +13,6 @@ from lrcore.lazy import cached_property
 from lrcore.phrases import quote, quoted
 from lrcore.scoring.rules import Rule, scores
 from lrcore.settings import Kind, Settings
-from lrcore.solvers import links
 from lrcore.spelling import level_key, name_key
 from lrcore.tables.column import Column, Values
 from lrcore.tables.options import Expectation, Reading
@@ -129,14 +126,7 @@ class Scorecard:
 
     def probabilities(self, values: dict[str, Values], length: int) -> Floats:
         """(classes, rows)."""
-        return links.probabilities(scores(self.rules, values, length))
+        return self.target.family.probabilities(scores(self.rules, values, length))
 
     def decide(self, probabilities: Floats) -> Ints:
-        return decide(probabilities, self.threshold)
-
-
-def decide(probabilities: Floats, threshold: float) -> Ints:
-    """Each row's class: the positive one from the threshold up, or else the most probable."""
-    if len(probabilities) == 2:
-        return (probabilities[1] >= threshold).astype(np.intp)
-    return probabilities.argmax(axis=0)
+        return self.target.family.decide(probabilities, self.threshold)

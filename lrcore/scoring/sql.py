@@ -6,18 +6,16 @@ The query works in layers: read the columns, make the factors, add up the scores
 import math
 from collections.abc import Mapping, Sequence
 from itertools import groupby
+from typing import Any
 
 import sqlglot
 from sqlglot import exp
 
 from lrcore.errors import InputError
-from lrcore.features.factors import FARTHEST, Category, Factor, Missing, Number
 from lrcore.phrases import listing, quote
 from lrcore.scoring.rules import Rule
 from lrcore.scoring.scorecard import Scorecard
 from lrcore.settings import Kind
-from lrcore.spelling import ignores_case, level_key
-from lrcore.tables.dates import MONTHS, WEEKDAYS
 
 DIALECTS = {
     "sqlite": "SQLite",
@@ -106,6 +104,15 @@ def _lookup(code: str, results: Sequence[tuple[int, str]]) -> str:
     return f"CASE {whens} ELSE 0e0 END"
 
 
+def _nested_lookup(codes: Sequence[str], cells: Sequence[tuple[Any, ...]]) -> str:
+    """Each cell is its levels, and then its weight."""
+    if not codes:
+        return cells[0][0]
+    groups = groupby(cells, key=lambda cell: cell[0])
+    inner = [(first, _nested_lookup(codes[1:], [c[1:] for c in group])) for first, group in groups]
+    return _lookup(codes[0], inner)
+
+
 class _Writer:
     def __init__(self, card: Scorecard, dialect: str) -> None:
         self.card, self.dialect = card, dialect
@@ -149,16 +156,13 @@ class _Writer:
 
     def layers(self) -> list[dict[str, str]]:
         card = self.card
-        scores = {
-            f"lrcore_s{place}": _sum([self.rule(rule, place) for rule in card.rules])
-            for place in range(len(card.target.scored))
-        }
-        if card.target.is_binary:
-            scores = {"lrcore_s0": "0e0", "lrcore_s1": scores["lrcore_s0"]}
+        scores = {f"lrcore_s{k}": "0e0" for k in range(len(card.classes))}
+        for row, k in enumerate(card.target.family.scored):
+            scores[f"lrcore_s{k}"] = _sum([self.rule(rule, row) for rule in card.rules])
         top = f"{self.greatest}({', '.join(scores)})"
         return [
             {alias: self.read(name, card.kinds[name]) for name, alias in self.inputs.items()},
-            {alias: self.factor(factor) for factor, alias in self.factors.items()},
+            {alias: f.sql(self.inputs[f.column], self) for f, alias in self.factors.items()},
             scores,
             # PostgreSQL raises an error where EXP would underflow.
             {f"{name}_odds": f"EXP({self.greatest}({name} - {top}, -7e2))" for name in scores},
@@ -183,60 +187,17 @@ class _Writer:
         )
         return self.generator.generate(placed)
 
-    def factor(self, factor: Factor) -> str:
-        value = self.inputs[factor.column]
-        if isinstance(factor, Category):
-            return self.category(factor, value)
-        finite = f"ABS({value}) <= 1.7976931348623157e308"
-        if isinstance(factor, Missing):
-            return f"CASE WHEN {finite} THEN 0e0 ELSE 1e0 END"
-        filled = f"CASE WHEN {finite} THEN {value} ELSE {_real(factor.mean)} END"
-        if isinstance(factor, Number):
-            reach = FARTHEST * factor.scale  # bounded before dividing, which could overflow
-            gap = (
-                f"{self.greatest}({self.least}({filled} - {_real(factor.centre)}, "
-                f"{_real(reach)}), {_real(-reach)})"
-            )
-            return f"{gap} / {_real(factor.scale)}"
-        blank = sum(edge < factor.mean for edge in factor.edges)
-        whens = "".join(
-            f" WHEN {value} <= {_real(edge)} THEN {n}" for n, edge in enumerate(factor.edges)
-        )
-        return (
-            f"CASE WHEN NOT COALESCE({finite}, FALSE) THEN {blank}{whens} ELSE "
-            f"{len(factor.edges)} END"
-        )
+    real, case = staticmethod(_real), staticmethod(_case)
 
-    def category(self, factor: Category, value: str) -> str:
-        if factor.kind != "category":
-            names = MONTHS if factor.kind == "month" else WEEKDAYS
-            return _case(
-                value,
-                {str(n): factor.place(name) for n, name in enumerate(names)},
-                factor.place(""),
-            )
-        exact, folded = dict(factor.spellings), {}
-        for spelling, place in factor.spellings.items():
-            key = level_key(spelling)
-            # A database writes a stored 1 as 1 or 1.0, and SQLite stores true as 1.
-            written = {"true": ["1"], "false": ["0"]}.get(key, [key])
-            if key.removeprefix("-").isdecimal() and level_key(f"{key}.0") == key:
-                written.append(f"{key}.0")
-            if ignores_case(spelling):
-                folded[spelling.lower()] = place
-            for text in written:
-                if text not in folded:
-                    exact.setdefault(text, place)
-        by_case = {self.text(text): place for text, place in folded.items()}
-        otherwise = _case(f"LOWER({value})", by_case, len(factor.levels))
-        return _case(value, {self.text(text): place for text, place in exact.items()}, otherwise)
+    def is_finite(self, value: str) -> str:
+        return f"ABS({value}) <= 1.7976931348623157e308"
+
+    def clip(self, value: str, reach: float) -> str:
+        return f"{self.greatest}({self.least}({value}, {_real(reach)}), {_real(-reach)})"
 
     def rule(self, rule: Rule, place: int) -> str:
         weights = list(map(_real, rule.weights[place].tolist()))
         codes = [self.factors[factor] for factor in rule.discrete]
-        cells = list(zip(*(places.tolist() for places in rule.places), weights, strict=True))
-        if len(codes) == 2:
-            rows = groupby(cells, key=lambda cell: cell[0])
-            cells = [(first, _lookup(codes[1], [cell[1:] for cell in row])) for first, row in rows]
-        weight = _lookup(codes[0], cells) if codes else weights[0]
+        cells = list(zip(*(each.tolist() for each in rule.codes), weights, strict=True))
+        weight = _nested_lookup(codes, cells)
         return " * ".join([weight, *(self.factors[factor] for factor in rule.numeric)])

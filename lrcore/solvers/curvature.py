@@ -1,113 +1,76 @@
-"""Two ways to solve H·step = gradient: factorise the Hessian, or only multiply by it."""
+"""Where Newton's steps get their curvature: from a fresh Hessian each time, or from a kept one."""
 
 import math
 
 import numpy as np
-from scipy.linalg import lapack
 
-from lrcore.arrays import Floats, Ints
-from lrcore.solvers.objective import Objective
+from lrcore.arrays import Floats
+from lrcore.solvers.hessians import Factorised, hessian_at
+from lrcore.solvers.objective import Objective, Point
 
-# Up to this many weights × classes the Hessian can be formed, so a fit can be pinned, checked for
-# separation and given standard errors.
-MOST_EXACT = 4_000
-# Under ridge, conjugate gradients are already quicker from here.
-_MOST_FACTORISED_RIDGE = 1_200
-_MOST_PRODUCTS = 500
+_NEARLY_THERE = 1e-5
+_MOST_CORRECTIONS = 21
 
 
-class Factorised:
-    """The Cholesky factor of the Hessian at one point."""
+def decrement(point: Point, step: Floats) -> float:
+    """Newton's: the root of twice the fall in loss that the step promises."""
+    return math.sqrt(max(0.0, float(np.vdot(point.gradient, step))))
 
-    def __init__(self, objective: Objective, weights: Floats) -> None:
-        self.free = objective.free
-        hessian = objective.hessian(weights)
-        # The loss is flat along a shift of an unpenalised column in every class. Any curvature
-        # put there makes H invertible, and leaves the step and all contrasts as they are.
-        if (flat := objective.shifting & (objective.strengths == 0)).any():
-            places = (np.cumsum(self.free) - 1).reshape(self.free.shape)
-            for same in places.T[flat]:
-                hessian[np.ix_(same, same)] += hessian[same, same].mean()
-        diagonal, jitter = hessian.diagonal().copy(), 1e-15
-        self._root, failed = lapack.dpotrf(hessian.T, lower=True)
-        while failed and jitter < 1:  # rounding has made a nearly flat direction negative
-            np.fill_diagonal(hessian, diagonal * (1 + jitter) + 1e-300)
-            self._root, failed = lapack.dpotrf(hessian.T, lower=True)
-            jitter *= 30
 
-    def solve(self, gradient: Floats, precision: float = 0) -> Floats:
-        step = np.zeros_like(gradient)
-        if len(self._root):
-            step[self.free] = lapack.dpotrs(self._root, gradient[self.free], lower=True)[0]
+class Fresh:
+    def __init__(self, objective: Objective) -> None:
+        self.objective, self._decrement = objective, math.inf
+
+    def step(self, point: Point) -> Floats:
+        # Far from the optimum, conjugate gradients need only find a rough step.
+        precision = min(0.3, max(0.05, self._decrement**0.5))
+        step = hessian_at(self.objective, point.weights).solve(point.gradient, precision)
+        self._decrement = decrement(point, step)
         return step
 
-    def inverse(self) -> Floats:
-        lower: Floats = lapack.dpotri(self._root, lower=True)[0] if len(self._root) else self._root
-        return lower + np.tril(lower, -1).T
 
+class Kept:
+    """One Hessian for as long as it converges quickly, corrected after each step as in BFGS.
 
-class Iterative:
-    """Preconditioned conjugate gradients, for models too wide to form the Hessian."""
+    A rare level's weight hardly shows in the decrement, so `ends_exactly` asks for a fresh Hessian
+    for the last steps.
+    """
 
-    def __init__(self, objective: Objective, weights: Floats) -> None:
-        self.objective = objective
-        self.times, curvature = objective.hessian_operator(weights)
-        strengths = objective.strengths
-        diagonal = np.maximum(curvature + strengths, 1e-12)
-        self._scale = objective.free / diagonal
-        # Raising a level while lowering its cells changes hardly any score, so the loss is far
-        # flatter that way than the diagonal suggests. Each such direction gets its own scale.
-        self._nestings = []
-        for children, parents in objective.design.nestings if objective.is_penalised else ():
-            cells, first = slice(children[0], children[-1] + 1), parents.min()
-            levels, parents = slice(first, parents.max() + 1), parents - first
-            absorbed = curvature[:, cells] / diagonal[:, cells]
-            covered = _sums(parents, absorbed * diagonal[:, cells])
-            flatness = _sums(parents, absorbed * strengths[cells]) + strengths[levels]
-            flatness += np.maximum(curvature[:, levels] - covered, 0) + 1e-12
-            self._nestings.append(
-                (cells, levels, parents, absorbed, objective.free[:, levels] / flatness)
-            )
+    def __init__(
+        self, objective: Objective, hessian: Factorised | None, ends_exactly: bool
+    ) -> None:
+        self.objective, self._hessian, self._ends_exactly = objective, hessian, ends_exactly
+        self._corrections: list[tuple[Floats, Floats]] = []  # moves, and changes of the gradient
+        self._decrements = [math.inf]
+        self._last: Point | None = None
 
-    def solve(self, gradient: Floats, precision: float = 0.01) -> Floats:
-        """Stops when the residual has shrunk to `precision` times its first size."""
-        step, residual = np.zeros_like(gradient), gradient.copy()
-        direction = self._precondition(residual)
-        size = first = float(np.vdot(residual, direction))
-        for _ in range(_MOST_PRODUCTS):
-            if size <= precision**2 * first:
-                break
-            product = self.times(direction)
-            if (bend := float(np.vdot(direction, product))) <= 0:
-                break
-            step += size / bend * direction
-            residual -= size / bend * product
-            guided = self._precondition(residual)
-            size, previous = float(np.vdot(residual, guided)), size
-            direction *= size / previous
-            direction += guided
+    def step(self, point: Point) -> Floats:
+        if self._last:
+            move, change = point.weights - self._last.weights, point.gradient - self._last.gradient
+            if np.vdot(move, change) > 0:
+                self._corrections = [*self._corrections, (move, change)][-_MOST_CORRECTIONS:]
+        step = self._corrected(self._hessian, point.gradient) if self._hessian else None
+        if step is None or self._is_stale(decrement(point, step)):
+            self._hessian = Factorised(self.objective, point.weights)
+            self._corrections, self._decrements = [], [math.inf]
+            step = self._hessian.solve(point.gradient)
+        self._last = point
+        self._decrements.append(decrement(point, step))
         return step
 
-    def _precondition(self, residual: Floats) -> Floats:
-        guided = residual * self._scale
-        for cells, levels, parents, absorbed, scale in self._nestings:
-            rise = (residual[:, levels] - _sums(parents, absorbed * residual[:, cells])) * scale
-            guided[:, levels] += rise
-            guided[:, cells] -= absorbed * rise.take(parents, axis=1)
-        if len(guided) > 1:
-            guided -= guided.mean(axis=0) * self.objective.shifting
-            guided *= self.objective.free
-        return guided
+    def _is_stale(self, latest: float) -> bool:
+        # It has this many steps to cut the decrement tenfold: more classes make a new one dearer.
+        patience = 2 + len(self.objective.free)
+        is_finishing = self._ends_exactly and latest < _NEARLY_THERE <= self._decrements[-1]
+        return is_finishing or latest > self._decrements[-patience:][0] / 10
 
-
-def _sums(parents: Ints, values: Floats) -> Floats:
-    return np.array([np.bincount(parents, row) for row in values])
-
-
-def can_factorise(objective: Objective) -> bool:
-    size = math.prod(objective.free[objective.free.any(axis=1)].shape)
-    return size <= (_MOST_FACTORISED_RIDGE if objective.is_ridge else MOST_EXACT)
-
-
-def curvature_at(objective: Objective, weights: Floats) -> Factorised | Iterative:
-    return (Factorised if can_factorise(objective) else Iterative)(objective, weights)
+    def _corrected(self, hessian: Factorised, gradient: Floats) -> Floats:
+        """The two-loop recursion of L-BFGS."""
+        multiples = []
+        for move, change in reversed(self._corrections):
+            multiples.append(np.vdot(move, gradient) / np.vdot(move, change))
+            gradient = gradient - multiples[-1] * change
+        step = hessian.solve(gradient)
+        for (move, change), multiple in zip(self._corrections, reversed(multiples), strict=True):
+            step += (multiple - np.vdot(change, step) / np.vdot(move, change)) * move
+        return step

@@ -1,27 +1,41 @@
 """Gradient descent."""
 
-from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lrcore.solvers.objective import Objective, Point
+from lrcore.arrays import Floats
+from lrcore.solvers.objective import Objective
+from lrcore.solvers.solve import Path, Solver
 
 
-def gradient_descent(objective: Objective, alpha: float) -> Iterator[tuple[Point, float]]:
-    """Each point, with the length of its gradient."""
-    point = objective.at(objective.zeros())
-    while True:
-        yield point, np.vdot(point.gradient, point.gradient) ** 0.5
-        point = objective.at(point.weights - alpha * point.gradient)
+@dataclass(frozen=True)
+class GradientDescent(Solver):
+    iterations: int = 1_000
+    tolerance: float = 1e-6
+    alpha: float = 0.5
+
+    ends_when_separated = False  # its weights grow slowly enough to watch
+
+    def unpinned(self, objective: Objective) -> Objective:
+        if objective.penalty.is_zero:
+            return replace(objective, free=np.ones_like(objective.free))
+        return objective
+
+    def path(self, objective: Objective, start: Floats | None) -> Path:
+        """Each point, with the length of its gradient."""
+        point = objective.at(objective.zeros() if start is None else start)
+        while True:
+            yield point, np.vdot(point.gradient, point.gradient) ** 0.5
+            point = objective.at(point.weights - self.alpha * point.gradient)
 
 
 def safe_alpha(objective: Objective) -> float:
     """A learning rate at which the loss can only fall: 1 over a bound on its curvature."""
-    vector, largest = np.random.default_rng(0).random((1, objective.design.width)), 1.0
+    design = objective.design
+    vector, largest = np.random.default_rng(0).random((1, design.width)), 1.0
     for _ in range(20):  # power iteration for the largest eigenvalue of Xᵀ·X
-        scores = objective.weighted(objective.design.times(vector))
-        vector = objective.design.transposed_times(scores)
+        vector = design.transposed_times(objective.observations.weighted(design.times(vector)))
         largest = float(np.linalg.norm(vector)) or 1.0
         vector /= largest
-    steepest = 1 / 4 if len(objective.free) == 1 else 1 / 2
-    return float(objective.total / (steepest * largest + objective.strengths.max()))
+    return float(objective.total / (objective.family.steepest * largest + objective.prior.max()))

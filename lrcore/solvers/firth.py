@@ -4,48 +4,34 @@ import numpy as np
 from scipy.linalg import LinAlgError, cholesky, solve_triangular
 
 from lrcore.arrays import Floats
-from lrcore.solvers.objective import Objective, Point
+from lrcore.solvers.objective import Objective
+from lrcore.solvers.penalties import Penalty
 
 _ROWS_AT_ONCE = 2048
 
 
-class FirthObjective(Objective):
-    """`hessian` stays the plain Fisher information, which the standard errors come from."""
+class Firth(Penalty):
+    """It adds no curvature, so steps and standard errors come from the plain Fisher information."""
 
-    @property
-    def is_penalised(self) -> bool:
-        return True
+    name = "firth"
+    title = "Firth's correction"
+    formulas = (r" - \tfrac12 \log\det X^\top D X", r" - X^\top h\,(\tfrac12 - p)", "")
+    is_zero = False
+    gives_ratio_tests = False
+    tolerance_factor = 1e-4  # such steps converge linearly, not quadratically
 
-    def at(self, weights: Floats) -> Point:
-        plain = super().at(weights)
-        if (root := self._root(weights)) is None:
-            return plain._replace(loss=np.inf)
-        negative, positive = self.probabilities(weights)
-        leverages = self.weighted(negative * positive) * self._lengths(root)
-        push = self.design.transposed_times((leverages * (0.5 - positive))[None])
-        return plain._replace(
-            loss=plain.loss - float(np.log(root.diagonal()).sum()) / self.total,
-            gradient=plain.gradient - push * self.free / self.total,
-        )
-
-    def at_zero(self) -> Point:
-        return self.at(self.zeros())
-
-    def penalty(self, weights: Floats) -> float:
-        root = self._root(weights)
-        return np.inf if root is None else -float(np.log(root.diagonal()).sum())
-
-    def _root(self, weights: Floats) -> Floats | None:
-        """The Cholesky factor of the summed information, unless that has become singular."""
+    def at(self, objective: Objective, weights: Floats) -> tuple[float, Floats | float]:
         try:
-            return cholesky(self.hessian(weights) * self.total, lower=True)
-        except (LinAlgError, ValueError):
-            return None
-
-    def _lengths(self, root: Floats) -> Floats:
-        """xᵀ·H⁻¹·x for each row x."""
-        lengths, every = [], np.arange(self.design.rows)
-        for start in range(0, self.design.rows, _ROWS_AT_ONCE):
-            rows = self.design[every[start : start + _ROWS_AT_ONCE]].dense()[self.free[0]]
-            lengths.append((solve_triangular(root, rows, lower=True) ** 2).sum(axis=0))
-        return np.concatenate(lengths)
+            root = cholesky(objective.hessian(weights) * objective.total, lower=True)
+        except (LinAlgError, ValueError):  # the information has become singular
+            return np.inf, 0.0
+        design, lengths = objective.design, []
+        for start in range(0, design.rows, _ROWS_AT_ONCE):
+            rows = design[np.arange(start, min(start + _ROWS_AT_ONCE, design.rows))].dense()
+            lengths.append(
+                (solve_triangular(root, rows[objective.free[0]], lower=True) ** 2).sum(0)
+            )
+        negative, positive = objective.probabilities(weights)
+        leverages = objective.observations.weighted(negative * positive) * np.concatenate(lengths)
+        gradient = design.transposed_times((leverages * (positive - 0.5))[None])
+        return -float(np.log(root.diagonal()).sum()), gradient

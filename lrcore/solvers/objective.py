@@ -1,6 +1,6 @@
-"""What every solver minimises: (Σ countᵢ · log-lossᵢ + ½ Σ λⱼ wⱼ²) / Σ countᵢ.
+"""What every solver minimises: (Σ countᵢ · log-lossᵢ + penalty) / Σ countᵢ.
 
-Weights are (1, width) for two classes and (classes, width) otherwise.
+Weights are (scored classes, width).
 """
 
 import math
@@ -13,9 +13,11 @@ import numpy as np
 
 from lrcore import parallel
 from lrcore.arrays import Floats, Ints, Mask
+from lrcore.families import Family, LogLoss
 from lrcore.features.design import Block, Design
 from lrcore.lazy import cached_property
-from lrcore.solvers import links
+from lrcore.observations import Observations
+from lrcore.solvers.penalties import Penalty
 
 
 class Point(NamedTuple):
@@ -28,41 +30,38 @@ class Point(NamedTuple):
 @dataclass(frozen=True, eq=False)
 class Objective:
     design: Design
-    labels: Ints
-    counts: Floats | None
-    strengths: Floats  # λ for each column of the design
-    free: Mask  # the weights that may move; the others are pinned
+    observations: Observations
+    family: Family
+    penalty: Penalty
+    free: Mask  # the weights that may move; the others are pinned where they start
     offsets: Floats | None = None  # fixed additions to the scores
 
     @cached_property
     def total(self) -> float:
-        return len(self.labels) if self.counts is None else float(self.counts.sum())
+        return self.observations.total
 
     @cached_property
-    def is_penalised(self) -> bool:
-        return bool(self.strengths.any())
-
-    @cached_property
-    def is_ridge(self) -> bool:
-        """Whether every column but an intercept is penalised."""
-        return bool(np.count_nonzero(self.strengths) >= len(self.strengths) - 1 > 0)
+    def prior(self) -> Floats:
+        """The penalty's curvature in each column."""
+        return self.penalty.curvature(self.design.width)
 
     @cached_property
     def shifting(self) -> Mask:
         """Columns free in every class. Adding a constant to one changes no probability."""
-        return np.logical_and.reduce(self.free) & (len(self.free) > 1)
+        return np.count_nonzero(self.free, axis=0) == self.family.classes
 
     def zeros(self) -> Floats:
         return np.zeros(self.free.shape)
 
     def on(self, rows: Ints) -> Self:
+        offsets = None if self.offsets is None else self.offsets[:, rows]
         return replace(
-            self,
-            design=self.design[rows],
-            labels=self.labels[rows],
-            counts=None if self.counts is None else self.counts[rows],
-            offsets=None if self.offsets is None else self.offsets[:, rows],
+            self, design=self.design[rows], observations=self.observations[rows], offsets=offsets
         )
+
+    def counting(self, counts: Floats) -> Self:
+        """With these cases in each row. A count of 0 holds a row out without copying the design."""
+        return replace(self, observations=replace(self.observations, counts=counts))
 
     def at(self, weights: Floats) -> Point:
         """Loss, accuracy and gradient, in one pass over the rows."""
@@ -72,40 +71,35 @@ class Objective:
             scores = block.times(values)
             if self.offsets is not None:
                 scores += self.offsets[:, rows]
-            loss, right, residuals = self._losses[rows.start](scores)
+            loss, right, residuals = self._log_losses[rows.start](scores)
             return loss, right, block.transposed_times(residuals)
 
         (loss, right, sums), *others = self.design.sweep(visit)
         for other in others:
             loss, right, sums = loss + other[0], right + other[1], sums + other[2]
-        gradient = self.design.gather(sums)
-        if self.is_penalised:
-            pull = self.strengths * weights
-            loss += np.vdot(pull, weights) / 2
-            gradient += pull
-        gradient *= self._share
-        return Point(weights, float(loss) / self.total, float(right) / self.total, gradient)
+        penalty, slope = self.penalty.at(self, weights)
+        gradient = (self.design.gather(sums) + slope) * self._per_case
+        return Point(weights, float(loss + penalty) / self.total, right / self.total, gradient)
 
-    def at_zero(self) -> Point:
-        """The start of the history, without a pass over the design and so without a gradient."""
-        classes = max(2, len(self.free))
-        right = np.average(self.labels, weights=self.counts) if classes == 2 else 1 / classes
-        return Point(self.zeros(), math.log(classes), float(right), self.zeros() * np.nan)
+    def origin(self) -> Point:
+        """The point at zero, without a pass over the rows and so without a gradient."""
+        loss = math.log(self.family.classes) + self.penalty_at(self.zeros()) / self.total
+        accuracy = self.family.accuracy_at_zero(self.observations)
+        return Point(self.zeros(), loss, accuracy, self.zeros() * np.nan)
 
     def scores(self, weights: Floats) -> Floats:
         scores = self.design.times(weights)
         return scores if self.offsets is None else scores + self.offsets
 
     def probabilities(self, weights: Floats) -> Floats:
-        return links.probabilities(self.scores(weights))
+        return self.family.probabilities(self.scores(weights))
 
-    def penalty(self, weights: Floats) -> float:
+    def penalty_at(self, weights: Floats) -> float:
         """The penalty's part of the summed objective."""
-        return float(np.vdot(self.strengths * weights, weights)) / 2
+        return self.penalty.at(self, weights)[0]
 
-    def weighted(self, values: Floats) -> Floats:
-        """Each row's value times its count."""
-        return values if self.counts is None else values * self.counts
+    def log_likelihood(self, point: Point) -> float:
+        return min(0.0, self.penalty_at(point.weights) - point.loss * self.total)
 
     def hessian(self, weights: Floats) -> Floats:
         """Over the free weights, in the order of `weights[free]`.
@@ -113,68 +107,63 @@ class Objective:
         Classes j and k meet in -Xᵀ·diag(pⱼpₖ)·X. As pₖ(1 - pₖ) = Σ pⱼpₖ, the diagonal blocks are
         sums of those same products, which also spares them the cancellation in 1 - pₖ.
         """
-        shares = self.probabilities(weights)
         is_moving = self.free.any(axis=1)
-        moving = np.flatnonzero(is_moving)
-        places = moving + (len(self.free) == 1)
-        resting = shares[0] if len(self.free) == 1 else shares[~is_moving].sum(axis=0)
-        width = self.design.width
-        blocks = np.zeros((len(moving), width, len(moving), width))
-        for j, place in enumerate(places):
-            if len(places) < len(shares):
-                blocks[j, :, j] += self.design.gram(self.weighted(shares[place] * resting))
-        pairs = list(combinations(range(len(moving)), 2))
+        classes = np.array(self.family.scored)[is_moving]
+        every = self.probabilities(weights)
+        moving, resting = every[classes], np.delete(every, classes, axis=0)
+
+        def gram(first: Floats, second: Floats) -> Floats:
+            return self.design.gram(self.observations.weighted(first * second))
+
+        size, width = len(moving), self.design.width
+        blocks = np.zeros((size, width, size, width))
+        if len(resting):
+            rest = resting.sum(axis=0)
+            for j in range(size):
+                blocks[j, :, j] = gram(moving[j], rest)
+        pairs = list(combinations(range(size), 2))
         grams = parallel.each(
-            lambda pair: self.design.gram(
-                self.weighted(shares[places[pair[0]]] * shares[places[pair[1]]])
-            ),
-            pairs,
-            rows=self.design.rows,
+            lambda pair: gram(moving[pair[0]], moving[pair[1]]), pairs, rows=self.design.rows
         )
-        for (j, k), gram in zip(pairs, grams, strict=True):
-            blocks[j, :, k] = blocks[k, :, j] = -gram
-            blocks[j, :, j] += gram
-            blocks[k, :, k] += gram
-        hessian = blocks.reshape(len(moving) * width, len(moving) * width)
-        hessian.ravel()[:: len(hessian) + 1] += np.tile(self.strengths, len(moving))
-        if not (free := self.free[moving].ravel()).all():
+        for (j, k), each in zip(pairs, grams, strict=True):
+            blocks[j, :, k] = blocks[k, :, j] = -each
+            blocks[j, :, j] += each
+            blocks[k, :, k] += each
+        hessian = blocks.reshape(size * width, size * width)
+        hessian.ravel()[:: len(hessian) + 1] += np.tile(self.prior, size)
+        if not (free := self.free[is_moving].ravel()).all():
             hessian = hessian[free][:, free]
         hessian /= self.total
         return hessian
 
     def hessian_operator(self, weights: Floats) -> tuple[Callable[[Floats], Floats], Floats]:
         """v → H·v without forming H, and the diagonal of the summed log-loss's part of H."""
-        shares = self.probabilities(weights)
-        is_binary = len(self.free) == 1
-        curvature = self.weighted(shares[:1] * shares[1:] if is_binary else shares * (1 - shares))
-        counted = self.weighted(shares)
+        probabilities, sizes = self.probabilities(weights), self.observations.sizes
+        curvatures = {
+            rows.start: self.family.curvature(probabilities[:, rows], sizes[rows])
+            for rows in self.design.spans
+        }
 
         def times(vector: Floats) -> Floats:
             values = self.design.spread(vector)
-
-            def visit(rows: slice, block: Block) -> Floats:
-                change = block.times(values)
-                if not is_binary:
-                    change -= np.einsum("kn,kn->n", shares[:, rows], change)
-                change *= (curvature if is_binary else counted)[:, rows]
-                return block.transposed_times(change)
-
-            product = self.design.total(visit)
-            product += self.strengths * vector
-            product *= self._share
+            product = self.design.total(
+                lambda rows, block: block.transposed_times(
+                    curvatures[rows.start](block.times(values))
+                )
+            )
+            product += self.prior * vector
+            product *= self._per_case
             return product
 
-        return times, self.design.gram_diagonal(curvature)
+        return times, self.design.gram_diagonal(self.family.variances(probabilities) * sizes)
 
     @cached_property
-    def _share(self) -> Floats:
+    def _per_case(self) -> Floats:
         """Turns a sum over the cases into a mean, and a pinned weight's entry into zero."""
         return self.free / self.total
 
     @cached_property
-    def _losses(self) -> dict[int, links.Sigmoid | links.Softmax]:
-        link = links.Sigmoid if len(self.free) == 1 else links.Softmax
+    def _log_losses(self) -> dict[int, LogLoss]:
         return {
-            rows.start: link(self.labels[rows], None if self.counts is None else self.counts[rows])
-            for rows in self.design.spans
+            rows.start: self.family.log_loss(self.observations[rows]) for rows in self.design.spans
         }

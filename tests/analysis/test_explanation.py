@@ -9,7 +9,7 @@ from scipy.special import logit
 import lrcore
 from lrcore.analysis import explanation, summaries
 from lrcore.analysis.probing import Probe
-from lrcore.features.encoder import Vocabulary
+from lrcore.features.vocabulary import Vocabulary
 from tests.support import SAMPLES, customers
 
 FRAME = customers(2000)

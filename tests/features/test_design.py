@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import lrcore
-from lrcore.features.cases import select
+from lrcore.features.selection import select
 from lrcore.fitting.problem import Problem
 from lrcore.settings import Settings
 from tests.support import customers

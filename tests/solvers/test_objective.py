@@ -1,13 +1,11 @@
 """Gradients and Hessians, against finite differences."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from sklearn.metrics import log_loss
 
 import lrcore
-from lrcore.solvers.curvature import Factorised, Iterative
+from lrcore.solvers.hessians import Factorised, Iterative
 from tests.support import customers
 
 STEP = 1e-6
@@ -72,18 +70,23 @@ def test_loss_and_accuracy(classes):
     objective, weights = objective_and_weights(classes, "none")
     shares, point = objective.probabilities(weights).T, objective.at(weights)
     assert point.loss == pytest.approx(
-        log_loss(objective.labels, shares, sample_weight=objective.counts)
+        log_loss(objective.observations.labels, shares, sample_weight=objective.observations.counts)
     )
     assert point.accuracy == pytest.approx(
-        np.average(shares.argmax(axis=1) == objective.labels, weights=objective.counts)
+        np.average(
+            shares.argmax(axis=1) == objective.observations.labels,
+            weights=objective.observations.counts,
+        )
     )
 
 
 @pytest.mark.parametrize("classes", [2, 4])
 def test_huge_scores_keep_the_true_loss(classes):
     objective, weights = objective_and_weights(classes, "none")
-    objective = replace(objective, counts=None)
+    objective = objective.counting(None)
     scores = objective.scores(1e6 * weights)
     scores = np.vstack([0 * scores, scores]) if classes == 2 else scores
-    shortfall = scores.max(axis=0) - scores[objective.labels, np.arange(scores.shape[1])]
+    shortfall = (
+        scores.max(axis=0) - scores[objective.observations.labels, np.arange(scores.shape[1])]
+    )
     assert objective.at(1e6 * weights).loss == pytest.approx(shortfall.mean())

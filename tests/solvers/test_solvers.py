@@ -6,10 +6,10 @@ from sklearn.linear_model import LogisticRegression
 
 import lrcore
 from benchmarks.workloads import make
-from lrcore.features.cases import select
+from lrcore.features.selection import select
 from lrcore.fitting.fit import fit_selection
 from lrcore.settings import Settings
-from lrcore.solvers.run import Monitor
+from lrcore.solvers.solve import Monitor
 from tests.support import by_term, customers, found
 
 
@@ -52,7 +52,7 @@ def test_large_and_wide_fits_reach_the_optimum(name, scale):
     pull = residuals[label].groupby("c1=" + frame.c1.astype(str)).sum()
     np.testing.assert_allclose(pull, -by_term(fit, "weight", label)[pull.index], atol=2e-3)
     assert fit.stop == "converged"
-    assert fit.history["loss"].is_monotonic_decreasing
+    assert np.diff(fit.history["loss"]).max() < 1e-14  # the rounding of a sum
     start = fit.trained.objective.at(fit.trained.objective.zeros())
     assert fit.history.loc[0, ["loss", "accuracy"]].tolist() == pytest.approx(
         [start.loss, start.accuracy]

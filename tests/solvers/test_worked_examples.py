@@ -25,7 +25,7 @@ def test_gradient_descent_on_gender_and_interest():
     )
     assert fit.stop == "iteration-limit"
     assert fit.coefficients["std_error"].isna().all()
-    assert len(fit.trained.run.snapshots) <= 40
+    assert len(fit.trained.solution.snapshots) <= 40
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ import streamlit as st
 from lrcore.analysis.summaries import summarise_column
 from lrcore.dashboard import controls
 from lrcore.dashboard.workspace import Workspace
-from lrcore.features.cases import features_of
+from lrcore.features.selection import features_of
 from lrcore.settings import Kind
 
 _KINDS = list(get_args(Kind))

@@ -38,7 +38,7 @@ def forest(current: Workspace, trained: Result, label: str) -> None:
     target = fit.model.target
     work = partial(explanation.odds_ratios, fit, label, _MOST_RATIOS)
     ratios = current.memo("fit:ratios", (trained, label), work)
-    odds = charts.odds_of(target, label, fit.contrasts.reference_class)
+    odds = target.odds(label, fit.contrasts.reference_class, theme.plain)
     colour = theme.class_colour(target.classes.index(label))
     display.chart(charts.forest(ratios, odds, colour), "forest")
     caption = f"The {len(ratios)} clearest contrasts with the reference levels."

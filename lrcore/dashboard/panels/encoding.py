@@ -8,8 +8,8 @@ from lrcore.charts.grids import observed_rates
 from lrcore.dashboard import controls, display
 from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Workspace
-from lrcore.features.encoder import Encoder, Vocabulary
-from lrcore.features.factors import Category
+from lrcore.features.encoder import Encoder
+from lrcore.features.vocabulary import Vocabulary
 from lrcore.tables.source import unique_names
 
 _ROWS = 8
@@ -54,7 +54,7 @@ def matrix(current: Workspace) -> None:
 
 
 def vectors(current: Workspace) -> None:
-    categories = {n: f for n, f in learned(current)[0].plain.items() if isinstance(f, Category)}
+    categories = learned(current)[0].categories
     if not categories:
         st.info("No category is in use, so there is nothing to one-hot encode.")
         return

@@ -5,7 +5,8 @@ from functools import partial
 
 import streamlit as st
 
-from lrcore.analysis.evaluation import Evaluation, Scheme
+from lrcore.analysis.evaluation import Evaluation
+from lrcore.analysis.splits import Scheme
 from lrcore.dashboard import controls, results
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.workspace import Workspace
@@ -14,7 +15,7 @@ from lrcore.export.files import recipe, weights_csv, zipped
 from lrcore.export.report import report
 from lrcore.model import Model
 from lrcore.scoring.sql import DIALECTS
-from lrcore.solvers.run import Monitor
+from lrcore.solvers.solve import Monitor
 
 Build = Callable[[], str | bytes]
 

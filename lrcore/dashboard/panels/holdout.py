@@ -5,7 +5,8 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from lrcore.analysis.evaluation import Evaluation, Scheme
+from lrcore.analysis.evaluation import Evaluation
+from lrcore.analysis.splits import Scheme
 from lrcore.analysis.verdict import METRIC_NAMES
 from lrcore.charts.evaluation import CURVES
 from lrcore.charts.training import held_out_chart
@@ -13,9 +14,9 @@ from lrcore.dashboard import controls, display, results
 from lrcore.dashboard.runs import PastRun
 from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Upload, Workspace
-from lrcore.features.cases import select
+from lrcore.features.selection import select
 from lrcore.features.target import Target
-from lrcore.solvers.run import Monitor
+from lrcore.solvers.solve import Monitor
 from lrcore.tables.table import Table
 
 _WAYS = {"random": "At random", "group": "By group", "order": "By time", "test": "A second file"}

@@ -56,7 +56,7 @@ def decision(current: Workspace, trained: Result) -> None:
             format_func=lambda name: name or "(none)",
         )
     model = results.model(current, trained)
-    steps = list(trained.fit.trained.run.snapshots)
+    steps = list(trained.fit.trained.solution.snapshots)
     if len(steps) > 1:
         hint = "Draw the model as it was after this many steps."
         slider = st.select_slider
@@ -80,7 +80,7 @@ def _usual_axes(trained: Result) -> list[str]:
     numbers = [
         name
         for name in ranked[:5]
-        if name not in probe.categories and len(set(probe.numbers(name)[:500])) > 12
+        if name not in probe.categories and len(set(probe.sample.numbers(name)[:500])) > 12
     ]
     return numbers[:2] if len(numbers) > 1 else ranked[:2]
 

@@ -17,7 +17,7 @@ def choose_class(trained: Result) -> str:
     target = trained.fit.model.target
     reference = target.classes[trained.fit.contrasts.reference_class]
     labels = [label for label in target.classes if label != reference]
-    if target.is_binary:
+    if target.positive:
         return labels[0]
     hint = f"Its odds are stated against {code(reference)}, the reference class."
     return controls.pick("Class to explain", "explained_class", labels, hint, width=280)
@@ -27,7 +27,7 @@ def choose(current: Workspace, trained: Result) -> None:
     contrasts = trained.fit.contrasts
     target = trained.fit.model.target
     categories = trained.probe.categories
-    if target.is_binary and not categories:
+    if target.positive and not categories:
         return
 
     def refer(name: str, level: str) -> None:
@@ -35,7 +35,7 @@ def choose(current: Workspace, trained: Result) -> None:
 
     hint = "What each effect is compared with. Predictions don't change."
     with st.popover("Reference levels", icon=":material/tune:", help=hint):
-        if not target.is_binary:
+        if not target.positive:
             chosen = target.classes[contrasts.reference_class]
             hint = "The class that the others' odds are stated against."
             box = partial(st.selectbox, options=target.classes)
@@ -43,7 +43,8 @@ def choose(current: Workspace, trained: Result) -> None:
         if categories:
             hint = "Whose reference to set."
             name = controls.pick("Category", "referred_category", categories, hint)
-            level = categories[name].levels[contrasts.references[categories[name]]]
+            factor = categories[name]
+            level = factor.levels[factor.reference(contrasts.reference)]
             levels = dict.fromkeys([*map(str, trained.probe.axis(name, MOST_LEVELS).values), level])
             hint = "The level that the others are compared with."
             box = partial(st.selectbox, options=list(levels), format_func=shown)

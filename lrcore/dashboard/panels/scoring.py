@@ -14,7 +14,7 @@ from lrcore.export.files import file_stem
 from lrcore.export.scored import ScoredFile
 from lrcore.model import Model, load
 from lrcore.phrases import count, listing, quote
-from lrcore.solvers.run import Monitor
+from lrcore.solvers.solve import Monitor
 from lrcore.tables.options import Reading
 from lrcore.tables.source import unique_names
 
@@ -103,7 +103,7 @@ def _summarise(scored: ScoredFile, name: str, with_notes: bool) -> None:
     tally = listing(
         [f"{size:,.0f} as {label}" for label, size in zip(labels, scored.predicted, strict=True)]
     )
-    at = f" at a threshold of {model.threshold:g}" if model.target.is_binary else ""
+    at = f" at a threshold of {model.threshold:g}" if model.target.positive else ""
     display.lead(f"Scored {count(scored.rows, 'row')} of {quote(name)}{at}: {tally}.")
     display.findings(scored.findings if with_notes else [], "Notes on these rows")
 

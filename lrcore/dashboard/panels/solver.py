@@ -7,7 +7,9 @@ import streamlit as st
 from lrcore.dashboard import controls
 from lrcore.dashboard.runs import SOLVERS
 from lrcore.dashboard.workspace import Workspace
-from lrcore.settings import Solver
+from lrcore.fitting.fit import Fit
+from lrcore.fitting.training import solver_for
+from lrcore.settings import SolverName
 
 
 def _one_two_five(lowest: int, highest: int) -> list[float]:
@@ -24,7 +26,7 @@ _SLIDERS: dict[str, tuple[list[float], str]] = {
     "strength": ([0.0, *_one_two_five(-3, 4)], "from the data"),
 }
 _PENALTIES = {"auto": "Auto", "none": "None", "ridge": "Ridge", "firth": "Firth"}
-_STEPS: dict[Solver, tuple[str, str]] = {
+_STEPS: dict[SolverName, tuple[str, str]] = {
     "gd": (
         r"w \leftarrow w - \alpha\,\nabla L",
         "Each step goes downhill by the learning rate α times the slope.",
@@ -44,7 +46,8 @@ _STEPS: dict[Solver, tuple[str, str]] = {
 
 
 def choose(current: Workspace) -> None:
-    settings = current.settings
+    settings, target = current.settings, current.selection.cases.target
+    solver = solver_for(settings, len(target.classes))
 
     def slider(label: str, name: str, value: float, hint: str, unused: str = "") -> None:
         """`unused` says why the slider is off. Its steps make room for a value from a link."""
@@ -65,9 +68,10 @@ def choose(current: Workspace) -> None:
         hint = "All minimise the same loss. Newton gets there in a few steps."
         box = partial(controls.one_of, options=list(SOLVERS), format_func=SOLVERS.get)
         controls.setting(box, "Solver", "solver", hint)
-        is_binary = current.selection.cases.target.is_binary
         names = [
-            name for name in _PENALTIES if name != "firth" or is_binary or name == settings.penalty
+            name
+            for name in _PENALTIES
+            if name != "firth" or target.positive or name == settings.penalty
         ]
         hint = (
             "Auto uses none where that has a finite answer, and ridge where it doesn't. "
@@ -81,28 +85,20 @@ def choose(current: Workspace) -> None:
         hint = "How far each step of gradient descent goes."
         slider("Alpha (learning rate)", "alpha", settings.alpha, hint, unused)
     with iterations:
-        slider("Iterations", "iterations", settings.iteration_limit, "The most steps to take.")
+        slider("Iterations", "iterations", solver.iterations, "The most steps to take.")
     with tolerance:
         hint = "Stop once the gradient, or Newton's decrement, is this small."
-        slider("Tolerance", "tolerance", settings.stopping_tolerance, hint)
+        slider("Tolerance", "tolerance", solver.tolerance, hint)
     with strength:
         unused = "" if settings.penalty == "ridge" else "for Ridge only"
         hint = "How hard the weights are pulled towards zero."
         slider("Strength (λ)", "strength", settings.strength or 0.0, hint, unused)
 
 
-def formulas(solver: Solver, is_binary: bool, penalty: str) -> None:
+def formulas(fit: Fit) -> None:
     model, step = st.columns(2)
-    link = (
-        r"p_i = \frac{1}{1 + e^{-x_i \cdot w}}"
-        if is_binary
-        else r"p_{ik} = \frac{e^{x_i \cdot w_k}}{\sum_j e^{x_i \cdot w_j}}"
-    )
-    # What the penalty adds to the loss, and to its first and second derivatives.
-    added, first, second = {
-        "none": ("", "", ""),
-        "firth": (r" - \tfrac12 \log\det X^\top D X", r" - X^\top h\,(\tfrac12 - p)", ""),
-    }.get(penalty, (r" + \tfrac{\lambda}{2}\lVert w\rVert^2", r" + \lambda w", r" + \lambda I"))
+    solver, (link, hessian, curvature) = fit.settings.solver, fit.model.target.family.formulas
+    added, first, second = fit.trained.penalty.formulas
     model.caption("The model and its loss")
     model.latex(link)
     model.latex(rf"L = \frac1n\Big(-\sum_i \log P(y_i \mid x_i){added}\Big)")
@@ -110,9 +106,8 @@ def formulas(solver: Solver, is_binary: bool, penalty: str) -> None:
     step.caption("One iteration")
     step.latex(rf"\nabla L = \tfrac1n\big(X^\top (p - y){first}\big)")
     if solver != "gd":
-        curvature = "p(1 - p)" if is_binary else r"p_j(\delta_{jk} - p_k)"
         step.latex(
-            rf"H{'' if is_binary else '_{jk}'} = \tfrac1n\big(X^\top D X{second}\big),\quad "
+            rf"{hessian} = \tfrac1n\big(X^\top D X{second}\big),\quad "
             rf"D = \mathrm{{diag}}\,{curvature}"
         )
     step.latex(update)

@@ -43,7 +43,7 @@ def choose(current: Workspace) -> None:
         cases = current.selection.cases
     except InputError:
         return
-    if cases.target.is_binary:
+    if cases.target.positive:
         with positive:
             controls.bound(
                 st.selectbox,
@@ -54,7 +54,7 @@ def choose(current: Workspace) -> None:
                 help="The class whose probability the model gives.",
             )
     with balance:
-        sizes = zip(cases.target.classes, cases.class_sizes, strict=True)
+        sizes = zip(cases.target.classes, cases.observations.class_sizes, strict=True)
         rows = [f"{size:,.0f} of {quote(label)}" for label, size in sizes]
         st.caption(sentence(f"Rows by class: {listing(rows, 4)}"))
-        display.chart(class_balance(cases.target, cases.class_sizes), "balance")
+        display.chart(class_balance(cases.target, cases.observations.class_sizes), "balance")

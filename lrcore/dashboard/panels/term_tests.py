@@ -10,7 +10,7 @@ from lrcore.dashboard import results
 from lrcore.dashboard.panels import weights
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.workspace import Workspace
-from lrcore.solvers.run import Monitor
+from lrcore.solvers.solve import Monitor
 
 
 def show(current: Workspace, trained: Result) -> None:
@@ -28,7 +28,7 @@ def show(current: Workspace, trained: Result) -> None:
             value = fit.statistics[name]
             digits = 3 if "R²" in label else 1
             st.metric(label, f"{value:,.{digits}f}" if np.isfinite(value) else "n/a")
-    if fit.penalty in ("ridge", "firth") or not fit.inference.at_optimum:
+    if not fit.trained.penalty.gives_ratio_tests or not fit.inference.at_optimum:
         st.caption(
             "Likelihood-ratio tests need a maximum-likelihood fit at its optimum, and "
             "this is not one."

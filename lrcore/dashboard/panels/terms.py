@@ -9,7 +9,7 @@ from lrcore import limits
 from lrcore.dashboard import controls
 from lrcore.dashboard.workspace import Workspace
 from lrcore.errors import InputError
-from lrcore.features.cases import features_of
+from lrcore.features.selection import features_of
 from lrcore.fitting.footprint import footprint
 from lrcore.phrases import count
 

@@ -37,7 +37,7 @@ def about_intervals(fit: Fit) -> str:
         return "These weights are not an optimum, so they have no intervals or p-values."
     if fit.inference.covariance is None:
         return "A model this wide has no intervals or p-values."
-    if fit.penalty == "ridge":
+    if fit.trained.penalty.shrinks:
         return (
             "Under ridge, the 95% intervals are approximate posterior ones, and there are no "
             "p-values."
@@ -78,7 +78,7 @@ def table(current: Workspace, trained: Result) -> None:
     labels = {"class": "Class", "term": "Term", "rows": "Rows", "note": "Note"}
     target = fit.model.target
     meaning = "An estimate is a contrast with the reference, in log-odds"
-    if target.is_binary:
+    if target.positive:
         rows = rows.drop(columns="class")
         meaning += f" of {code(f'{target.name} = {target.classes[1]}')}"
     if fit.contrasts.weights is fit.contrasts.estimates:

@@ -35,7 +35,7 @@ def show(current: Workspace, trained: Result, label: str) -> None:
     with answer:
         outcome = code(f"{target.name} = {label}")
         st.metric(f"Probability of {outcome}", f"{breakdown.probabilities[label]:.1%}")
-        odds = charts.odds_of(target, label, reference)
+        odds = target.odds(label, reference, theme.plain)
         colours = map(theme.class_colour, (target.classes.index(label), reference))
         display.chart(charts.waterfall(breakdown, odds, *colours), "waterfall")
 

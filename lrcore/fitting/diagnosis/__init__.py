@@ -8,7 +8,7 @@ from lrcore.fitting.diagnosis.leakage import leakage
 from lrcore.fitting.diagnosis.penalty import why_penalised
 from lrcore.fitting.diagnosis.redundancy import near_redundancy, redundancy
 from lrcore.fitting.diagnosis.scarcity import empty_cells, too_few_rows
-from lrcore.fitting.training import Trained
+from lrcore.fitting.trained import Trained
 from lrcore.settings import Settings
 
 

@@ -5,21 +5,22 @@ import math
 from lrcore.findings import Finding, Remedy
 from lrcore.fitting.diagnosis.remedies import offered
 from lrcore.fitting.inference import Inference
-from lrcore.fitting.training import Trained
+from lrcore.fitting.trained import Trained
+from lrcore.fitting.training import solver_for
 from lrcore.phrases import count
 from lrcore.settings import Settings
 from lrcore.solvers.descent import safe_alpha
 
 
 def ending(trained: Trained, inference: Inference, settings: Settings) -> Finding:
-    steps = count(len(trained.run.history) - 1, "iteration")
+    steps = count(len(trained.solution.history) - 1, "iteration")
     use_newton = Remedy("Use Newton", {"solver": "newton", "iterations": None, "tolerance": None})
 
     def badly(message: str, *remedies: Remedy) -> Finding:
         return Finding("not-converged", message, severity="warning", remedies=remedies)
 
     if trained.stop == "diverged":
-        alpha = _round_down(safe_alpha(trained.objective))
+        alpha = _round_down(safe_alpha(trained.solution.objective))
         return Finding(
             "not-converged",
             f"Diverged: the loss ended above its start because the learning rate is too large, "
@@ -39,21 +40,19 @@ def ending(trained: Trained, inference: Inference, settings: Settings) -> Findin
     if trained.stop == "stopped":
         return badly(f"Stopped by you after {steps}, short of the optimum; train again to finish.")
     if trained.stop == "converged":
-        remedies = [Remedy("Use the default tolerance", {"tolerance": None})] * bool(
-            settings.tolerance
-        )
+        default = Remedy("Use the default tolerance", {"tolerance": None})
         return badly(
             f"Met the tolerance after {steps} but is still short of the optimum, so lower it.",
-            *remedies or [use_newton],
+            default if settings.tolerance else use_newton,
         )
-    more = min(100_000, max(100, 10 * settings.iteration_limit))
-    remedies = [Remedy(f"Allow {more:,} iterations", {"iterations": more})] * (
-        more > settings.iteration_limit
-    )
-    remedies += [use_newton] * (settings.solver != "newton")
+    remedies, limit = [], solver_for(settings, trained.problem.family.classes).iterations
+    if (more := min(100_000, max(100, 10 * limit))) > limit:
+        remedies.append(Remedy(f"Allow {more:,} iterations", {"iterations": more}))
+    if settings.solver != "newton":
+        remedies.append(use_newton)
     advice = offered(remedies) if remedies else "allow more iterations"
     if settings.solver == "gd" and _is_bouncing(trained):
-        alpha = _round_down(safe_alpha(trained.objective))
+        alpha = _round_down(safe_alpha(trained.solution.objective))
         remedies.insert(0, Remedy(f"Set alpha to {alpha:g}", {"alpha": alpha}))
         advice = f"lower alpha to {alpha:g}, as the loss is bouncing"
     if inference.distance < 1:
@@ -65,7 +64,7 @@ def ending(trained: Trained, inference: Inference, settings: Settings) -> Findin
 
 
 def _is_bouncing(trained: Trained) -> bool:
-    losses = [loss for loss, _, _ in trained.run.history[-10:]]
+    losses = [loss for loss, _, _ in trained.solution.history[-10:]]
     return losses != sorted(losses, reverse=True)
 
 

@@ -6,10 +6,10 @@ from itertools import pairwise
 import numpy as np
 
 from lrcore.arrays import Floats, Ints
-from lrcore.features.cases import Cases
 from lrcore.findings import Finding
 from lrcore.fitting.diagnosis.remedies import leave_out
-from lrcore.fitting.training import Trained
+from lrcore.fitting.trained import Trained
+from lrcore.observations import Observations
 from lrcore.phrases import quote
 from lrcore.settings import Settings
 from lrcore.tables.column import Values
@@ -18,16 +18,15 @@ from lrcore.tables.levels import Levels
 
 def leakage(trained: Trained, settings: Settings) -> Iterator[Finding]:
     """A column that alone removes nearly every error of guessing the largest class."""
-    cases = trained.problem.cases
-    missed = 1 - cases.class_sizes.max() / cases.total
-    if cases.total * missed < 15 or (
-        trained.stop == "converged" and 1 - trained.run.point.accuracy > missed / 2
-    ):
+    seen = trained.problem.observations
+    missed = 1 - seen.class_sizes.max() / seen.total
+    is_far_from_perfect = 1 - trained.solution.point.accuracy > missed / 2
+    if seen.total * missed < 15 or (trained.stop == "converged" and is_far_from_perfect):
         return
-    sample = cases.sample(5_000)
-    errors = sample.total - sample.class_sizes.max()
+    sample = trained.problem.cases.sample(5_000)
+    errors = sample.observations.total - sample.observations.class_sizes.max()
     for name, values in sample.values.items():
-        if _errors_left(values, sample) < 0.02 * errors:
+        if _errors_left(values, sample.observations) < 0.02 * errors:
             yield Finding(
                 "leakage",
                 f"{quote(name)} gives the target away: it alone predicts nearly every row. If it "
@@ -38,24 +37,19 @@ def leakage(trained: Trained, settings: Settings) -> Iterator[Finding]:
             )
 
 
-def _errors_left(values: Values, cases: Cases) -> float:
+def _errors_left(values: Values, seen: Observations) -> float:
     """The cases that a lookup by level, or one cut between each two classes, gets wrong."""
-    codes = values.codes if isinstance(values, Levels) else _cut_between_classes(values, cases)
-    classes = len(cases.target.classes)
-    key = codes.astype(np.intp) * classes + cases.labels
-    table = np.bincount(key, cases.counts, (int(codes.max()) + 1) * classes).reshape(-1, classes)
+    codes = values.codes if isinstance(values, Levels) else _cut_between_classes(values, seen)
+    key = codes.astype(np.intp) * seen.classes + seen.labels
+    table = seen.tally(key, (int(codes.max()) + 1) * seen.classes).reshape(-1, seen.classes)
     # A level met only once is right by construction, which proves nothing.
-    return float(cases.total - table.max(axis=1)[table.sum(axis=1) > 1].sum())
+    return float(seen.total - table.max(axis=1)[table.sum(axis=1) > 1].sum())
 
 
-def _cut_between_classes(values: Floats, cases: Cases) -> Ints:
+def _cut_between_classes(values: Floats, seen: Observations) -> Ints:
     present = ~np.isnan(values)
-    groups = [
-        own
-        for k in range(len(cases.target.classes))
-        if len(own := values[present & (cases.labels == k)])
-    ]
-    groups.sort(key=np.median)
+    by_class = (values[present & (seen.labels == k)] for k in range(seen.classes))
+    groups = sorted(filter(len, by_class), key=np.median)
     cuts = [
         (np.quantile(low, 0.995) + np.quantile(high, 0.005)) / 2 for low, high in pairwise(groups)
     ]

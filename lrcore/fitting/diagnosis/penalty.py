@@ -5,14 +5,13 @@ from collections.abc import Iterator
 import numpy as np
 
 from lrcore.arrays import Ints
-from lrcore.features.factors import Missing
 from lrcore.findings import Finding, Remedy, Severity
 from lrcore.fitting.diagnosis.remedies import RIDGE, leave_out, offered
 from lrcore.fitting.separation import Separation
-from lrcore.fitting.training import Trained
+from lrcore.fitting.trained import Trained
 from lrcore.phrases import count, figure, listing, quote, quoted
 from lrcore.settings import Settings
-from lrcore.solvers.curvature import MOST_EXACT
+from lrcore.solvers.hessians import MOST_EXACT
 
 _MOST_NAMED = 6
 _MOST_POOLED = 100
@@ -20,9 +19,9 @@ _SEVERITIES: dict[str, Severity] = {"none": "problem", "ridge": "warning", "part
 
 
 def why_penalised(trained: Trained, settings: Settings) -> Iterator[Finding]:
-    if trained.penalty.separation:
-        yield _separation(trained, trained.penalty.separation, settings)
-    elif settings.penalty == "auto" and trained.penalty.name == "ridge":
+    if trained.separation:
+        yield _separation(trained, trained.separation, settings)
+    elif settings.penalty == "auto" and trained.penalty.shrinks:
         yield Finding(
             "too-wide",
             f"The model has more than {MOST_EXACT:,} weights, too many for plain maximum "
@@ -34,14 +33,16 @@ def why_penalised(trained: Trained, settings: Settings) -> Iterator[Finding]:
 
 def _separation(trained: Trained, cause: Separation, settings: Settings) -> Finding:
     encoder = trained.problem.encoder
-    places = np.flatnonzero(cause.one_sided.weights)
-    places = places[np.argsort(-encoder.sizes[places], kind="stable")]
+    one_sided = np.flatnonzero(cause.one_sided.weights)
+    one_sided = one_sided[np.argsort(-encoder.sizes[one_sided], kind="stable")]
     together = [name for term in cause.combination for name in term.columns]
     columns = tuple(
-        dict.fromkeys(filter(None, [cause.number, *together, *encoder.columns_of(places)]))
+        dict.fromkeys(filter(None, [cause.number, *together, *encoder.columns_of(one_sided)]))
     )
-    remedies = _remedies(trained, places, columns, settings)
-    causes = "; ".join(_causes(trained, cause, places)) or "the classes can be split without error"
+    remedies = _remedies(trained, one_sided, columns, settings)
+    causes = (
+        "; ".join(_causes(trained, cause, one_sided)) or "the classes can be split without error"
+    )
     return Finding(
         "separation",
         f"Separation: {causes}. Plain maximum likelihood has no finite answer. "
@@ -53,26 +54,27 @@ def _separation(trained: Trained, cause: Separation, settings: Settings) -> Find
     )
 
 
-def _causes(trained: Trained, cause: Separation, places: Ints) -> Iterator[str]:
+def _causes(trained: Trained, cause: Separation, one_sided: Ints) -> Iterator[str]:
     encoder, values = trained.problem.encoder, cause.one_sided.labels
     if cause.number:
         yield f"{quote(cause.number)} alone splits the classes at a threshold"
-    if len(places):
+    if len(one_sided):
         names = [
-            quote(values[place])
-            if place in values
-            else f"{quote(encoder.label(place))} ({count(encoder.sizes[place], 'row')})"
-            for place in places[:_MOST_NAMED].tolist()
+            quote(values[index])
+            if index in values
+            else f"{quote(encoder.label(index))} ({count(encoder.sizes[index], 'row')})"
+            for index in one_sided[:_MOST_NAMED].tolist()
         ]
-        names += [f"{len(places) - _MOST_NAMED:,} more"] * (len(places) > _MOST_NAMED)
+        if len(one_sided) > _MOST_NAMED:
+            names.append(f"{len(one_sided) - _MOST_NAMED:,} more")
         lack = (
             "only one class occurs"
-            if trained.problem.cases.target.is_binary
+            if trained.problem.cases.target.positive
             else "a class is absent"
         )
         yield f"{lack} where {listing(names, len(names))}"
     if cause.combination:
-        together = " together" * (len(cause.combination) > 1)
+        together = " together" if len(cause.combination) > 1 else ""
         yield (
             f"{quoted(term.name for term in cause.combination)}{together} can split off a "
             "class without error"
@@ -80,18 +82,19 @@ def _causes(trained: Trained, cause: Separation, places: Ints) -> Iterator[str]:
 
 
 def _remedies(
-    trained: Trained, places: Ints, columns: tuple[str, ...], settings: Settings
+    trained: Trained, one_sided: Ints, columns: tuple[str, ...], settings: Settings
 ) -> list[Remedy]:
-    problem, remedies = trained.problem, [RIDGE] * (trained.penalty.name != "ridge")
-    if problem.cases.target.is_binary and problem.can_pin:
+    problem = trained.problem
+    remedies = [] if trained.penalty.shrinks else [RIDGE]
+    if problem.cases.target.positive and problem.can_pin:
         remedies.append(Remedy("Use Firth's correction", {"penalty": "firth"}))
-    term = problem.encoder.terms[problem.encoder.owners[places[0]]] if len(places) else None
+    term = problem.encoder.terms[problem.encoder.owners[one_sided[0]]] if len(one_sided) else None
     if term and term.discrete and not term.steps and len(term.counts) > 2:
         # Pooling takes two, so the next rarest level joins a lone rare one.
-        largest = max(problem.encoder.sizes[places[0]], np.sort(term.counts)[1])
+        largest = max(problem.encoder.sizes[one_sided[0]], np.sort(term.counts)[1])
         if settings.min_count <= largest < _MOST_POOLED:
             remedies.append(Remedy("Pool rare levels", {"min_count": int(largest) + 1}))
-    if term and isinstance(term.factors[0], Missing):
+    if term and term.numeric and not term.numbers:
         remedies.append(Remedy("Drop rows with blanks", {"missing": "drop"}))
     elif columns and len(problem.cases.values) > 1:
         remedies.append(leave_out(columns[:1], settings))
@@ -100,11 +103,11 @@ def _remedies(
 
 def _what_was_done(trained: Trained) -> str:
     penalty = trained.penalty
-    if penalty.name == "none":
+    if penalty.is_zero:
         return "These weights would keep growing, and have no intervals."
-    if penalty.name == "partial":
+    if not penalty.shrinks:
         return "Those weights alone were penalised (λ = 1), and the others keep their p-values."
-    low, high = min(penalty.strengths.values()), max(penalty.strengths.values())
+    low, high = min(trained.strengths.values()), max(trained.strengths.values())
     strength = (
         f"λ = {figure(low)}" if low == high else f"λ from {figure(low)} to {figure(high)}, by term"
     )

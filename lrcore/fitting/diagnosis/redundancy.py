@@ -5,11 +5,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from lrcore.features.factors import Number
 from lrcore.findings import Finding
 from lrcore.fitting.coefficients import Coefficients
 from lrcore.fitting.diagnosis.remedies import RIDGE, leave_out
-from lrcore.fitting.training import Trained
+from lrcore.fitting.trained import Trained
 from lrcore.phrases import quoted
 from lrcore.settings import Settings
 
@@ -21,40 +20,40 @@ def redundancy(
     trained: Trained, coefficients: Coefficients, settings: Settings
 ) -> Iterator[Finding]:
     encoder, basis = trained.problem.encoder, coefficients.basis
-    if basis is None or encoder.width >= trained.problem.cases.total:
+    if basis is None or encoder.width >= trained.problem.observations.total:
         return  # with more weights than rows, most are redundant by accident
     redundant = np.flatnonzero(~basis.free & ~coefficients.on_reference)
     recipes, by_source = basis.projection.tocsc(), defaultdict(list)
-    for place in redundant.tolist():
-        sources = recipes.indices[recipes.indptr[place] : recipes.indptr[place + 1]]
+    for index in redundant.tolist():
+        sources = recipes.indices[recipes.indptr[index] : recipes.indptr[index + 1]]
         sources = np.sort(sources[sources >= encoder.has_intercept])
         names = (
             [encoder.labels[p] for p in sources]
             if len(sources) < 3
             else encoder.columns_of(sources)
         )
-        by_source[tuple(names)].append((place, sources))
+        by_source[tuple(names)].append((index, sources))
     groups = sorted(by_source.items(), key=lambda group: -len(group[1]))
     effect = "no separate weight is fitted" if trained.is_pinned else "they share one effect"
     for names, members in groups[:_MOST_FINDINGS_OF_A_KIND]:
-        places = np.array([place for place, _ in members])
-        own = encoder.columns_of(places)
-        subject = quoted((encoder.labels[place] for place in places), 6)
-        verb = "is" if len(places) == 1 else "are each"
+        indexes = np.array([index for index, _ in members])
+        columns = encoder.columns_of(indexes)
+        subject = quoted((encoder.labels[index] for index in indexes), 6)
+        verb = "is" if len(indexes) == 1 else "are each"
         cause = f"fixed by {quoted(names)}" if names else "the same in every row"
         spent = tuple(
             c
-            for c in own
+            for c in columns
             if not any(basis.free[s].any() for t, s in encoder.spans.items() if c in t.columns)
         )
         yield Finding(
             "redundant",
             f"{subject} {verb} {cause}, so {effect}.",
-            tuple(dict.fromkeys(own + encoder.columns_of(members[0][1]))),
+            tuple(dict.fromkeys(columns + encoder.columns_of(members[0][1]))),
             remedies=(leave_out(spent, settings),) if spent else (),
         )
-    if rest := [place for _, members in groups[_MOST_FINDINGS_OF_A_KIND:] for place, _ in members]:
-        message = f"Other columns also fix {quoted(encoder.labels[place] for place in rest)}."
+    if rest := [index for _, members in groups[_MOST_FINDINGS_OF_A_KIND:] for index, _ in members]:
+        message = f"Other columns also fix {quoted(encoder.labels[index] for index in rest)}."
         yield Finding("redundant", message, encoder.columns_of(np.array(rest)))
 
 
@@ -63,23 +62,20 @@ def near_redundancy(
 ) -> Iterator[Finding]:
     """A number that the other main effects all but determine has a weight that means little."""
     encoder, basis = trained.problem.encoder, coefficients.basis
-    if basis is None or trained.penalty.name == "ridge" or not encoder.has_intercept:
+    if basis is None or trained.penalty.shrinks or not encoder.has_intercept:
         return
-    is_main = np.array([not term.is_cross and not term.steps for term in encoder.terms])[
-        encoder.owners
-    ]
-    mains = np.flatnonzero(is_main & basis.free)
-    if 10 * len(mains) > trained.problem.cases.total:
+    is_main = np.array([not term.is_cross and not term.steps for term in encoder.terms])
+    mains = np.flatnonzero(is_main[encoder.owners] & basis.free)
+    if 10 * len(mains) > trained.problem.observations.total:
         return
     gram = trained.problem.gram[mains][:, mains]
     inflation = dict(
         zip(mains.tolist(), np.linalg.inv(gram).diagonal() * gram.diagonal(), strict=True)
     )
     names = tuple(
-        term.columns[0]
-        for term, span in encoder.spans.items()
-        if inflation.get(span.start, 0) > _MOST_INFLATION
-        and isinstance(term.factors and term.factors[0], Number)
+        number.column
+        for index, number in encoder.plain_numbers.items()
+        if inflation.get(index, 0) > _MOST_INFLATION
     )
     if names:
         yield Finding(

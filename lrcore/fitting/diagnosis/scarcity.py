@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from lrcore.findings import Finding
 from lrcore.fitting.diagnosis.remedies import RIDGE
-from lrcore.fitting.training import Trained
+from lrcore.fitting.trained import Trained
 from lrcore.phrases import count, listing, quote, quoted
 
 _CASES_PER_WEIGHT = 2  # of the smaller classes; below this, estimates are mostly noise
@@ -14,17 +12,17 @@ _RARE_CLASS = 10
 
 
 def too_few_rows(trained: Trained) -> Iterator[Finding]:
-    cases, basis = trained.problem.cases, trained.penalty.basis
-    sizes, name = cases.class_sizes, cases.target.name
+    cases, basis = trained.problem.cases, trained.basis
+    sizes, name = cases.observations.class_sizes, cases.target.name
     weights = (basis.free.sum() if basis else trained.problem.encoder.width) * (len(sizes) - 1)
-    if (smaller := cases.total - sizes.max()) < _CASES_PER_WEIGHT * weights:
-        is_ridge = trained.penalty.name == "ridge"
+    if (smaller := cases.observations.total - sizes.max()) < _CASES_PER_WEIGHT * weights:
+        is_shrunk = trained.penalty.shrinks
         yield Finding(
             "few-rows",
             f"There are {count(weights, 'weight')} but only {count(smaller, 'row')} outside the "
             "largest class, so single weights are unreliable.",
-            severity="note" if is_ridge or trained.is_separated else "warning",
-            remedies=() if is_ridge else (RIDGE,),
+            severity="note" if is_shrunk or trained.is_separated else "warning",
+            remedies=() if is_shrunk else (RIDGE,),
         )
     rare = [
         f"{quote(label)} ({count(size, 'row')})"
@@ -42,8 +40,8 @@ def too_few_rows(trained: Trained) -> Iterator[Finding]:
 def empty_cells(trained: Trained) -> Iterator[Finding]:
     named, columns = list[str](), dict[str, None]()
     for term in trained.problem.encoder.terms:
-        if term.grid is not None and (empty := term.find(term.grid) < 0).any():
-            named += map(term.label, np.transpose(term.grid)[empty].tolist())
+        if term.empty_cells:
+            named += term.empty_labels()
             columns |= dict.fromkeys(term.columns)
     if named:
         yield Finding(

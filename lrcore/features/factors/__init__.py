@@ -1,0 +1,20 @@
+"""Factors: the frozen forms of single columns, which terms multiply together."""
+
+from lrcore.features.factors.base import Discrete, Factor, Numeric
+from lrcore.features.factors.category import Category
+from lrcore.features.factors.number import FARTHEST, Missing, Number
+from lrcore.features.factors.ranges import Ranges
+
+__all__ = [
+    "FARTHEST",
+    "Category",
+    "Discrete",
+    "Factor",
+    "Missing",
+    "Number",
+    "Numeric",
+    "Ranges",
+    "SavedFactor",
+]
+
+SavedFactor = Number | Missing | Category | Ranges  # the forms that a model file may hold

@@ -1,0 +1,106 @@
+"""A number as it is, and the indicator of its blanks."""
+
+import math
+from dataclasses import dataclass, replace
+from typing import Literal, Self
+
+import numpy as np
+
+from lrcore.arrays import Floats
+from lrcore.errors import InputError
+from lrcore.features.factors.base import Numeric, Sql
+from lrcore.observations import Observations
+from lrcore.phrases import quote
+
+NumericKind = Literal["number", "days"]
+
+# Standardised values stop here, so that no product of them and a weight overflows.
+FARTHEST = 1e100
+
+
+@dataclass(frozen=True, eq=False)
+class Number(Numeric):
+    """(x - centre) / scale, with the training mean in place of a blank."""
+
+    kind: NumericKind
+    mean: float
+    centre: float
+    scale: float
+    low: float
+    high: float
+    form: Literal["number"] = "number"
+
+    @classmethod
+    def learn(cls, name: str, kind: NumericKind, numbers: Floats, seen: Observations) -> Self:
+        """From the rows that have a number."""
+        low, high = (float(numbers.min()), float(numbers.max())) if len(numbers) else (0.0, 0.0)
+        if low == high:
+            return cls(name, kind, low, low, abs(low) or 1.0, low, high)
+        if max(-low, high) > 1e140 or high - low < 1e-140:
+            raise InputError(
+                f"The numbers in {quote(name)} are too large or too small. Rescale them."
+            )
+        mean = seen.mean(numbers)
+        gaps = numbers - mean
+        scale = math.sqrt(gaps.dot(seen.weighted(gaps)) / seen.total)
+        return cls(name, kind, mean, mean, scale, low, high)
+
+    @property
+    def is_indicator(self) -> bool:
+        return False
+
+    @property
+    def is_sound(self) -> bool:
+        return self.scale > 0
+
+    @property
+    def is_two_valued(self) -> bool:
+        """Only a column of two values reaches the greatest variance that its range allows."""
+        greatest = (self.mean - self.low) * (self.high - self.mean)
+        return self.low < self.high and self.scale**2 > greatest * (1 - 1e-11)
+
+    def uncentred(self) -> Self:
+        return replace(self, centre=0.0)
+
+    def in_users_units(self) -> Self:
+        return replace(self, centre=0.0, scale=1.0)
+
+    def values(self, numbers: Floats, out: Floats) -> Floats:
+        with np.errstate(over="ignore"):
+            np.subtract(numbers, self.centre, out=out)
+            out *= 1 / self.scale
+            if out.dot(out) < FARTHEST:  # one quick pass rules out blanks and extremes
+                return out
+        out[np.isnan(out)] = (self.mean - self.centre) / self.scale
+        return np.clip(out, -FARTHEST, FARTHEST, out=out)
+
+    def python(self) -> str:
+        return f"number(mean={self.mean!r}, centre={self.centre!r}, scale={self.scale!r})"
+
+    def sql(self, value: str, sql: Sql) -> str:
+        filled = f"CASE WHEN {sql.is_finite(value)} THEN {value} ELSE {sql.real(self.mean)} END"
+        # It is bounded before the division, which could overflow.
+        gap = sql.clip(f"{filled} - {sql.real(self.centre)}", FARTHEST * self.scale)
+        return f"{gap} / {sql.real(self.scale)}"
+
+
+@dataclass(frozen=True, eq=False)
+class Missing(Numeric):
+    """1 where a number is blank, else 0."""
+
+    kind: NumericKind
+    form: Literal["missing"] = "missing"
+
+    @property
+    def name(self) -> str:
+        return f"{self.column} is missing"
+
+    def values(self, numbers: Floats, out: Floats) -> Floats:
+        out[:] = np.isnan(numbers)
+        return out
+
+    def python(self) -> str:
+        return "missing()"
+
+    def sql(self, value: str, sql: Sql) -> str:
+        return f"CASE WHEN {sql.is_finite(value)} THEN 0e0 ELSE 1e0 END"

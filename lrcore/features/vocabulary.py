@@ -1,0 +1,107 @@
+"""Learns the training cases' factors, and makes the model's terms from them."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from lrcore import limits, parallel
+from lrcore.errors import InputError
+from lrcore.features.cases import Cases
+from lrcore.features.encoder import Encoder
+from lrcore.features.factors import Category, Factor, Missing, Number, Ranges
+from lrcore.features.terms import Rows, Term, grid_shape
+from lrcore.phrases import quote
+from lrcore.settings import Settings
+from lrcore.tables.levels import Levels
+
+
+class Vocabulary:
+    def __init__(self, cases: Cases, settings: Settings) -> None:
+        self.cases, self.settings = cases, settings
+        self.rows = Rows(cases.values, len(cases))
+        learned = parallel.each(self._learn, list(cases.values), rows=len(cases))
+        factors = [factor for each in learned for factor in each]
+        self.numbers = {f.column: f for f in factors if isinstance(f, Number)}
+        self.categories = {f.column: f for f in factors if isinstance(f, Category)}
+        self._missing = {f.column: f for f in factors if isinstance(f, Missing)}
+        self._ranges: dict[str, tuple[Ranges, Ranges]] = {}
+
+    def encoder(self, settings: Settings) -> Encoder:
+        terms, weights, most = [], 0, limits.max_weights()
+        for factors in self._products(settings):
+            terms.append(self.term(factors))
+            weights += terms[-1].width * len(self.cases.target.family.scored)
+            if weights > most:
+                raise InputError(
+                    f"With {quote(terms[-1].name)} the model passes {most:,} weights, the limit "
+                    "here. Use fewer crosses or classes, or pool rare levels with min_count."
+                )
+        return Encoder(tuple(terms))
+
+    def term(self, factors: tuple[Factor, ...]) -> Term:
+        return Term.learn(factors, self.rows, self.cases.observations, self.settings.min_count)
+
+    def plain(self, name: str) -> Number | Category:
+        return self.numbers.get(name) or self.categories[name]
+
+    def ranges(self, name: str) -> tuple[Ranges, Ranges]:
+        """A number's fine and coarse ranges."""
+        if name not in self._ranges:
+            numbers, seen = self.cases.numbers(name), self.cases.observations
+            self._ranges[name] = Ranges.learn(self.numbers[name], numbers, seen)
+        return self._ranges[name]
+
+    def cross(self, names: Sequence[str], settings: Settings) -> tuple[Factor, ...]:
+        """Centring a number adds a multiple of its partners, so the model must have that term."""
+        factors = [self.ranges(n)[1] if n in settings.binned else self.plain(n) for n in names]
+        return tuple(
+            factor if self._spans(_without(factor, factors), settings) else factor.uncentred()
+            for factor in factors
+        )
+
+    def _spans(self, factors: Sequence[Factor], settings: Settings) -> bool:
+        """Whether the model's weights can add any multiple of each cell of this product."""
+        if not factors:
+            return settings.intercept
+        if len(factors) == 1:
+            (factor,) = factors
+            is_there = factor.column in (settings.features or ())
+            if factor.column not in self.categories:
+                # Steps and centred numbers need a constant, and some columns are too plain to cut.
+                return is_there and settings.intercept and grid_shape(factors) != (2,)
+            return is_there
+        is_there = {factor.column for factor in factors} in map(set, settings.crosses)
+        may_pool = settings.min_count > 1 and len(grid_shape(factors)) > 1
+        centred = (factor for factor in factors if not factor.is_indicator)
+        lower = all(self._spans(_without(factor, factors), settings) for factor in centred)
+        return is_there and lower and not may_pool
+
+    def _products(self, settings: Settings) -> Iterator[tuple[Factor, ...]]:
+        if settings.intercept:
+            yield ()
+        features = set(settings.features or ())
+        for name in self.cases.values:
+            if name in features:
+                plain = self.plain(name)
+                yield (plain if settings.intercept else plain.uncentred(),)
+                if name in settings.binned and self.ranges(name)[0].edges:
+                    yield (self.ranges(name)[0],)
+            if name in self._missing:
+                yield (self._missing[name],)
+        for names in settings.crosses:
+            yield self.cross(names, settings)
+
+    def _learn(self, name: str) -> list[Factor]:
+        values, seen = self.cases.values[name], self.cases.observations
+        kind: Any = self.cases.kinds[name]
+        if isinstance(values, Levels):
+            return [Category.learn(name, kind, values, seen, self.settings.min_count)]
+        if not np.isnan(values.min()):
+            return [Number.learn(name, kind, values, seen)]
+        present = np.flatnonzero(~np.isnan(values))
+        return [Number.learn(name, kind, values[present], seen[present]), Missing(name, kind)]
+
+
+def _without(factor: Factor, factors: Sequence[Factor]) -> list[Factor]:
+    return [other for other in factors if other is not factor]

@@ -1,0 +1,53 @@
+"""A solved problem, in the solver's own weights."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+
+from lrcore.arrays import Floats
+from lrcore.fitting.basis import Basis
+from lrcore.fitting.problem import Problem
+from lrcore.fitting.separation import Separation
+from lrcore.scoring.rules import Rule, make_rules
+from lrcore.solvers.objective import Objective
+from lrcore.solvers.penalties import Penalty
+from lrcore.solvers.solve import Solution, Stop
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    problem: Problem
+    objective: Objective  # with every pin, some of which the solver may have lifted
+    basis: Basis | None  # None where nothing is pinned
+    solution: Solution
+    strengths: Mapping[str, float] = field(default_factory=dict)  # λ, by group of weights
+    separation: Separation | None = None  # of plain maximum likelihood
+
+    @property
+    def penalty(self) -> Penalty:
+        return self.objective.penalty
+
+    @property
+    def weights(self) -> Floats:
+        return self.solution.weights
+
+    @property
+    def is_pinned(self) -> bool:
+        """Whether reference levels were held at zero."""
+        return self.basis is not None and not self.solution.objective.free.all()
+
+    @property
+    def is_separated(self) -> bool:
+        return self.penalty.is_zero and self.separation is not None
+
+    @property
+    def stop(self) -> Stop:
+        # Without an optimum, a small gradient only shows how flat the loss has become.
+        stop = self.solution.stop
+        return "separated" if self.is_separated and stop == "converged" else stop
+
+    @property
+    def rules_for(self) -> Callable[[Floats], tuple[Rule, ...]]:
+        """From any of this run's weights to scoring rules. It doesn't keep the design alive."""
+        encoder = self.problem.encoder
+        return partial(make_rules, encoder, pinned=self.is_pinned, shrunk=self.penalty.shrinks)

@@ -1,0 +1,105 @@
+"""Newton's safeguards, and its short cuts for large problems against the textbook steps."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics import log_loss
+
+import lrcore
+from benchmarks.workloads import make
+from lrcore.solvers import hessians, newton
+from lrcore.solvers.solve import solve
+from tests.support import customers
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("solver", [newton.Newton(), newton.PerClassNewton()], ids=type)
+def test_the_loss_never_rises_where_a_whole_step_would_overshoot(classes, solver):
+    objective = lrcore.fit(customers(classes=classes), "y", penalty="none").trained.objective
+    start = objective.at(3 * objective.free)
+    whole = hessians.Factorised(objective, start.weights).solve(start.gradient)
+    assert objective.at(start.weights - whole).loss > start.loss
+
+    solution = solve(objective, solver, start.weights)
+    labels = objective.observations.labels
+    losses = {
+        iteration: log_loss(labels, objective.probabilities(weights).T)
+        for iteration, weights in solution.snapshots.items()
+    }
+    assert solution.stop == "converged"
+    assert np.diff(list(losses.values())).max() < 1e-14
+    assert [solution.history[each][0] for each in losses] == pytest.approx(list(losses.values()))
+
+
+@pytest.fixture
+def hessians_formed(monkeypatch):
+    """The rows behind each one."""
+    rows, form = [], hessians.Factorised.__init__
+
+    def counted(self, objective, weights):
+        rows.append(objective.design.rows)
+        form(self, objective, weights)
+
+    monkeypatch.setattr(hessians.Factorised, "__init__", counted)
+    return rows
+
+
+@pytest.mark.parametrize(
+    ("name", "scale", "penalty", "tolerance"),
+    [
+        ("dense", 0.025, "none", 1e-9),
+        ("softmax", 0.11, "ridge", 1e-7),
+        ("dense", 0.09, "ridge", 1e-5),
+    ],
+)
+def test_a_sample_and_a_kept_hessian_reach_the_textbook_answer_with_less_work(
+    name, scale, penalty, tolerance, monkeypatch, hessians_formed
+):
+    frame = make(name, 3, scale).table
+    options = {"penalty": penalty, "strength": 1 if penalty == "ridge" else None}
+    quick = lrcore.fit(frame, "y", **options)
+    work = sum(hessians_formed)
+    monkeypatch.setattr(newton, "_LARGE_ROWS", 10**9)
+    plain = lrcore.fit(frame, "y", **options)
+    np.testing.assert_allclose(quick.trained.weights, plain.trained.weights, atol=tolerance)
+    assert quick.history["loss"][0] == pytest.approx(plain.history["loss"][0])
+    assert quick.history["accuracy"][0] == pytest.approx(plain.history["accuracy"][0])
+    assert quick.history["loss"][1] < plain.history["loss"][1]
+    assert work < 0.7 * (sum(hessians_formed) - work)
+
+
+def test_a_sample_that_misleads_costs_no_accuracy():
+    """The sample misses the one far value, so its optimum is far worse than zero."""
+    frame = customers(25_000)
+    frame.loc[7, ["age", "y"]] = [1e7, "no"]
+    fit = lrcore.fit(frame, "y", penalty="none", features=["age"])
+    residuals = fit.model.predict_proba(frame)["yes"] - (frame.y == "yes")
+    assert np.diff(fit.history["loss"]).max() < 1e-14
+    assert abs(residuals @ frame.age) / frame.age.std() < 1e-6
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_conjugate_gradients_reach_the_factorised_answer(classes, monkeypatch):
+    frame = customers(1500, classes).assign(shop=pd.Categorical(np.arange(1500) % 37))
+    options = {"crosses": [("shop", "plan")], "penalty": "ridge", "strength": 2, "tolerance": 1e-9}
+    plain = lrcore.fit(frame, "y", **options)
+    monkeypatch.setattr(hessians, "_MOST_FACTORISED_RIDGE", 0)
+    wide = lrcore.fit(frame, "y", **options)
+    np.testing.assert_allclose(wide.trained.weights, plain.trained.weights, atol=1e-7)
+
+
+def test_the_preconditioner_knows_that_cells_lie_within_levels():
+    work = make("wide", 2, 0.004)
+    fit = lrcore.fit(work.table, "y", crosses=work.crosses, penalty="ridge", strength=1)
+    objective = fit.trained.objective
+    point = objective.at(objective.zeros())
+
+    def products(hessian):
+        times, made = hessian.times, []
+        hessian.times = lambda vector: made.append(1) or times(vector)
+        hessian.solve(point.gradient, 1e-4)
+        return len(made)
+
+    nested, diagonal = (hessians.Iterative(objective, point.weights) for _ in range(2))
+    diagonal._nestings = []
+    assert products(nested) < 0.8 * products(diagonal)
