@@ -1,16 +1,12 @@
-"""Stated limits, and the one memory budget that everyone in this process shares."""
+"""Stated limits, which scale with the memory that this process may use."""
 
-import gc
 import os
-import threading
-import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 import psutil
-import pyarrow as pa
 
 from lrcore.errors import InputError
 
@@ -23,7 +19,6 @@ _MAX_FILE_BYTES = 200 * MB
 _MAX_WEIGHTS = 10_000_000
 _BYTES_PER_WEIGHT = 400  # the solver's vectors, the snapshots and the labels
 _IDLE_PROCESS = 350 * MB  # Python, the libraries and the server
-_LIGHT_WORK = 16 * MB
 _CGROUP_LIMITS = {"": "memory.max", "memory": "memory/memory.limit_in_bytes"}
 
 
@@ -78,68 +73,3 @@ def check_size(what: str, size: float, limit: float) -> None:
 
 def check_file_size(size: int) -> None:
     check_size("This file is", size, max_file_bytes())
-
-
-def _return_spare_memory(work: int) -> None:
-    """Allocators keep freed memory for reuse, which is quick, but the budget counts it as free.
-
-    So around work that is large for this host, it goes back. The system's pool is NumPy's too.
-    """
-    if work > budget() / 20:
-        pa.default_memory_pool().release_unused()
-        pa.system_memory_pool().release_unused()
-
-
-class Ledger:
-    """Who is using the budget: tables for as long as they live, and work while it runs."""
-
-    def __init__(self) -> None:
-        self._changed = threading.Condition()
-        self._held: weakref.WeakKeyDictionary[object, int] = weakref.WeakKeyDictionary()
-        self._working = 0
-        self._inside = threading.local()
-
-    def hold(self, owner: object, size: int) -> None:
-        """Count `size` bytes against the budget until `owner` is released."""
-        with self._changed:
-            self._held[owner] = size
-
-    def has_room(self, size: int) -> bool:
-        """Whether `reserve` would succeed, once the work that is running has ended."""
-        with self._changed:
-            return size < _LIGHT_WORK or size <= self._free() + self._working
-
-    @contextmanager
-    def reserve(self, what: str, size: int) -> Iterator[None]:
-        """Wait until `size` bytes are free, or refuse if waiting can't free them."""
-        if size < _LIGHT_WORK or getattr(self._inside, "reserved", False):
-            yield
-            return
-        check_size(f"{what} needs about", size, budget())
-        with self._changed:
-            self._changed.wait_for(lambda: not self._working or size <= self._free())
-            if size > self._free():
-                gc.collect()  # the tables of visitors who have left may only be waiting for this
-            if size > self._free():
-                raise NoRoomError(
-                    f"{what} needs about {size / MB:,.0f} MB, and tables already open leave "
-                    f"{max(0, self._free()) / MB:,.0f} MB. Try again in a few minutes, use a "
-                    f"smaller table, or raise {SETTING}."
-                )
-            self._working += size
-        self._inside.reserved = True
-        try:
-            _return_spare_memory(size)
-            yield
-        finally:
-            _return_spare_memory(size)
-            self._inside.reserved = False
-            with self._changed:
-                self._working -= size
-                self._changed.notify_all()
-
-    def _free(self) -> int:
-        return budget() - sum(self._held.values()) - self._working
-
-
-ledger = Ledger()

@@ -10,13 +10,18 @@ import pytest
 
 import lrcore
 from lrcore import limits
-from tests.support import read
+from lrcore.analysis.splits import Scheme
+from lrcore.dashboard import ledger as dashboard_ledger
+from lrcore.dashboard import results
+from lrcore.dashboard.ledger import Ledger
+from lrcore.dashboard.workspace import Upload, Workspace
+from lrcore.solvers.solve import Monitor
+from tests.support import customers, read
 
 
 @pytest.fixture
 def small_host(monkeypatch):
     monkeypatch.setenv(limits.SETTING, "80")
-    monkeypatch.setattr(limits, "ledger", limits.Ledger())  # without other tests' tables
 
 
 class Unread(io.BytesIO):
@@ -71,7 +76,7 @@ def test_columns_classes_and_weights(small_host):
 
 
 def test_heavy_work_queues_until_there_is_room(small_host):
-    ledger, order = limits.Ledger(), []
+    ledger, order = Ledger(), []
 
     def second():
         with ledger.reserve("Second", 50 * limits.MB):
@@ -87,7 +92,7 @@ def test_heavy_work_queues_until_there_is_room(small_host):
 
 
 def test_open_tables_share_the_budget_until_they_are_released(small_host):
-    ledger, visitor = limits.Ledger(), threading.Event()
+    ledger, visitor = Ledger(), threading.Event()
     ledger.hold(visitor, 60 * limits.MB)
     with (
         pytest.raises(lrcore.InputError, match="already open leave 20 MB"),
@@ -98,3 +103,17 @@ def test_open_tables_share_the_budget_until_they_are_released(small_host):
     gc.collect()
     with ledger.reserve("This", 80 * limits.MB):
         pass
+
+
+def test_only_the_dashboard_shares_the_budget_with_open_tables(small_host, monkeypatch):
+    monkeypatch.setattr(dashboard_ledger, "shared", Ledger())
+    content = customers(60_000).to_csv(index=False).encode()
+    current = Workspace(Upload("mine.csv", content))
+    dashboard_ledger.shared.hold(current, 79 * limits.MB)
+    with pytest.raises(lrcore.InputError, match=r"This evaluation needs .* already open"):
+        results.evaluate(current.selection, Scheme(), Monitor())
+    longer = content + content.partition(b"\n")[2] * 3
+    with pytest.raises(lrcore.InputError, match=r"Reading this file needs .* already open"):
+        Workspace(Upload("other.csv", longer))
+    assert len(lrcore.read_table(io.BytesIO(longer))) == 240_000
+    assert len(lrcore.evaluate(current.table, "y").probabilities) == 60_000

@@ -1,7 +1,8 @@
 """The fit and the evaluation for the current settings: started when needed, and waited for."""
 
 import hashlib
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, TypeVar
@@ -14,12 +15,13 @@ from lrcore.analysis.evaluation import Evaluation, cross_validate, evaluate_on
 from lrcore.analysis.probing import Probe
 from lrcore.analysis.splits import Scheme
 from lrcore.charts.training import history_chart, thinned
-from lrcore.dashboard import controls, display
+from lrcore.dashboard import controls, display, ledger
 from lrcore.dashboard.jobs import Job
 from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.export.files import file_stem
 from lrcore.features.selection import Selection
 from lrcore.fitting.fit import Fit, fit_selection
+from lrcore.fitting.footprint import footprint
 from lrcore.fitting.training import solver_for
 from lrcore.lazy import cached_property
 from lrcore.model import Model
@@ -29,6 +31,7 @@ T = TypeVar("T")
 
 _PATIENCE = 0.5  # seconds before a progress bar is worth showing
 _REFRESH = 0.25
+_BYTES_TO_READ_A_BYTE = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,8 +79,18 @@ def result(current: Workspace) -> Result | None:
     return current.memo("fit:reference", key, lambda: Result(trained.fit.with_reference(reference)))
 
 
+@contextmanager
+def queued(what: str, memory: int, monitor: Monitor) -> Iterator[None]:
+    """Wait until the work fits beside other visitors', or refuse it if it never could."""
+    monitor.stage = "Waiting for other fits to finish"
+    with ledger.shared.reserve(what, memory):
+        monitor.stage = "Preparing"
+        yield
+
+
 def _train(selection: Selection, monitor: Monitor) -> Result:
-    trained = Result(fit_selection(selection, monitor))
+    with queued("This fit", footprint(selection.cases, selection.settings).memory, monitor):
+        trained = Result(fit_selection(selection, monitor))
     monitor.stage = "Checking the fit"
     monitor.solution = None
     _ = trained.fit.findings, trained.importance  # worked out here, so that the page needn't wait
@@ -94,10 +107,16 @@ def file_name(current: Workspace, ending: str) -> str:
 
 
 def evaluate(selection: Selection, how: Scheme | Upload, monitor: Monitor) -> Evaluation:
-    monitor.stage = "Testing on held-out rows"
+    memory = footprint(selection.cases, selection.settings).memory
     if isinstance(how, Upload):
-        return evaluate_on(selection, how.stream(), monitor)
-    return cross_validate(selection, how, monitor)
+        memory += _BYTES_TO_READ_A_BYTE * len(how.content)
+    else:
+        memory *= 4 if len(selection.cases) < 100_000 else 2  # small folds are fitted side by side
+    with queued("This evaluation", memory, monitor):
+        monitor.stage = "Testing on held-out rows"
+        if isinstance(how, Upload):
+            return evaluate_on(selection, how.stream(), monitor)
+        return cross_validate(selection, how, monitor)
 
 
 def how_held_out(current: Workspace) -> Scheme | Upload | None:

@@ -7,7 +7,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from lrcore import limits
-from lrcore.dashboard import expiry
+from lrcore.dashboard import expiry, ledger
 from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.errors import InputError
 from lrcore.features.selection import select
@@ -63,7 +63,7 @@ def open_upload(
     held = _held()
     held.refusal = None
     if held.workspace:
-        limits.ledger.hold(held.workspace, 0)  # about to go, so it mustn't crowd out its successor
+        ledger.shared.hold(held.workspace, 0)  # about to go, so it mustn't crowd out its successor
     try:
         held.workspace = Workspace(upload, settings, reading)
     except InputError as error:
@@ -71,9 +71,9 @@ def open_upload(
             raise
         held.workspace.hold_memory()
         size = len(upload.content)
-        keep = not isinstance(error, limits.NoRoomError) and limits.ledger.has_room(size)
+        keep = not isinstance(error, limits.NoRoomError) and ledger.shared.has_room(size)
         held.refusal = Refusal(upload.name, upload if keep else None, reading, str(error))
-        limits.ledger.hold(held.refusal, size if keep else 0)
+        ledger.shared.hold(held.refusal, size if keep else 0)
 
 
 def open_sample(name: str) -> None:

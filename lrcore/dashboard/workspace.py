@@ -11,8 +11,8 @@ from typing import IO, Any, Literal, TypeVar, cast
 
 import pyarrow as pa
 
-from lrcore import limits
 from lrcore.analysis.summaries import likely_target
+from lrcore.dashboard import ledger
 from lrcore.dashboard.jobs import Job
 from lrcore.dashboard.project import Project, Source, View, revised
 from lrcore.dashboard.runs import MOST_RUNS, PastRun
@@ -62,7 +62,7 @@ class Workspace:
     ) -> None:
         self.upload = upload
         self.serial = next(_serial)
-        reserve = partial(limits.ledger.reserve, "Reading this file")
+        reserve = partial(ledger.shared.reserve, "Reading this file")
         self.table = read(upload.stream(), reading, reserve=reserve)
         if settings is None or not set(settings.targets) <= set(self.table.columns):
             settings = Settings(target=likely_target(self.table))
@@ -80,10 +80,10 @@ class Workspace:
     def hold_memory(self) -> None:
         """The files, the table, and as much again for the design matrix of the current fit."""
         files = [self.upload, *self.files.values()]
-        limits.ledger.hold(self, sum(len(each.content) for each in files) + 2 * self.table.nbytes)
+        ledger.shared.hold(self, sum(len(each.content) for each in files) + 2 * self.table.nbytes)
 
     def keep(self, role: Role, upload: Upload) -> None:
-        with limits.ledger.reserve("Keeping this file", len(upload.content)):
+        with ledger.shared.reserve("Keeping this file", len(upload.content)):
             self.files[role] = upload
             self.hold_memory()
 

@@ -5,8 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from lrcore import limits
-from lrcore.dashboard import controls, display, results
+from lrcore.dashboard import controls, display, ledger, results
 from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.errors import InputError
@@ -68,7 +67,7 @@ def score(current: Workspace, model: Model, version: str) -> None:
         return 3 * len(upload.content) + 25 * rows * (len(model.classes) + (4 if reasons else 1))
 
     def whole_file() -> bytes:
-        with limits.ledger.reserve("This download", size()):
+        with ledger.shared.reserve("This download", size()):
             return ScoredFile(model, upload.buffer(), reasons, reading).whole()
 
     with summary:
@@ -87,7 +86,7 @@ def score(current: Workspace, model: Model, version: str) -> None:
     with button:
         name = f"{file_stem(upload.name)}-scored.csv"
         hint = "Your columns as typed, then the probabilities, the prediction and any note."
-        if limits.ledger.has_room(size()):
+        if ledger.shared.has_room(size()):
             controls.download("Scored file (CSV)", whole_file, name, key, hint, type="primary")
         else:
             st.warning(

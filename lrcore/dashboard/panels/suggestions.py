@@ -10,7 +10,10 @@ from lrcore.dashboard import controls, results
 from lrcore.dashboard.panels import encoding
 from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Workspace
+from lrcore.features.selection import Selection
+from lrcore.fitting.footprint import footprint
 from lrcore.fitting.inference import Z_95
+from lrcore.solvers.solve import Monitor
 
 
 def _key(current: Workspace) -> str:
@@ -20,9 +23,16 @@ def _key(current: Workspace) -> str:
     )
 
 
+def _search(selection: Selection, monitor: Monitor) -> Suggestions:
+    # A search takes a sample of a large table, and keeps a model for each of its parts.
+    memory = 6 * footprint(selection.cases[:100_000], selection.settings).memory
+    with results.queued("This search", memory, monitor):
+        return search(selection, 0, monitor)
+
+
 def button(current: Workspace) -> None:
     def start() -> None:
-        current.start("suggest", _key(current), partial(search, current.selection, 0))
+        current.start("suggest", _key(current), partial(_search, current.selection))
 
     hint = "Search for crosses and bends that lower the held-out loss."
     controls.action("Suggest", start, hint, type="primary", icon=":material/auto_awesome:")
