@@ -54,6 +54,8 @@ def renumbered(codes: Ints, places: Ints) -> Ints:
 
 
 def from_numbers(values: NDArray[Any]) -> Levels:
+    if values.dtype.kind == "i" and len(values) and values.min() == 0 and values.max() < 256:
+        return Levels(values, [str(n) for n in range(values.max() + 1)])  # already codes
     codes, distinct = pd.factorize(values, sort=True, use_na_sentinel=False)
     return Levels(codes, [BLANK if x != x else number_label(x) for x in distinct.tolist()])
 

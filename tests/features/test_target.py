@@ -76,3 +76,13 @@ def test_bad_settings_name_their_cause(target, options, cause):
     )
     with pytest.raises(lrcore.InputError, match=cause):
         lrcore.fit(frame, target, **options)
+
+
+@pytest.mark.parametrize("classes", [[0, 1], [0, 2, 7], [0, 255, 256], [-1, 0, 1]])
+def test_whole_numbers_are_the_same_classes_as_their_text(classes):
+    frame = customers(classes=len(classes))
+    frame["y"] = np.array(classes)[pd.factorize(frame.y)[0]]
+    pd.testing.assert_frame_equal(
+        lrcore.fit(frame, "y").coefficients,
+        lrcore.fit(frame.astype({"y": "str"}), "y").coefficients,
+    )

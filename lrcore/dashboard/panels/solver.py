@@ -1,6 +1,7 @@
 """The solver's controls, and its formulas."""
 
 from functools import partial
+from typing import get_args
 
 import streamlit as st
 
@@ -9,7 +10,7 @@ from lrcore.dashboard.runs import SOLVERS
 from lrcore.dashboard.workspace import Workspace
 from lrcore.fitting.fit import Fit
 from lrcore.fitting.training import solver_for
-from lrcore.settings import SolverName
+from lrcore.settings import PenaltyName, SolverName
 
 
 def _one_two_five(lowest: int, highest: int) -> list[float]:
@@ -25,7 +26,6 @@ _SLIDERS: dict[str, tuple[list[float], str]] = {
     "tolerance": ([0.0, *(float(f"1e{power}") for power in range(-12, 0))], "off"),
     "strength": ([0.0, *_one_two_five(-3, 4)], "from the data"),
 }
-_PENALTIES = {"auto": "Auto", "none": "None", "ridge": "Ridge", "firth": "Firth"}
 _STEPS: dict[SolverName, tuple[str, str]] = {
     "gd": (
         r"w \leftarrow w - \alpha\,\nabla L",
@@ -70,14 +70,14 @@ def choose(current: Workspace) -> None:
         controls.setting(box, "Solver", "solver", hint)
         names = [
             name
-            for name in _PENALTIES
+            for name in get_args(PenaltyName)
             if name != "firth" or target.positive or name == settings.penalty
         ]
         hint = (
             "Auto uses none where that has a finite answer, and ridge where it doesn't. "
             "Firth corrects the bias of small samples."
         )
-        box = partial(controls.one_of, options=names, format_func=_PENALTIES.get)
+        box = partial(controls.one_of, options=names, format_func=str.capitalize)
         controls.setting(box, "Penalty", "penalty", hint)
     alpha, iterations, tolerance, strength = st.columns([1.4, 1, 1, 1.1], gap="medium")
     with alpha:
