@@ -269,3 +269,63 @@ def test_searched_terms_are_marked_as_optimistic():
         ) == searched
         for view in ("Tests", "Coefficients"):
             assert ("p-value (optimistic)" in app.open(view).dataframe[0].proto.columns) == searched
+
+
+def test_a_cell_with_no_rows_has_no_interval():
+    frame = customers(1200).query("plan != 'pro' or region != 'south'")
+    app = explain(frame, "One column", crosses=[("plan", "region")]).set("Column", "plan")
+    bars = {
+        region: app.charts["profile"].named(f"region = {region}")["error_y"]["array"]
+        for region in ("north", "south")
+    }
+    assert np.isnan([bars["north"], bars["south"]]).tolist() == [[0, 0, 0], [0, 0, 1]]
+
+
+@pytest.mark.parametrize(("values", "margin"), [(3, 0.07), (12, 0.07), (13, 0.03), (200, 0.03)])
+def test_a_curve_runs_a_little_past_the_ends_of_its_number(values, margin):
+    frame = customers().assign(age=lambda frame: 20 + frame.index % values)
+    ages = explain(frame, "One column", features=["age"]).charts["profile"].named("yes")["x"]
+    spread = values - 1
+    assert_allclose(ages[[0, -1]], [20 - margin * spread, 20 + (1 + margin) * spread])
+
+
+def test_a_number_with_two_values_is_drawn_as_two_levels():
+    frame = customers().assign(age=lambda frame: np.where(frame.age > 50, 7, 2))
+    app = explain(frame, "One column", features=["age"], kinds={"age": "number"})
+    chart = app.charts["profile"]
+    assert chart.labels("x", chart.named("yes")["x"]) == ["2", "7"]
+    for name in ("yes", "observed, yes"):
+        assert_allclose(chart.named(name)["y"], (frame.y == "yes").groupby(frame.age).mean())
+
+
+@pytest.mark.parametrize(
+    ("odds", "text"),
+    [(0.0456, "0.046"), (0.1234, "0.12"), (9.876, "9.88"), (12.34, "12"), (4321, "4,321")],
+)
+def test_a_large_or_small_odds_ratio_keeps_two_figures(odds, text):
+    cells = pd.DataFrame(
+        {
+            "x": list("aabb"),
+            "n": [1e9, 1e9, *np.round(1e9 * np.array([1, odds]) / (1 + odds))],
+            "y": [0, 1, 0, 1],
+        }
+    )
+    app = explain(cells, counts="n", target="y")
+    assert f"x = b rather than a multiplies the odds of y = 1 by {text} (" in app.text
+
+
+def test_a_bend_in_a_number_that_is_mostly_zero_is_stated_over_its_whole_range():
+    frame = customers(1200).assign(gain=lambda frame: np.maximum(frame.index - 1100, 0))
+    app = explain(frame, features=["gain"], binned=["gain"], penalty="ridge", strength=1)
+    assert f"going from 0 to {quantile(frame.gain, 0.99)} multiplies" in app.text
+
+
+def test_one_very_wide_interval_runs_off_the_forest_plot():
+    frame = customers(1200)
+    frame.loc[:1, ["plan", "y"]] = [["trial", "yes"], ["trial", "no"]]
+    chart = explain(frame).charts["forest"]
+    dots = chart.traces[1]
+    highs = np.sort(dots["x"] + dots["error_x"]["array"])
+    assert chart.shows("x", [*dots["x"], *highs[:-1]])
+    assert not chart.shows("x", highs[-1])
+    assert not chart.shows("x", min(dots["x"] - dots["error_x"]["arrayminus"]))

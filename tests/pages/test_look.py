@@ -114,3 +114,9 @@ def test_text_in_a_chart_is_escaped_and_a_long_label_keeps_both_ends():
         names["plus"],
         f"{'b' * 24}…{'b' * 16}z",
     ]
+
+
+def test_only_a_shading_of_probabilities_has_a_colour_bar(charts):
+    for name, chart in charts.items():
+        for trace in (*chart.of_type("heatmap"), *chart.of_type("contour")):
+            assert trace.get("showscale", True) == ("colorbar" in trace), name

@@ -1,0 +1,102 @@
+"""A change of one setting keeps the others, except those that it leaves without a meaning."""
+
+import pytest
+
+from tests.pages.driver import start
+from tests.support import customers
+
+BEFORE = {
+    "features": ("age", "spend", "plan"),
+    "crosses": (("age", "plan"), ("spend", "region")),
+    "binned": ("age",),
+    "kinds": {"spend": "number"},
+    "merge": {"plan": {"plus": "pro"}},
+    "reference": {"plan": "pro", "region": "south"},
+    "positive": "no",
+    "counts": "n",
+    "penalty": "ridge",
+    "iterations": 7,
+    "tolerance": 0.1,
+    "searched": True,
+}
+NEW_TARGET = {"positive": None, "reference": {}, "searched": False}
+
+
+@pytest.fixture
+def app():
+    app = start(customers(60).assign(n=[1, 2] * 30)).configure(target="y").configure(**BEFORE)
+    return app.configure(reference=BEFORE["reference"])  # which merging levels has dropped
+
+
+@pytest.mark.parametrize(
+    ("change", "after"),
+    [
+        ({"solver": "newton"}, {}),
+        ({"solver": "gd"}, {"iterations": None, "tolerance": None}),
+        ({"solver": "gd", "iterations": 3}, {"iterations": 3, "tolerance": None}),
+        ({"reference": {"plan": "basic"}}, {"reference": {"plan": "basic", "region": "south"}}),
+        ({"min_count": 5}, {"reference": {}}),
+        (
+            {"merge": {"plan": {"basic": "free"}}},
+            {"merge": {"plan": {"plus": "pro", "basic": "free"}}, "reference": {}},
+        ),
+        (
+            {"kinds": {"age": "category", "plan": "category"}},
+            {
+                "kinds": {"spend": "number", "age": "category", "plan": "category"},
+                "binned": (),
+                "reference": {"region": "south"},
+            },
+        ),
+        ({"crosses": ()}, {"crosses": ()}),
+        ({"crosses": (), "binned": ()}, {"crosses": (), "binned": (), "searched": False}),
+        (
+            {"counts": "age"},
+            {
+                "counts": "age",
+                "features": ("spend", "plan"),
+                "crosses": (("spend", "region"),),
+                "binned": (),
+            },
+        ),
+        (
+            {"target": "plan"},
+            {"features": ("age", "spend", "y"), "crosses": (("spend", "region"),), **NEW_TARGET},
+        ),
+        (
+            {"target": "n"},
+            {"features": ("age", "spend", "plan", "y"), "counts": None, **NEW_TARGET},
+        ),
+    ],
+    ids=lambda each: "+".join(each),
+)
+def test_what_a_change_takes_with_it(app, change, after):
+    settings = app.configure(**change).workspace.settings
+    assert {name: getattr(settings, name) for name in BEFORE} == BEFORE | after
+
+
+def test_a_new_target_that_leaves_no_term_brings_back_every_column():
+    app = start(customers()).configure(features=[], crosses=[("age", "plan")]).run()
+    columns = app.set("Target", "plan").go("features").widget("Columns")
+    assert columns.value == ["age", "spend", "region", "y"]
+
+
+def test_a_threshold_and_its_costs_belong_to_one_positive_class():
+    def choices():
+        app.go("evaluate")
+        return [
+            app.widget(name).value for name in ("Threshold", "Cost of a false", "Cost of a miss")
+        ]
+
+    app = start(customers()).go("evaluate")
+    app.set("Threshold", 0.2).set("Cost of a false alarm", 0).set("Cost of a miss", 0)
+    app.go("train").set("Penalty", "firth")
+    assert choices() == [0.2, 0, 0]
+    app.go("data").set("Positive class", "no")
+    assert choices() == [0.5, 1, 1]
+
+
+def test_a_run_that_is_repeated_keeps_its_number_and_another_target_has_its_own():
+    app = start(customers()).go("train").set("Penalty", "firth").set("Penalty", "auto")
+    assert app.go("evaluate", "Compare runs").table("Run")["Run"].tolist() == [1, 2]
+    assert app.go("data").set("Target", "plan").go("evaluate").table("Run")["Run"].tolist() == [3]

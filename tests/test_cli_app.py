@@ -1,0 +1,29 @@
+"""What `lrcore app` asks of Streamlit. The browser tests start it for real."""
+
+from unittest import mock
+
+import pytest
+from click.testing import CliRunner
+
+from lrcore.cli import main
+from tests.support import ROOT
+
+
+@pytest.mark.parametrize("port", [None, 1, 65535])
+def test_the_app_listens_on_this_machine_only_and_sends_no_statistics(port):
+    with mock.patch("streamlit.web.cli.main") as streamlit:
+        CliRunner().invoke(main, ["app", *([f"--port={port}"] if port else [])])
+    assert streamlit.call_args.args[0] == [
+        "run",
+        str(ROOT / "streamlit_app.py"),
+        "--server.address=127.0.0.1",
+        "--browser.gatherUsageStats=false",
+        *([f"--server.port={port}"] if port else []),
+    ]
+
+
+@pytest.mark.parametrize("port", [0, 65536])
+def test_a_port_that_cannot_exist_is_refused(port):
+    with mock.patch("streamlit.web.cli.main") as streamlit:
+        result = CliRunner().invoke(main, ["app", f"--port={port}"])
+    assert (result.exit_code, streamlit.called) == (2, False)

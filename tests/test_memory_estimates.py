@@ -1,0 +1,34 @@
+"""The memory that work is said to need, against what it takes."""
+
+import re
+import tracemalloc
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import lrcore
+
+
+def table(rows, numbers, levels, classes):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(rows, numbers))).add_prefix("x")
+    frame["shop"] = pd.Categorical(random.integers(0, levels, rows))
+    return lrcore.read_table(frame.assign(y=random.integers(0, classes, rows)))
+
+
+@pytest.mark.parametrize(
+    "shape", [(100_000, 1, 3, 2), (50_000, 30, 3, 2), (40_000, 1, 3, 12), (30_000, 1, 800, 2)]
+)
+def test_a_refusal_names_about_what_the_fit_would_take(shape, monkeypatch):
+    data = table(*shape)
+    tracemalloc.start()
+    assert len(lrcore.fit(data, "y", penalty="none").coefficients)
+    peak = tracemalloc.get_traced_memory()[1] / 2**20
+    tracemalloc.stop()
+    monkeypatch.setenv("LRCORE_MEMORY_MB", "2")
+    with pytest.raises(lrcore.InputError, match="needs about") as refusal:
+        lrcore.fit(data, "y", penalty="none")
+    needed = int(re.search(r"about (\d+) MB", str(refusal.value))[1])
+    print(shape, needed, peak)
+    assert peak / 2 < needed < 2 * peak
