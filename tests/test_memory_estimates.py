@@ -18,7 +18,7 @@ def table(rows, numbers, levels, classes):
 
 
 @pytest.mark.parametrize(
-    "shape", [(100_000, 1, 3, 2), (50_000, 30, 3, 2), (40_000, 1, 3, 12), (30_000, 1, 800, 2)]
+    "shape", [(400_000, 1, 3, 2), (300_000, 20, 3, 2), (40_000, 1, 3, 12), (30_000, 1, 800, 2)]
 )
 def test_a_refusal_names_about_what_the_fit_would_take(shape, monkeypatch):
     data = table(*shape)
@@ -30,5 +30,4 @@ def test_a_refusal_names_about_what_the_fit_would_take(shape, monkeypatch):
     with pytest.raises(lrcore.InputError, match="needs about") as refusal:
         lrcore.fit(data, "y", penalty="none")
     needed = int(re.search(r"about (\d+) MB", str(refusal.value))[1])
-    print(shape, needed, peak)
     assert peak / 2 < needed < 2 * peak

@@ -41,6 +41,7 @@ _OPERATORS = [
 ]
 _SLOW_TO_IMPORT = ["coverage", "pytest", "sklearn.metrics", "statsmodels.formula.api", "streamlit"]
 _MOST_MEMORY = 8 * 2**30
+_FAILED = 3  # an exit code; 1 would be a fault of this tool's own
 _ON_IMPORT = ""  # the coverage context of lines that run outside any test
 
 _processes = multiprocessing.get_context("forkserver")
@@ -177,7 +178,8 @@ def _run_tests(project: Path, seconds: dict[str, float]) -> None:
     signal.alarm(120)  # for a mutant that hangs on import
     files = sorted({_file_of(test) for test in seconds})
     arguments = ["--exitfirst", f"--basetemp={project}/.tmp", *files]
-    os._exit(_run_pytest(project, arguments, Chooser(seconds)))  # without waiting for threads
+    failed = _run_pytest(project, arguments, Chooser(seconds))
+    os._exit(_FAILED if failed else 0)  # without waiting for threads
 
 
 def outcome_of(mutant: Mutant, project: Path, survey: Survey, budget: float) -> str:
@@ -193,6 +195,8 @@ def outcome_of(mutant: Mutant, project: Path, survey: Survey, budget: float) -> 
         process = _processes.Process(target=_run_tests, args=(copy, seconds))
         process.start()
         process.join()
+    if process.exitcode == 1:
+        raise click.ClickException(f"The tests could not be started for {mutant.path}.")
     return {0: "survived", -signal.SIGALRM: "timed out"}.get(process.exitcode or 0, "failed")
 
 

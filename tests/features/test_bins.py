@@ -40,9 +40,11 @@ def test_edges_are_the_roundest_numbers_near_the_quantiles(unit, start):
 
 
 def test_a_value_with_many_rows_has_a_narrow_range_of_its_own():
-    values = np.concatenate([np.arange(1, 701), np.full(300, 333)])
-    edges = edges_of(values)
-    assert edges[edges.index(333) - 1] > 325
+    for heavy in (1, 123, 333, 456):
+        values = np.concatenate([np.arange(1, 701), np.full(300, heavy)])
+        ranges = np.searchsorted(edges_of(values), values)
+        assert 300 < np.sum(ranges == ranges[-1]) < 340
+        assert 8 <= ranges.max() + 1 <= 11
     assert edges_of(np.repeat([1, 2, 3, 4], [400, 300, 298, 2])) == [1, 2]
 
 
