@@ -54,6 +54,11 @@ def max_file_bytes() -> int:
     return share if os.environ.get(SETTING) else min(share, _MAX_FILE_BYTES)
 
 
+def max_unpacked_bytes() -> int:
+    """For a workbook or a typed file, which holds its cells less tightly than text does."""
+    return 2 * max_file_bytes()
+
+
 def max_weights() -> int:
     """The most weights × classes in one model."""
     return min(_MAX_WEIGHTS, budget() // (2 * _BYTES_PER_WEIGHT))

@@ -18,8 +18,10 @@ from lrcore.model import Model
 from lrcore.phrases import count, quote, quoted
 from lrcore.scoring import notes
 from lrcore.tables import containers, convert, reader
+from lrcore.tables.cells import Batch
 from lrcore.tables.options import Reading
-from lrcore.tables.source import unique_names
+from lrcore.tables.rows import empty
+from lrcore.tables.source import TextSource, unique_names
 from lrcore.tables.table import Table
 
 _EXAMPLES = 4
@@ -94,16 +96,18 @@ class ScoredFile:
 
     def _batches(self) -> Iterator[tuple[list[str], list[pa.Array], Table]]:
         expected = self.model.expectation
-        file = pa.input_stream(self.stream)
-        if containers.is_parquet(file):
-            frame = containers.parquet_as_frame(file)
+        contents = containers.unpack(pa.input_stream(self.stream), self.reading)
+        if isinstance(frame := contents.data, pd.DataFrame):
             table = reader.from_frame(frame, self.reading, expected)
             cells = [convert.cells_of(series) for _, series in frame.items()]
             yield list(table.columns), cells, table
             return
-        source, _ = reader.text_source(file, self.reading, expected)
+        source = TextSource(contents.data, contents.reading, expected)
         for place, batch in enumerate(source.batches()):
-            table = reader.from_batches(source, [batch], expected)
+            batch = batch[~empty(batch)]
+            if not len(batch):
+                continue
+            table = reader.from_batch(source, Batch.joined([batch]), expected)
             if place == 0:
                 self._file_findings += table.file_findings
                 expected = replace(expected, decimal=table.reading.decimal)

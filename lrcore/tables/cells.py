@@ -1,9 +1,11 @@
 """Delimited bytes become cells of text, in batches, each row with its line number."""
 
 import csv
+import io
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -14,9 +16,9 @@ from lrcore.arrays import Ints, Mask
 from lrcore.errors import InputError
 from lrcore.tables.layout import Layout
 from lrcore.tables.numbers import as_mask
-from lrcore.tables.sniffing import open_quote, wrong_encoding
+from lrcore.tables.sniffing import ROW_BYTES, open_quote, wrong_encoding
 
-_BATCH_BYTES = 2**21
+_BATCH_BYTES = ROW_BYTES
 _LINE_END = r"\r\n|\r|\n"
 
 
@@ -24,32 +26,57 @@ _LINE_END = r"\r\n|\r|\n"
 class Batch:
     """Rows of cells exactly as typed."""
 
-    columns: list[pa.Array]
+    columns: list[pa.Array | pa.ChunkedArray]
     lines: Ints
     fields: Ints  # how many cells each row had before it was padded
+    heights: Ints  # how many lines each row takes
 
     def __len__(self) -> int:
         return len(self.lines)
+
+    def __getitem__(self, rows: slice | Mask) -> "Batch":
+        columns = [
+            column[rows] if isinstance(rows, slice) else column.filter(rows)
+            for column in self.columns
+        ]
+        return Batch(columns, self.lines[rows], self.fields[rows], self.heights[rows])
 
     @staticmethod
     def joined(batches: "list[Batch]") -> "Batch":
         columns = zip(*(batch.columns for batch in batches), strict=True)
         return Batch(
-            [pa.concat_arrays(parts) for parts in columns],
+            [pa.chunked_array(parts) for parts in columns],
             np.concatenate([batch.lines for batch in batches]),
             np.concatenate([batch.fields for batch in batches]),
+            np.concatenate([batch.heights for batch in batches]),
         )
 
-    def keep(self, rows: Mask) -> "Batch":
-        columns = [column.filter(rows) for column in self.columns]
-        return Batch(columns, self.lines[rows], self.fields[rows])
+    def occurs_once(self, row: int, column: int) -> bool:
+        cells = self.columns[column]
+        return pc.sum(pc.equal(cells, cells[row])).as_py() == 1
 
     def row(self, position: int) -> list[str]:
         return [column[position].as_py() for column in self.columns]
 
 
 def split(stream: pa.NativeFile, encoding: str, delimiter: str, layout: Layout) -> Iterator[Batch]:
-    """Every record from the first row of data on, as the table's columns.
+    """Every record from the first row of data on, as the table's columns."""
+    has_line_breaks = False
+    try:
+        for batch in _records(stream, encoding, delimiter, layout):
+            has_line_breaks |= batch.heights.max() > 1
+            yield _trim(batch, layout.width)
+    except InputError:
+        _check_quotes(stream, encoding, delimiter, layout)  # the likeliest cause
+        raise
+    if has_line_breaks:
+        _check_quotes(stream, encoding, delimiter, layout)
+
+
+def _records(
+    stream: pa.NativeFile, encoding: str, delimiter: str, layout: Layout
+) -> Iterator[Batch]:
+    """The records, with all their fields.
 
     Arrow reads the records that have the usual number of fields. It hands the others over as
     text, and they are padded or trimmed and put back in their places.
@@ -76,10 +103,8 @@ def split(stream: pa.NativeFile, encoding: str, delimiter: str, layout: Layout) 
         if len(fields) > above:
             columns = [column[above:] for column in columns]
             heights = _heights(columns)
-            batch = Batch(columns, line + np.cumsum(heights) - heights, fields[above:])
+            yield Batch(columns, line + np.cumsum(heights) - heights, fields[above:], heights)
             line += int(heights.sum())
-            _check_quotes(batch, heights, delimiter, layout.width)
-            yield _trim(batch, layout.width)
 
 
 def _arrow_batches(
@@ -110,8 +135,8 @@ def _arrow_batches(
         if isinstance(error, UnicodeError) or re.search("invalid UTF8|columns, got", str(error)):
             raise wrong_encoding(encoding) from None
         raise InputError(
-            "A row runs on for megabytes or can't be split, which usually means a quotation "
-            "mark that never closes. Close or remove it, and try again."
+            f"A row is longer than {ROW_BYTES // 2**20} MB, which is the limit. Check the "
+            "delimiter and the quotation marks, or shorten its longest cell."
         ) from None
     yield pa.RecordBatch.from_pylist([], schema)  # collects any odd records at the very end
 
@@ -160,22 +185,36 @@ def holds_any(texts: pa.Array, wanted: bytes) -> bool:
     return any(byte in content for byte in wanted)
 
 
-def _check_quotes(batch: Batch, heights: Ints, delimiter: str, width: int) -> None:
-    """A quote that never closes swallows the rest of its row, and whole rows below, into a cell."""
-    if not (tall := heights > 1).any():
-        return
-    # Only a cell with a whole row's worth of separators needs a closer look.
-    separators = [pc.count_substring(column, delimiter).to_numpy() for column in batch.columns]
-    suspect = tall & (np.max(separators, axis=0) >= max(1, width - 1))
-    for position in np.flatnonzero(suspect).tolist():
-        for place, cell in enumerate(batch.row(position)):
-            first, *below = re.split(_LINE_END, cell)
-            rows = sum(text.count(delimiter) >= max(1, width - 1) for text in below)
-            ends_its_row = first.count(delimiter) >= width - 1 - place
-            if ends_its_row and rows >= max(1, len(below) - 1):
-                to_the_end = position == len(heights) - 1 and below[-1] == ""
-                if to_the_end or batch.fields[position] < width or rows * (width - 1) >= 4:
-                    raise open_quote(batch.lines[position])
+def _check_quotes(stream: pa.NativeFile, encoding: str, delimiter: str, layout: Layout) -> None:
+    """Arrow lets a quote that never closes swallow the rows below. A strict reader objects."""
+    stream.seek(0)
+    text = io.TextIOWrapper(stream, encoding, errors="replace", newline="")
+    skipped = layout.first.line - 1
+    reader = csv.reader(islice(text, skipped, None), delimiter=delimiter, strict=True)
+    try:
+        while True:
+            start = reader.line_num + 1
+            try:
+                next(reader)
+            except StopIteration:
+                return
+            except csv.Error:
+                if reader.line_num > start:
+                    raise open_quote(skipped + start) from None
+    finally:
+        text.detach()  # or it would close the stream
+
+
+def lines_with_nested_rows(batch: Batch, delimiter: str) -> list[int]:
+    """Two stray quotes make valid CSV, with a row's worth of delimiters for each line between."""
+    per_row = len(batch.columns) - 1
+    tall = batch[batch.heights > 1]
+    bare = [
+        pc.replace_substring(column, f"{delimiter} ", "") for column in tall.columns
+    ]  # as in prose
+    delimiters = [pc.count_substring(column, delimiter).to_numpy() for column in bare]
+    most = np.max(delimiters, axis=0)
+    return tall.lines[(most == per_row * (tall.heights - 1)) & (most > 2)].tolist()
 
 
 def _trim(batch: Batch, width: int) -> Batch:
@@ -190,7 +229,7 @@ def _trim(batch: Batch, width: int) -> Batch:
             f"{width} columns. A value there probably holds the separator: put it in quotation "
             "marks, or choose another delimiter."
         )
-    return Batch(batch.columns[:width], batch.lines, batch.fields)
+    return replace(batch, columns=batch.columns[:width])
 
 
 def is_blank(column: pa.Array) -> Mask:

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from lrcore.arrays import Floats
+from lrcore.arrays import Floats, Mask
 from lrcore.errors import InputError
 from lrcore.lazy import cached_property
 from lrcore.phrases import quote
@@ -45,6 +45,10 @@ class Column(ABC):
     def words(self) -> Levels | None:
         """The text of the rows that hold neither a number nor a mark for missing."""
         return None
+
+    @property
+    def is_blank(self) -> Mask:
+        return np.isnan(self.numbers)
 
     @property
     def spellings(self) -> Levels:

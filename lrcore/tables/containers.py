@@ -1,122 +1,170 @@
-"""Workbooks and Parquet files, whose unpacked size is checked before they are unpacked."""
+"""What a file holds, told by its first bytes: text to split, or a typed frame.
 
-import csv
+Every unpacked size is checked before the memory is spent.
+"""
+
+import gzip
 import io
 import re
 import zipfile
-import zlib
-from functools import cache, partial
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import PurePosixPath
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from lrcore import limits
 from lrcore.errors import InputError
 from lrcore.phrases import quote, quoted
-from lrcore.tables.convert import as_cell
+from lrcore.tables import typed_files, workbooks
+from lrcore.tables.options import Reading
 
-_ZIP, _PARQUET, _OLD_WORKBOOK = b"PK\x03\x04", b"PAR1", b"\xd0\xcf\x11\xe0"
-_BYTES_PER_SHEET_CELL = 32
-_TEXT_TYPES = pa.string(), pa.large_string()
-_DAMAGE = CalamineError, zipfile.BadZipFile, zlib.error, ValueError, OSError, RuntimeError, EOFError
+_TABLE_SUFFIXES = [
+    *("csv", "tsv", "tab", "txt", "data", "dat", "xlsx", "xlsm", "xls", "ods", "parquet"),
+    *("sav", "zsav", "dta", "sas7bdat", "xpt", "arff"),
+]
+SUFFIXES = [*_TABLE_SUFFIXES, "gz", "zip"]
 
-
-def is_parquet(file: pa.NativeFile) -> bool:
-    return _signature(file) == _PARQUET
-
-
-def is_workbook(file: pa.NativeFile) -> bool:
-    if _signature(file) == _OLD_WORKBOOK:
-        raise InputError("This is an .xls or password-protected workbook. Save it as plain .xlsx.")
-    return _signature(file) == _ZIP
-
-
-def _signature(file: pa.NativeFile) -> bytes:
-    return file.read_at(4, 0)
-
-
-def sheet_as_csv(content: bytes, sheet: str | int | None) -> tuple[bytes, str, list[str]]:
-    """One sheet as UTF-8 CSV, so that it is read like any file; its name; every sheet's name."""
-    try:
-        _check_unpacked(content)
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        names = workbook.sheet_names
-        load = cache(partial(workbook.get_sheet_by_name, load_merged_cells=False))
-        if sheet is None:
-            visible = SheetVisibleEnum.Visible
-            shown = (each.name for each in workbook.sheets_metadata if each.visible == visible)
-            sheet = next((name for name in shown if load(name).height > 1), 0)
-        if isinstance(sheet, int) and 0 <= sheet < len(names):
-            sheet = names[sheet]
-        if not isinstance(sheet, str) or sheet not in names:
-            raise InputError(f"There is no sheet {quote(str(sheet))}, only {quoted(names)}.")
-        rows = load(sheet).to_python(skip_empty_area=False)
-    except InputError:
-        raise
-    except _DAMAGE:
-        raise InputError(
-            "This is an archive or a damaged workbook. Unpack it, or save it again as .xlsx or CSV."
-        ) from None
-    margin = min(
-        (next(i for i, x in enumerate(row) if x != "") for row in rows if any(row)), default=0
-    )
-    text = io.StringIO()
-    # A cell's line breaks become spaces, so that line numbers are the sheet's row numbers.
-    csv.writer(text).writerows(
-        [" ".join(as_cell(cell).splitlines()) for cell in row[margin:]] for row in rows
-    )
-    return text.getvalue().encode(), sheet, names
+_SIGNATURES = {
+    "gzip": rb"\x1f\x8b",
+    "zip": rb"PK\x03\x04",
+    "Excel": rb"\xd0\xcf\x11\xe0",
+    "Parquet": rb"PAR1",
+    "SPSS": rb"\$FL[23]",
+    "Stata": rb"<stata_dta>|[h-s][\x01\x02]\x01",
+    "SAS": rb"\0{12}\xc2\xea\x81\x60",
+    "SAS transport": rb"HEADER RECORD\*{7}LIB",
+    "ARFF": rb"(?i)(\xef\xbb\xbf)?(\s|%[^\n]*\n)*@relation\s",
+}
+_SIGNATURE_BYTES = 2**16  # ARFF may open with pages of comments
 
 
-def _check_unpacked(content: bytes) -> None:
-    limit = 2 * limits.max_file_bytes()
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        size = sum(member.file_size for member in archive.infolist())
-        limits.check_size("Unpacked, this workbook is", size, limit)
-        for name in archive.namelist():
-            if "worksheets/" in name:
-                # A sheet is loaded as a full grid, so one far-off cell can cost gigabytes.
-                xml = archive.read(name)
-                letters = {match[1] for match in re.finditer(rb' r="([A-Z]{1,3})\d', xml)}
-                width = max(map(_column_number, letters), default=0)
-                last = re.search(rb' r="[A-Z]*(\d{1,9})"', xml[max(0, xml.rfind(b' r="')) :])
-                grid = width * int(last[1] if last else 0) * _BYTES_PER_SHEET_CELL
-                limits.check_size("Out to its farthest cell, a sheet takes", grid, limit)
+@dataclass(frozen=True)
+class Contents:
+    data: pa.NativeFile | pd.DataFrame
+    reading: Reading  # what was asked, and what the container settles
+    sheets: Sequence[str] = ()  # a workbook's sheets, or an archive's tables
+    labels: Mapping[str, str] = field(default_factory=dict)  # by column name
+    is_sheet: bool = False
 
 
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+def unpack(file: pa.NativeFile, asked: Reading) -> Contents:
+    kind = kind_of(file)
+    with _refusing_damage(kind):
+        if kind == "gzip":
+            return _open(_gunzip(file), asked)
+        if kind == "zip":
+            return _unzip(_whole(file), asked)
+    return _open(file, asked)
 
 
-def parquet_as_frame(file: pa.NativeFile) -> pd.DataFrame:
+def sheets_in(file: pa.NativeFile) -> list[str]:
+    """A workbook's sheets or an archive's tables, whether or not they can be read."""
+    kind = kind_of(file)
+    with _refusing_damage(kind):
+        if kind == "gzip":
+            file = _gunzip(file)
+        elif kind == "zip":
+            content = _whole(file)
+            if len(names := _tables_in(content)) > 1:
+                return names
+            file = _member(content, names[0])
+        return workbooks.sheet_names(_whole(file)) if kind_of(file) == "Excel" else []
+
+
+def kind_of(file: pa.NativeFile) -> str:
+    start = file.read_at(_SIGNATURE_BYTES, 0)
+    kind = next((kind for kind, mark in _SIGNATURES.items() if re.match(mark, start)), "text")
+    if kind == "zip":
+        with _refusing_damage("workbook or zip"):
+            return "Excel" if workbooks.is_workbook(_whole(file)) else kind
+    return kind
+
+
+def _open(file: pa.NativeFile, asked: Reading) -> Contents:
+    kind = kind_of(file)
+    unsheeted = replace(asked, sheet=None)
+    if kind == "text":
+        return Contents(file, unsheeted)
+    if kind in ("gzip", "zip"):
+        raise InputError("This archive holds another archive. Unpack it, and try again.")
+    content = _whole(file)
+    with _refusing_damage(kind):
+        if kind == "Excel":
+            sheets = workbooks.sheet_names(content)
+            chosen = None if asked.sheet is None else _choose(asked.sheet, sheets)
+            text, sheet = workbooks.as_csv(content, chosen)
+            reading = replace(asked, encoding="utf-8", delimiter=",", sheet=sheet)
+            return Contents(pa.BufferReader(text), reading, sheets, is_sheet=True)
+        if kind == "Parquet":
+            return Contents(typed_files.read_parquet(content), unsheeted)
+        if kind == "ARFF":
+            return Contents(typed_files.read_arff(content, asked.encoding), unsheeted)
+        frame, labels = typed_files.read_statistical(content, kind, asked.encoding)
+        return Contents(frame, unsheeted, labels=labels)
+
+
+def _whole(file: pa.NativeFile) -> bytes:
     limits.check_file_size(file.size())
+    return file.read_at(file.size(), 0)
+
+
+def _choose(sheet: str | int, sheets: Sequence[str]) -> str:
+    if isinstance(sheet, int) and 0 <= sheet < len(sheets):
+        return sheets[sheet]
+    if not isinstance(sheet, str) or sheet not in sheets:
+        raise InputError(f"There is no sheet {quote(str(sheet))}, only {quoted(sheets)}.")
+    return sheet
+
+
+def _gunzip(file: pa.NativeFile) -> pa.NativeFile:
+    limit = limits.max_file_bytes()
+    content = gzip.GzipFile(fileobj=io.BytesIO(_whole(file))).read(limit + 1)
+    limits.check_size("Unpacked, this file is over", len(content), limit)
+    return pa.BufferReader(content)
+
+
+def _unzip(content: bytes, asked: Reading) -> Contents:
+    names = _tables_in(content)
+    if len(names) == 1:
+        return _open(_member(content, names[0]), asked)
+    name = _choose(asked.sheet or 0, names)
+    inner = _open(_member(content, name), replace(asked, sheet=None))
+    return replace(inner, reading=replace(inner.reading, sheet=name), sheets=names)
+
+
+def _tables_in(content: bytes) -> list[str]:
+    """Largest first, as a read-me or a codebook is smaller than the data that it describes."""
+    members = zipfile.ZipFile(io.BytesIO(content)).infolist()
+    members.sort(key=lambda member: member.file_size, reverse=True)
+    paths = {member.filename: PurePosixPath(member.filename.lower()) for member in members}
+    names = [
+        name
+        for name, path in paths.items()
+        if path.suffix[1:] in _TABLE_SUFFIXES and not path.name.startswith((".", "~$"))
+    ]
+    if not names:
+        raise InputError("This zip archive holds no CSV file, workbook or other table.")
+    return names
+
+
+def _member(content: bytes, name: str) -> pa.NativeFile:
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    size = archive.getinfo(name).file_size
+    limits.check_size("Unpacked, this file is", size, limits.max_file_bytes())
+    return pa.BufferReader(archive.open(name).read(size))
+
+
+@contextmanager
+def _refusing_damage(kind: str) -> Iterator[None]:
     try:
-        metadata = pyarrow.parquet.read_metadata(file)
-        encoded = sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups))
-        size = max(encoded, 8 * metadata.num_rows * metadata.num_columns)
-        limits.check_size("Unpacked, this Parquet file is", size, 2 * limits.max_file_bytes())
-        # Text stays dictionary-encoded until its full size is known too.
-        schema = metadata.schema.to_arrow_schema()
-        texts = [field.name for field in schema if field.type in _TEXT_TYPES]
-        table = pyarrow.parquet.ParquetFile(file, read_dictionary=texts).read()
-        size = sum(map(_expanded_size, table.columns))
-        limits.check_size("Unpacked, this Parquet file is", size, 2 * limits.max_file_bytes())
-        frame = table.to_pandas(ignore_metadata=True)
-    except InputError:
+        yield
+    except (InputError, MemoryError, ImportError):
         raise
-    except (pa.ArrowException, OSError, ValueError, KeyError):
+    except Exception as error:  # on damaged bytes, these libraries raise errors of every type
         raise InputError(
-            "This Parquet file is damaged. Save it again, or save it as CSV."
-        ) from None
-    unnamed_index = [name for name in frame if name.startswith("__index_level_")]
-    return frame.astype(dict.fromkeys(texts, "str")).drop(columns=unnamed_index)
-
-
-def _expanded_size(column: pa.ChunkedArray) -> int:
-    size = column.nbytes
-    for chunk in column.chunks:
-        if pa.types.is_dictionary(chunk.type) and len(chunk.dictionary):
-            size += len(chunk) * chunk.dictionary.nbytes // len(chunk.dictionary)
-    return int(size)
+            f"This {kind} file is damaged or protected by a password. Save it again, or save it "
+            "as CSV."
+        ) from error

@@ -12,6 +12,8 @@ from lrcore.tables.text_column import TextColumn
 
 
 def is_text(series: pd.Series) -> bool:
+    if series.dtype.kind in "iu" and series.hasnans:  # as floats, long IDs would run together
+        return bool((series.abs() > 2**53).any())
     return series.dtype.kind not in "iufMm" and not isinstance(series.dtype, pd.CategoricalDtype)
 
 

@@ -4,17 +4,20 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from lrcore.errors import InputError
 from lrcore.spelling import MISSING_WORDS, level_key, name_key
 from lrcore.tables.dates import DATE
-from lrcore.tables.options import Expectation
+from lrcore.tables.options import Expectation, Reading
 from lrcore.tables.sniffing import Record
 
 NO_ROWS = "The file has a header but no rows of data beneath it."
 
+TOTAL = "a total"
+
 _MOST_TITLES = 40
+_MOST_HEADER_ROWS = 4
 _AMOUNT = re.compile(r"[-+−(]*[$€£¥]?\s?[-.,]?\d[\d.,\s']*([eE][-+]?\d+)?\s?[%$€£¥)-]?")
 # What people type in a column of numbers, and would not call a column.
 _STAND_IN = re.compile(r"[<>≤≥~]=? ?[\d.,]+|\d+ ?(\+|more|plus)|unknown|refused|tbd|pending", re.I)
@@ -28,10 +31,10 @@ _UNIT = re.compile(
 
 @dataclass(frozen=True)
 class Layout:
-    header: Record | None
+    names: list[str] | None  # as typed
+    start: Record  # the header, if there is one
     first: Record  # the first row of data
-    titles: list[Record]
-    units: list[Record]
+    left_out: dict[str, list[int]]  # lines above that, by reason
     width: int  # the table's columns
     fields: int  # cells in a usual row: more than `width` where rows end in a separator
 
@@ -43,6 +46,7 @@ class _Evidence:
     words: int = 0  # text on top of a column of numbers or dates
     values: int = 0  # numbers or dates on top of such a column
     new: int = 0  # text that its column of categories never repeats
+    strange: int = 0  # of those, the ones over a column with few levels
     repeated: int = 0
     usual_names: int = 0  # such as "id" and "label", where the column doesn't repeat them
 
@@ -58,33 +62,79 @@ class _Evidence:
 
 
 def find_layout(
-    records: list[Record], header: bool | None, skip_titles: bool, expected: Expectation
+    records: list[Record], delimiter: str, asked: Reading, expected: Expectation
 ) -> Layout:
     filled = [record for record in records if _extent(record)]
     if not filled:
-        below = "" if skip_titles else " below the skipped lines"
+        below = "" if asked.skip_rows is None else " below the skipped lines"
         raise InputError(f"The file is empty{below}. It needs a row for each case.")
+    if asked.header is not False:
+        filled = _with_row_names(filled, delimiter)
     head = _Head(filled, expected)
-    start = head.start() if skip_titles else 0
-    if header is None:
-        header = head.is_header(start)
-    body = start + header
-    units = body + (header and head.is_units(body))
-    rows = filled[units:]
+    start = head.start() if asked.skip_rows is None else 0
+    has_header = head.is_header(start) if asked.header is None else asked.header
+    titles = [record for record in filled[:start] if not record.cells[0].startswith("sep=")]
+    left_out = {"a title above the table": [record.line for record in titles]}
+    body, names = start, None
+    if has_header:
+        body += 1
+        while body < start + _MOST_HEADER_ROWS and head.continues_header(body, body > start + 1):
+            reason = "a row of units" if head.is_units(body) else "more of the header"
+            left_out.setdefault(reason, []).append(filled[body].line)
+            body += 1
+        names = filled[start].cells
+        if body > start + 1:
+            names = _joined(names, filled[start + 1].cells)
+        if head.is_labelled_beyond(body, len(names)):
+            left_out[TOTAL] = [filled[body].line]
+            body += 1
+    rows = filled[body:]
     if not rows:
         raise InputError(NO_ROWS)
 
     fields = Counter(len(record.cells) for record in rows).most_common(1)[0][0]
-    if header:
+    if names:
         # An unnamed last column is real only if it holds more than a stray value.
-        named, cells = _extent(filled[start]), len(filled[start].cells)
+        named = _extent(filled[start]._replace(cells=names))
         beyond = [_extent(record) for record in rows if _extent(record) > named]
-        width = min(cells, max(beyond)) if 10 * len(beyond) > len(rows) else named
-        fields = max(fields, cells)
+        width = min(len(names), max(beyond)) if 10 * len(beyond) > len(rows) else named
+        fields = max(fields, len(names))
     else:
         width = fields if fields in expected.widths else min(fields, max(map(_extent, rows)))
-    names = filled[start] if header else None
-    return Layout(names, rows[0], filled[:start], filled[body:units], width, fields)
+    if delimiter == " ":
+        fields = width  # so that every row with spare spaces is odd, and is split again
+    left_out = {reason: lines for reason, lines in left_out.items() if lines}
+    return Layout(names and names[:width], filled[start], rows[0], left_out, width, fields)
+
+
+def _with_row_names(records: list[Record], delimiter: str) -> list[Record]:
+    """R leaves out the name of a first column that names the rows.
+
+    An unquoted comma in every row looks the same, so it takes R's quotes or its delimiters too.
+    """
+    at = next((at for at, record in enumerate(records) if not record.text.startswith("#")), 0)
+    header, *rows = records[at:]
+    as_r_writes = header.text.startswith('"') or delimiter.isspace()
+    one_short = {len(row.cells) for row in rows} == {len(header.cells) + 1}
+    if not (as_r_writes and one_short) or max(map(_extent, rows)) <= len(header.cells):
+        return records
+    if len({row.cells[0] for row in rows}) < len(rows) or any(map(is_value, header.cells)):
+        return records
+    return [*records[:at], header._replace(cells=["row names", *header.cells]), *rows]
+
+
+def _joined(names: list[str], below: list[str]) -> list[str]:
+    """Where a name spans several columns, by blanks or repeats, the row below tells them apart."""
+    parts = list(zip_longest(map(str.strip, names), map(str.strip, below), fillvalue=""))
+    groups: list[str] = []
+    for name, part in parts:
+        spans_from_left = part and groups and parts[len(groups) - 1][1]
+        groups.append(name or (groups[-1] if spans_from_left else ""))
+    sizes = Counter(groups)
+    return [
+        ": ".join(filter(None, (group, part))) if sizes[group] > 1 or not group else group
+        for group, (_, part) in zip(groups, parts, strict=True)
+    ]
 
 
 def _extent(record: Record) -> int:
@@ -101,7 +151,8 @@ class _Head:
     """The first rows of a file, and questions about each."""
 
     def __init__(self, records: list[Record], expected: Expectation) -> None:
-        self.records, self.expected = records, expected
+        self.records = records
+        self.expected = expected
         extents = sorted(map(_extent, records))
         self.width = extents[round(0.75 * (len(extents) - 1))]
         self.rows = [[cell.strip() for cell in record.cells] for record in records]
@@ -125,7 +176,10 @@ class _Head:
             return True
         if 2 * sum(map(bool, row)) < len(row) and not evidence.words:
             return False
-        return not any(map(is_value, row)) if evidence == _Evidence() else evidence.is_header
+        if evidence != _Evidence():
+            return evidence.is_header
+        values = [cell for cell in row if is_value(cell)]
+        return not values or _are_years(values)
 
     def is_units(self, at: int) -> bool:
         """Words above the columns of numbers, and nothing above the others that could be data."""
@@ -141,6 +195,23 @@ class _Head:
         return evidence.words > 0 and (
             2 * known >= len(cells) or (has_gaps and evidence.words == len(cells))
         )
+
+    def continues_header(self, at: int, is_third: bool) -> bool:
+        """Questions, codes, options or types: cells that don't fit the columns beneath them."""
+        if at >= len(self.rows) - 2:
+            return False
+        evidence = self._evidence(at)
+        misfits = evidence.words + evidence.strange
+        fits = evidence.values + evidence.repeated
+        return self.is_units(at) or misfits >= max(1 if is_third else 2, 10 * fits)
+
+    def is_labelled_beyond(self, at: int, width: int) -> bool:
+        """A total on top, with nothing but numbers in the table and its label beside it."""
+        if at >= len(self.rows) - 2 or _extent(self.records[at]) != width + 1:
+            return False
+        *cells, label = self.rows[at][: width + 1]
+        is_shifted = is_value(label) or any(label in row for row in self.rows[at + 1 :])
+        return not cells[0] and all(map(is_value, filter(None, cells))) and not is_shifted
 
     def _names_expected(self, at: int) -> bool:
         cells = [cell for cell in self.rows[at] if cell]
@@ -167,12 +238,12 @@ class _Head:
         """A title with commas, or `Author:,Ann`, can be as wide as the header below it."""
         if at + 2 >= len(self.rows):
             return False
-        label, below = self.rows[at][0], at + 1
-        gap = self.records[below].number > self.records[at].number + 1
-        names_below = self._is_full_header(below) and self._evidence(below).words > 1
-        marked = gap or label.endswith(":") or label.startswith("#")
-        is_repeat = self.rows[below] == self.rows[at]
-        suspect = marked or (names_below and not self.is_units(below) and not is_repeat)
+        label = self.rows[at][0]
+        record, below = self.records[at : at + 2]
+        gap = below.number > record.number + 1
+        is_sentence = ", " in record.text and record.text.count(",") == record.text.count(", ")
+        is_title = is_sentence and below.text.count(", ") < below.text.count(",")
+        suspect = gap or is_title or label.endswith(":") or label.startswith("#")
         return suspect and self._header_follows(at)
 
     def _header_follows(self, at: int) -> bool:
@@ -181,7 +252,10 @@ class _Head:
             if self._is_full_header(later) and (evidence := self._evidence(later)).only_names:
                 clear = evidence.words > 0 or (is_short and not self._evidence(at).repeated)
                 if clear and 2 * (evidence.words + evidence.new) >= self.width:
-                    return not self.is_units(later)
+                    # Under group names, names that repeat need them: the two rows are joined.
+                    names = self.rows[later][: self.width]
+                    needs_groups = later == at + 1 and len(set(names)) < len(names)
+                    return not needs_groups and not self.is_units(later)
         return False
 
     def _evidence(self, at: int) -> _Evidence:
@@ -190,7 +264,8 @@ class _Head:
         return self._weighed[at]
 
     def _weigh(self, row: list[str], below: list[list[str]]) -> _Evidence:
-        evidence, numbered = _Evidence(), _counts_up([cell for cell in row if is_value(cell)])
+        evidence = _Evidence()
+        numbered = _counts_up([cell for cell in row if is_value(cell)])
         below = [other for other in below if other != row] or below  # a header may come again
         for position, cell in enumerate(row[: self.width]):
             column = [other[position] for other in below if position < len(other)]
@@ -204,10 +279,13 @@ class _Head:
                     evidence.values += not numbered
                 elif cell.lower() not in MISSING_WORDS and not _STAND_IN.fullmatch(cell):
                     evidence.words += column.count(cell) < 3
+            elif set(column) == {cell, ""}:
+                continue  # a tick box's option is both its name and its value
             elif cell in column or level_key(cell) in self.expected.levels:
                 evidence.repeated += 1
             elif len(set(column)) < len(column):
                 evidence.new += 1
+                evidence.strange += any(column) and 5 * len(set(column)) <= len(column)
         return evidence
 
 
@@ -216,4 +294,9 @@ def _counts_up(cells: list[str]) -> bool:
     if len(cells) < 3 or not all(cell.isdecimal() and len(cell) < 5 for cell in cells):
         return False
     steps = {int(b) - int(a) for a, b in pairwise(cells)}
-    return min(steps) > 0 and (len(steps) == 1 or 1900 <= int(cells[0]) < int(cells[-1]) <= 2100)
+    return (len(steps) == 1 and min(steps) > 0) or _are_years(cells)
+
+
+def _are_years(cells: list[str]) -> bool:
+    are_years = all(re.fullmatch(r"(18|19|20)\d\d", cell) for cell in cells)
+    return are_years and len(cells) >= 3 and cells == sorted(set(cells))

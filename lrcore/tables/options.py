@@ -6,8 +6,8 @@ from typing import Literal
 
 from lrcore.errors import InputError
 
-DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars"}
-ENCODINGS = {
+DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+DETECTED_ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-8-sig": "UTF-8 with BOM",
     "utf-16": "UTF-16",
@@ -16,6 +16,14 @@ ENCODINGS = {
     "cp1252": "Windows-1252",
     "gb18030": "GBK",
     "big5hkscs": "Big5",
+}
+# A few words can't tell these from the ones above, so they are only used on request.
+ENCODINGS = DETECTED_ENCODINGS | {
+    "cp932": "Shift-JIS",
+    "cp949": "Korean (cp949)",
+    "cp1250": "Central European (Windows-1250)",
+    "cp1251": "Cyrillic (Windows-1251)",
+    "mac_roman": "Mac Roman",
 }
 
 

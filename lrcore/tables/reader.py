@@ -2,13 +2,12 @@
 
 import io
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, Literal, TypeAlias
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 
@@ -16,9 +15,10 @@ from lrcore import limits, parallel
 from lrcore.errors import InputError
 from lrcore.findings import Finding
 from lrcore.phrases import quote, quoted
-from lrcore.tables import containers, convert
+from lrcore.tables import containers, convert, sniffing
 from lrcore.tables.cells import Batch
 from lrcore.tables.column import Column
+from lrcore.tables.containers import Contents
 from lrcore.tables.gathering import column_of
 from lrcore.tables.marks import Marks, decide_marks
 from lrcore.tables.options import Expectation, Reading
@@ -27,6 +27,7 @@ from lrcore.tables.table import Table
 
 File = str | os.PathLike[str] | IO[bytes]
 Data: TypeAlias = Table | pd.DataFrame | File
+Reserve = Callable[[int], AbstractContextManager[object]]
 
 
 def read_table(
@@ -40,7 +41,7 @@ def read_table(
     sheet: str | int | None = None,
     day_first: bool | None = None,
 ) -> Table:
-    """Read a CSV, workbook, Parquet file or DataFrame, deciding whatever isn't given."""
+    """Read a file or a DataFrame, deciding whatever isn't given."""
     return read(data, Reading(encoding, delimiter, decimal, header, skip_rows, sheet, day_first))
 
 
@@ -48,26 +49,67 @@ def read(
     data: Data,
     asked: Reading,
     expected: Expectation = Expectation(),
-    reserve: Callable[[int], AbstractContextManager[object]] = nullcontext,
+    reserve: Reserve = nullcontext,
 ) -> Table:
     """`reserve` is given the bytes that splitting a text will need, and is held meanwhile."""
     if isinstance(data, Table):
         return data
     if isinstance(data, pd.DataFrame):
         return from_frame(data, asked, expected)
-    with opened(data) as stream:
-        file = pa.BufferReader(read_whole(stream))
-    if containers.is_parquet(file):
-        return from_frame(containers.parquet_as_frame(file), asked, expected)
-    source, sheets = text_source(file, asked, expected)
+    contents = containers.unpack(_in_memory(data), asked)
+    try:
+        table = _from_contents(contents, expected, reserve)
+    except InputError as error:
+        if len(contents.sheets) < 2:
+            raise
+        raise type(error)(f"{error} {_sheet_read(contents)}") from None
+    found = list(table.file_findings)
+    if len(contents.sheets) > 1 and asked.sheet is None:
+        found.append(Finding("sheet", _sheet_read(contents)))
+    return replace(
+        table,
+        reading=replace(table.reading, sheet=contents.reading.sheet),
+        file_findings=found,
+        sheets=contents.sheets,
+        labels=contents.labels,
+        is_sheet=contents.is_sheet,
+    )
+
+
+def _from_contents(contents: Contents, expected: Expectation, reserve: Reserve) -> Table:
+    if isinstance(contents.data, pd.DataFrame):
+        return from_frame(contents.data, contents.reading, expected)
+    source = TextSource(contents.data, contents.reading, expected)
     limits.check_size("Reading this file needs about", source.peak_bytes, limits.budget())
     with reserve(source.peak_bytes):
-        table = from_batches(source, source.batches(), expected)
+        table = from_batch(source, source.cases(), expected)
     found = [*source.findings(), *table.file_findings]
-    if len(sheets) > 1 and asked.sheet is None:
-        chosen = quote(str(source.reading.sheet))
-        found.append(Finding("sheet", f"Of the sheets {quoted(sheets)}, {chosen} was read."))
-    return replace(table, left_out=source.left_out, file_findings=found, sheets=sheets)
+    return replace(table, left_out=source.left_out, file_findings=found)
+
+
+def _sheet_read(contents: Contents) -> str:
+    return f"Of {quoted(contents.sheets)}, {quote(str(contents.reading.sheet))} was read."
+
+
+def sheets_of(file: File) -> list[str]:
+    """A workbook's sheets or an archive's tables, to choose from even if one is refused."""
+    with suppress(InputError):
+        return containers.sheets_in(_in_memory(file))
+    return []
+
+
+def first_lines(file: File, asked: Reading) -> str:
+    """The start of a text file under the encoding asked for or detected, even if it is refused."""
+    with suppress(InputError):
+        contents = containers.unpack(_in_memory(file), asked)
+        if not isinstance(contents.data, pd.DataFrame) and not contents.is_sheet:
+            return sniffing.preview(contents.data, asked.encoding)
+    return ""
+
+
+def _in_memory(file: File) -> pa.NativeFile:
+    with opened(file) as stream:
+        return pa.BufferReader(read_whole(stream))
 
 
 @contextmanager
@@ -104,30 +146,14 @@ def read_whole(stream: IO[bytes]) -> bytes:
     return content
 
 
-def text_source(
-    file: pa.NativeFile, asked: Reading, expected: Expectation
-) -> tuple[TextSource, list[str]]:
-    """A delimited file or a workbook's sheet, ready to be read, and the workbook's sheets."""
-    if not containers.is_workbook(file):
-        return TextSource(file, replace(asked, sheet=None), expected), []
-    text, sheet, sheets = containers.sheet_as_csv(read_whole(file), asked.sheet)
-    asked = replace(asked, encoding="utf-8", delimiter=",", sheet=sheet)
-    return TextSource(pa.BufferReader(text), asked, expected), sheets
-
-
-def from_batches(source: TextSource, batches: Iterable[Batch], expected: Expectation) -> Table:
-    batches = list(batches)
-    lines = np.concatenate([batch.lines for batch in batches])
-    cells = {
-        name: pa.chunked_array([batch.columns[position] for batch in batches])
-        for position, name in enumerate(source.names)
-    }
+def from_batch(source: TextSource, batch: Batch, expected: Expectation) -> Table:
+    cells = dict(zip(source.names, batch.columns, strict=True))
     marks = decide_marks(cells, source.reading, expected)
     return Table(
-        _columns(cells, marks, len(lines)),
-        pd.RangeIndex(len(lines)),
+        _columns(cells, marks, len(batch)),
+        pd.RangeIndex(len(batch)),
         replace(source.reading, decimal=marks.usual),
-        lines,
+        batch.lines,
         file_findings=marks.findings,
     )
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 # With fewer rows, values that all differ say nothing, and only the name can mark an ID.
 ENOUGH_ROWS = 30
 
-_ID_WORDS = {"id", "uuid", "guid", "rowid", "rownames", "编号", "序号"}
+_ID_WORDS = {"id", "uuid", "guid", "rowid", "rownames", "mrn", "ssn", "编号", "序号"}
 _CODE_WORDS = _ID_WORDS | {"code", "zip", "zipcode", "postcode", "sku"}
 _ROW_NAMES = {"index", "row", "row names", "row number", "unnamed 0", "#", "no", "name"}
 _NUMBERED = re.compile(
@@ -21,7 +21,7 @@ _AMOUNT_WORDS = {
     *("duration", "fee", "gain", "income", "limit", "loss", "pay", "population", "price"),
     *("rent", "revenue", "salary", "sales", "score", "size", "spend", "time", "total"),
     *("distance", "height", "length", "lines", "mileage", "temperature", "views", "volume"),
-    *("value", "wage", "weight", "year"),
+    *("easting", "northing", "value", "wage", "weight", "year"),
 }
 
 
@@ -49,6 +49,8 @@ def integer_role(name: str, values: NDArray[Any]) -> str:
     distinct, counts = np.unique(values, return_counts=True)
     if named_as_id(name) and len(distinct) > (0.5 if rows >= ENOUGH_ROWS else 0.99) * rows:
         return "id"
+    if named_as_id(name) and are_subjects(values, len(distinct)):
+        return "id"
     if named_as_code:
         return "code" if len(distinct) > 2 else "amount"
     if len(distinct) > 0.9 * rows:
@@ -56,13 +58,42 @@ def integer_role(name: str, values: NDArray[Any]) -> str:
     return "code" if _are_codes(distinct, counts.astype(float)) else "amount"
 
 
+def are_subjects(values: NDArray[Any], distinct: int) -> bool:
+    """Many IDs, each with a short run of rows: people and their visits, not shops or regions."""
+    runs = 1 + np.count_nonzero(values[1:] != values[:-1])
+    return int(runs) == distinct and distinct >= max(20, len(values) / 10)
+
+
 def _are_serial_numbers(values: NDArray[Any], distinct: NDArray[Any]) -> bool:
-    """Row numbers fill their range. Serial numbers are long, and mostly rise down the file."""
+    """Row numbers fill their range. Other IDs are long, and fall evenly among those of a length.
+
+    Amounts crowd around a middle or at the low end, and the order of the rows proves nothing.
+    """
     if len(distinct) == len(values) and distinct[-1] - distinct[0] < 1.1 * len(values):
-        return True
+        return not _are_years(distinct)
     middle = float(distinct[len(distinct) // 2])
     is_epoch = any(6e8 < middle / unit < 2.5e9 for unit in (1, 1e3, 1e6, 1e9))
-    return middle >= 1e5 and not is_epoch and bool(np.mean(values[1:] >= values[:-1]) > 0.8)
+    if middle < 1e5 or is_epoch or np.mean(distinct % 10 == 0) > 0.5:
+        return False
+    is_one_length = len(str(int(distinct[0]))) == len(str(int(distinct[-1])))
+    if is_one_length and (middle >= 1e9 or _are_even(distinct)):
+        return True
+    # Numbers that were handed out in turn, some of them to people who came back.
+    recur = len(distinct) < 0.98 * len(values)
+    return bool(recur and 0.8 < np.mean(values[1:] >= values[:-1]) < 0.99)
+
+
+def _are_even(distinct: NDArray[Any]) -> bool:
+    """Kolmogorov's test for a uniform spread, at 1%, and no tails such as a bell has."""
+    shares = (distinct - distinct[0]) / (distinct[-1] - distinct[0])
+    distance = np.abs(shares - np.linspace(0, 1, len(distinct))).max()
+    return bool(
+        len(distinct) >= 50 and distance < 1.63 / np.sqrt(len(distinct)) and shares.std() > 0.25
+    )
+
+
+def _are_years(distinct: NDArray[Any]) -> bool:
+    return bool(distinct[0] >= 1800 and distinct[-1] <= 2100)
 
 
 def _are_codes(distinct: NDArray[Any], counts: NDArray[Any]) -> bool:
@@ -74,9 +105,8 @@ def _are_codes(distinct: NDArray[Any], counts: NDArray[Any]) -> bool:
     median = distinct[np.searchsorted(np.cumsum(counts), rows / 2)]
     if median < 1000 or len(distinct) < 8 or rows < 3 * len(distinct):
         return False
-    are_years = distinct[0] >= 1800 and distinct[-1] <= 2100
     step = np.gcd.reduce(np.diff(distinct).astype(np.int64))
-    if are_years or step > 1 or np.isin(distinct % 10, (0, 5, 9)).mean() > 0.7:
+    if _are_years(distinct) or step > 1 or np.isin(distinct % 10, (0, 5, 9)).mean() > 0.7:
         return False
     agree = counts @ (counts - 1)
     differ_by_one = (counts[1:] * counts[:-1])[np.diff(distinct) == 1].sum()

@@ -10,10 +10,9 @@ from lrcore.errors import InputError
 from lrcore.findings import Finding
 from lrcore.phrases import count, listing, on_lines, quote
 from lrcore.spelling import tidy
-from lrcore.tables import cells, sniffing
+from lrcore.tables import cells, rows, sniffing
 from lrcore.tables.layout import find_layout
 from lrcore.tables.options import ENCODINGS, Expectation, Reading
-from lrcore.tables.rows import RowFilter
 
 # Memory while a file is read: its cells, and hash tables for columns of distinct texts.
 _PEAK_BYTES_PER_BYTE = 7
@@ -27,21 +26,25 @@ class TextSource:
         self._file = file
         self._encoding = asked.encoding or sniffing.detect_encoding(file)
         text = sniffing.head_text(file, self._encoding)
-        self._delimiter = asked.delimiter or sniffing.detect_delimiter(text)
+        self._delimiter = asked.delimiter or sniffing.detect_delimiter(text, expected.names)
         records = sniffing.head_records(text, self._delimiter, asked.skip_rows or 0)
-        layout = find_layout(records, asked.header, asked.skip_rows is None, expected)
+        layout = find_layout(records, self._delimiter, asked, expected)
         check_width(layout.fields)
         self._layout = layout
         self._asked = asked
-        self.typed_names = layout.header and layout.header.cells[: layout.width]
+        self.typed_names = layout.names
         self.names, self._renames = unique_names(self.typed_names or [""] * layout.width)
-        self._filter = RowFilter(self.typed_names, layout.fields)
+        self.left_out = dict(layout.left_out)  # lines that hold no case, by reason
+        self._last_line = 0
+        self._short: list[int] = []  # lines that were padded with blanks
+        self._long: list[int] = []  # lines whose empty extra field may hide a shift
+        self._nested: list[int] = []  # lines with a cell that holds what look like rows
         self.reading = replace(
             asked,
             encoding=self._encoding,
             delimiter=self._delimiter,
-            header=layout.header is not None,
-            skip_rows=(layout.header or layout.first).line - 1,
+            header=layout.names is not None,
+            skip_rows=layout.start.line - 1,
         )
         head = [cell for record in records for cell in record.cells]
         cell_count = file.size() * len(head) / sum(len(cell) + 1 for cell in head)
@@ -50,22 +53,37 @@ class TextSource:
         )
 
     def batches(self) -> Iterator[cells.Batch]:
-        """The file's position shows the progress."""
-        self._file.seek(0)
-        return self._filter(cells.split(self._file, self._encoding, self._delimiter, self._layout))
+        """Every row below the header, even if it is empty. The file's position shows progress."""
+        for batch in self._split():
+            empty = rows.empty(batch)
+            self._note_odd_rows(batch[~empty] if empty.any() else batch)
+            yield batch
 
-    @property
-    def left_out(self) -> dict[str, list[int]]:
-        """Lines that hold no case, by reason. Complete once the batches have been read."""
-        titles = [each for each in self._layout.titles if not each.cells[0].startswith("sep=")]
-        above = {"a title above the table": titles, "a row of units": self._layout.units}
-        lines = {reason: [each.line for each in rows] for reason, rows in above.items() if rows}
-        return lines | {reason: sorted(rows) for reason, rows in self._filter.left_out.items()}
+    def cases(self) -> cells.Batch:
+        """The whole table, without its empty rows, repeated headers, totals and footnotes."""
+        table, left_out = rows.cases(self._split(), self.typed_names or [])
+        for reason, lines in left_out.items():
+            self.left_out[reason] = sorted([*self.left_out.get(reason, ()), *lines])
+        self._note_odd_rows(table)
+        return table
+
+    def _split(self) -> Iterator[cells.Batch]:
+        self._file.seek(0)
+        return cells.split(self._file, self._encoding, self._delimiter, self._layout)
+
+    def _note_odd_rows(self, batch: cells.Batch) -> None:
+        self._last_line = int(batch.lines.max(initial=self._last_line))
+        self._short += batch.lines[batch.fields < len(batch.columns)].tolist()
+        # Where the last column is never blank, an empty extra field is only a trailing separator.
+        is_long = batch.fields > self._layout.fields
+        if is_long.any() and (ends_blank := cells.is_blank(batch.columns[-1])).any():
+            self._long += batch.lines[is_long & ~ends_blank].tolist()
+        self._nested += cells.lines_with_nested_rows(batch, self._delimiter)
 
     def findings(self) -> Iterator[Finding]:
         for reason, lines in self.left_out.items():
             # Empty lines at the end of a file are no news.
-            if reason != "empty" or lines[0] < self._filter.last_line:
+            if reason != "empty" or lines[0] < self._last_line:
                 message = f"{count(len(lines), 'row')} left out as {reason}: {on_lines(lines)}."
                 yield Finding("rows-left-out", message)
         if self._asked.encoding is None and not self._encoding.startswith("utf"):
@@ -74,7 +92,7 @@ class TextSource:
                 f"The file isn't Unicode, and was read as {ENCODINGS[self._encoding]}. If its "
                 "letters look garbled, choose another encoding.",
             )
-        if short := self._filter.short:
+        if short := self._short:
             yield Finding(
                 "short-rows",
                 f"Fields are missing from {count(len(short), 'row')}, so the last columns there "
@@ -82,11 +100,18 @@ class TextSource:
                 "wrong column.",
                 severity="warning",
             )
-        if long := self._filter.long:
+        if long := self._long:
             yield Finding(
                 "long-rows",
                 f"There is an empty field too many on {on_lines(long)}. If a value there holds the "
                 "separator, the rest of the row has shifted: put that value in quotation marks.",
+                severity="warning",
+            )
+        if self._nested:
+            yield Finding(
+                "nested-rows",
+                f"A quoted cell holds what look like whole rows, on {on_lines(self._nested)}. If "
+                "they are rows, remove the quotation marks around them.",
                 severity="warning",
             )
         if self.typed_names:

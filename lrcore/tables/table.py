@@ -21,6 +21,7 @@ from lrcore.tables.column import Column
 from lrcore.tables.levels import BLANK, renumbered
 from lrcore.tables.notes import column_findings, unused_findings
 from lrcore.tables.options import Reading
+from lrcore.tables.patterns import merged_cells
 from lrcore.tables.text_column import TextColumn
 
 
@@ -32,7 +33,9 @@ class Table:
     lines: Ints | None = None  # each row's line in its file
     left_out: Mapping[str, Sequence[int]] = field(default_factory=dict)  # lines, by reason
     file_findings: Sequence[Finding] = ()
-    sheets: Sequence[str] = ()
+    sheets: Sequence[str] = ()  # a workbook's sheets, or an archive's tables
+    labels: Mapping[str, str] = field(default_factory=dict)  # display names, where the file has any
+    is_sheet: bool = False
 
     def __len__(self) -> int:
         return len(self.index)
@@ -59,7 +62,7 @@ class Table:
     @cached_property
     def findings(self) -> list[Finding]:
         columns = self.columns.values()
-        found = [*self.file_findings, *unused_findings(columns)]
+        found = [*self.file_findings, *merged_cells(columns), *unused_findings(columns)]
         for column in columns:
             if not column.guess.unusable:
                 found += column_findings(column, column.guess.feature_kind, self.where)
@@ -81,7 +84,7 @@ class Table:
         """These rows as the user would find them: by line in a file, else by row from 1."""
         if self.lines is None:
             return on_lines((np.flatnonzero(rows) + 1).tolist(), "row")
-        return on_lines(self.lines[rows].tolist(), "line" if self.reading.sheet is None else "row")
+        return on_lines(self.lines[rows].tolist(), "row" if self.is_sheet else "line")
 
     def _typed(self, column: Column, rows: slice | Ints) -> object:
         if column.guess.kind == "number":

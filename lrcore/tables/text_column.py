@@ -5,7 +5,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lrcore.arrays import Floats, Ints
+from lrcore.arrays import Floats, Ints, Mask
 from lrcore.errors import InputError
 from lrcore.lazy import cached_property
 from lrcore.phrases import quote
@@ -47,6 +47,10 @@ class TextColumn(Column):
     @cached_property
     def numbers(self) -> Floats:
         return self._parsed.values.take(self.codes)
+
+    @property
+    def is_blank(self) -> Mask:
+        return numbers.as_mask(pc.equal(self.texts, BLANK)).take(self.codes)
 
     @property
     def spellings(self) -> Levels:

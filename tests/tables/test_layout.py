@@ -1,9 +1,10 @@
 """Which rows are data, and an account of those that aren't."""
 
+import pandas as pd
 import pytest
 
 import lrcore
-from tests.support import CASES, found, read
+from tests.support import CASES, customers, file, found, read
 
 BODY = "Ann,1.5,yes\nBob,2.5,no\nCy,4,yes\nDee,3,no\nEd,7,no\n"
 HEADER = "who,size,won\n"
@@ -168,3 +169,107 @@ def test_rows_that_only_look_like_something_else(text, names, rows):
 def test_an_empty_extra_field_that_could_hide_a_shift_is_named():
     table = read("age,income,y,note\n30,50.5,0,\n31,1,250,1,\n32,40.5,1,ok\n33,41.5,0,\n")
     assert "line 3" in found(table, "long-rows")[0].message
+
+
+PEOPLE = customers(40).assign(visits=range(3, 43))
+COLUMNS = PEOPLE.to_csv(index=False).partition("\n")[0] + "\n"
+RECORDS = PEOPLE.to_csv(index=False, header=False)
+SUMS = f"{PEOPLE.age.sum():.1f},{PEOPLE.spend.sum():.2f},{{}},,,{PEOPLE.visits.sum()}\n"
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "Wie alt?,Ausgaben,Tarif,Gegend,Dabei?,Besuche\n",
+        'How old?,"Spend, in all",Plan,Region,Won?,Visits\nQ1,Q2,Q3,Q4,Q5,Q6\n',
+        "c,c,d,d,d,c\n,,,,class,\n",
+        "float,float,str,str,str,int\n",
+    ],
+)
+def test_further_header_rows_are_left_out(more):
+    table = read(COLUMNS + more + RECORDS)
+    assert table.frame.equals(read(COLUMNS + RECORDS).frame)
+    assert table.left_out == {"more of the header": list(range(2, 2 + more.count("\n")))}
+
+
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("age,Cost,Kind,,won,n\n,,plan,area,,\n", ["age", "Cost", "Kind: plan", "Kind: area"]),
+        ("Pre,Pre,Post,Post,won,n\na,b,a,b,,\n", ["Pre: a", "Pre: b", "Post: a", "Post: b"]),
+        ("Pre,,Post,,End,\na,b,a,b,a,b\n", ["Pre: a", "Pre: b", "Post: a", "Post: b"]),
+    ],
+)
+def test_a_name_over_several_columns_is_joined_with_the_row_below(header, names):
+    table = read(header + RECORDS)
+    assert (list(table.frame)[:4], len(table)) == (names, 40)
+
+
+def test_a_header_over_columns_that_are_all_text():
+    rows = PEOPLE[["plan", "region", "y"]].to_csv(index=False, header=False)
+    assert len(read("a,b,c\nResponse,Response,Response\n" + rows)) == 40
+    assert len(read("a,b,c\ngold,north,no\n" + rows)) == 41
+
+
+@pytest.mark.parametrize("label", ["", "Yhteensä", "Итого"])
+@pytest.mark.parametrize("marks", [",.", ";,"])
+def test_a_total_is_found_by_its_sums_at_either_end(label, marks):
+    total = SUMS.format(label)
+    for text, line in ((COLUMNS + total + RECORDS, 2), (COLUMNS + RECORDS + total, 42)):
+        table = read(text.translate(str.maketrans(",.", marks)))
+        assert (len(table), table.left_out) == (40, {"a total": [line]})
+
+
+def test_the_total_of_a_file_that_takes_many_batches():
+    table = read("town,n,y\n" + "Oslo,2,no\nRome,1,yes\n" * 150_000 + "Alle,450000,\n")
+    assert table.left_out == {"a total": [300_002]}
+
+
+@pytest.mark.parametrize("last", ["Max,7,2", "Min,2,0", "Count,4,1", "Mean,3,1", "Zed,17,1"])
+def test_a_last_row_whose_numbers_are_no_summary_stays(last):
+    assert len(read(f"who,size,won\nAnn,1,1\nBob,2,0\nCy,4,1\nDee,3,0\nEd,8,1\n{last}\n")) == 6
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        (PEOPLE.to_csv(sep=" ", index=False), []),
+        (PEOPLE.to_string(index=False), []),
+        (PEOPLE.to_string(), ["row names"]),
+        (PEOPLE.to_csv(sep=" ", index_label=False, quoting=2), ["row names"]),
+        (PEOPLE.to_csv(index_label=False, quoting=2), ["row names"]),
+        (PEOPLE.to_csv(sep="\t", index_label=False), ["row names"]),
+    ],
+    ids=range(6),
+)
+def test_spaces_between_fields_and_a_header_one_name_short(text, names):
+    table = read(text)
+    assert table.frame.drop(columns=names).equals(read(COLUMNS + RECORDS).frame)
+    assert all(table[name].guess.unusable for name in names)
+
+
+def test_one_column_is_not_split_at_its_spaces():
+    assert read("town\nNew York\nSan Jose\nNew York\n").frame.town.iloc[0] == "New York"
+    frame = pd.DataFrame({"home town": ["New York", "San Jose"] * 6, "y": list("aab") * 4})
+    model = lrcore.fit(frame, "y").model
+    scored = model.predict_proba(file("home town\nNew York\nSan Jose\n"))
+    assert scored.equals(model.predict_proba(frame[:2]))
+
+
+@pytest.mark.parametrize("cell", ["a, b, c\nd, e, f\ng, h, i\nj, k, l\n", "word " * 100_000])
+@pytest.mark.parametrize("place", [0, 4])
+def test_a_quoted_cell_may_be_long_and_hold_anything(cell, place):
+    frame = pd.DataFrame({"x": range(5), "y": list("ababa"), "note": "fine"})
+    frame.loc[place, "note"] = cell
+    table = read(frame.to_csv(index=False))
+    assert (table.frame.x.tolist(), table.file_findings) == ([0, 1, 2, 3, 4], [])
+
+
+def test_two_stray_quotes_that_swallow_rows_are_named():
+    table = read(HEADER + BODY.replace("Bob", '"Bob').replace("Dee", 'Dee"'))
+    assert "line 3" in found(table, "nested-rows")[0].message
+
+
+def test_an_open_quote_in_a_long_file_is_named():
+    with pytest.raises(lrcore.InputError, match="opens on line 7"):
+        read(HEADER + BODY + '"Flo,1,no\n' + BODY * 150_000)
