@@ -1,0 +1,73 @@
+"""How a run is recorded, and how it is said to have ended, on paths that are given."""
+
+from dataclasses import dataclass
+from itertools import count
+
+import numpy as np
+import pytest
+
+import lrcore
+from lrcore.solvers.solve import MOST_SNAPSHOTS, Monitor, Solver, solve
+from tests.support import customers
+
+
+@dataclass(frozen=True)
+class Scripted(Solver):
+    """Its losses are a function of the iteration, and its distance to go is their square."""
+
+    loss_at: object = None
+
+    def path(self, objective, start):
+        point = objective.at(objective.zeros())
+        for iteration in count():
+            loss = self.loss_at(iteration)
+            yield point._replace(loss=loss, weights=point.weights + iteration), loss**2
+
+
+@pytest.fixture(scope="module")
+def objective():
+    return lrcore.fit(customers(100), "y", penalty="none").trained.objective
+
+
+@pytest.mark.parametrize(
+    ("solver", "stop", "iterations"),
+    [
+        (Scripted(9, 1 / 64, lambda n: 2.0**-n), "converged", 3),
+        (Scripted(3, 1 / 64, lambda n: 2.0**-n), "converged", 3),
+        (Scripted(2, 1 / 64, lambda n: 2.0**-n), "iteration-limit", 2),
+        (Scripted(0, 1 / 64, lambda n: 2.0**-n), "iteration-limit", 0),
+        (Scripted(99, 0, lambda n: 2.0**-n), "separated", 17),  # summed over 100 rows, below 0.001
+        (Scripted(5, 0, lambda n: 3 + n * 1e-13), "iteration-limit", 5),
+        (Scripted(5, 0, lambda n: 3 + n * 1e-11), "diverged", 5),
+        (Scripted(99, 0, lambda n: 1e30**n), "diverged", 3),
+    ],
+)
+def test_how_a_run_ends(objective, solver, stop, iterations):
+    solution = solve(objective, solver)
+    assert (solution.stop, len(solution.history) - 1) == (stop, iterations)
+    assert [loss for loss, _, _ in solution.history] == [
+        *map(solver.loss_at, range(iterations + 1))
+    ]
+    seconds = [seconds for _, _, seconds in solution.history]
+    assert seconds == sorted(seconds)
+    assert seconds[0] >= 0
+    assert seconds[-1] < 60
+
+
+def test_a_run_that_is_interrupted_at_once_still_takes_a_step(objective):
+    monitor = Monitor()
+    monitor.interrupt.set()
+    solution = solve(objective, Scripted(9, 0, lambda n: 2.0**-n), monitor=monitor)
+    assert (solution.stop, len(solution.history)) == ("stopped", 2)
+
+
+def test_there_are_four_snapshots_to_each_doubling_of_the_iterations(objective):
+    snapshots = solve(objective, Scripted(35, 0, lambda n: 1 / (n + 1))).snapshots
+    assert list(snapshots) == [*range(9), 10, 12, 14, 16, 20, 24, 28, 32, 35]
+    assert all((weights == iteration).all() for iteration, weights in snapshots.items())
+
+
+def test_too_many_snapshots_are_thinned_where_the_loss_is_flat(objective):
+    snapshots = solve(objective, Scripted(9000, 0, lambda n: np.clip(3 - n / 100, 1, 2))).snapshots
+    assert len(snapshots) == MOST_SNAPSHOTS
+    assert {0, 96, 112, 128, 160, 192, 224, 9000} <= set(snapshots)
