@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SPARKS := .venv/spark-3.5 .venv/spark-4
 
-.PHONY: run test test-shared lint bench mutants
+.PHONY: run test test-shared test-engines lint bench mutants
 
 run: .venv/.app
 	$(BIN)/lrcore app
@@ -14,13 +15,20 @@ test-shared: .venv/.dev
 	$(BIN)/python tests/browser/chromium.py
 	$(BIN)/pytest -m shared
 
+# Needs PostgreSQL's server and Java 17 or later. Each Spark is installed in a folder of its own.
+test-engines: .venv/.engines $(SPARKS)
+	$(BIN)/pytest tests/scoring -m engines -k postgres
+	for spark in $(SPARKS); do \
+	  PYTHONPATH=$$spark $(BIN)/pytest tests/scoring -m engines -k spark || exit; \
+	done
+
 lint: .venv/.dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: .venv/.bench
+bench: .venv/.bench .venv/spark-4
 	$(BIN)/python tests/browser/chromium.py
 	$(BIN)/python -m benchmarks $(ONLY)
 
@@ -39,3 +47,11 @@ mutants: .venv/.dev
 .venv/.bench: .venv/.dev
 	$(BIN)/pip install --quiet --editable '.[bench]'
 	touch $@
+
+.venv/.engines: .venv/.dev
+	$(BIN)/pip install --quiet --editable '.[engines]'
+	touch $@
+
+.venv/spark-%: | .venv/.app
+	$(BIN)/pip install --quiet --upgrade --target $@.partial 'pyspark==$*.*'
+	mv $@.partial $@

@@ -2,7 +2,7 @@
 
 from lrcore.analysis.evaluation import Evaluation, evaluate
 from lrcore.analysis.suggestion import Suggestions, suggest
-from lrcore.errors import InputError
+from lrcore.errors import InputError, ScoringWarning
 from lrcore.findings import Finding
 from lrcore.fitting.fit import Fit, fit
 from lrcore.model import Model, load
@@ -15,6 +15,7 @@ __all__ = [
     "Fit",
     "InputError",
     "Model",
+    "ScoringWarning",
     "Suggestions",
     "Table",
     "evaluate",

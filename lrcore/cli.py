@@ -1,11 +1,13 @@
 """The `lrcore` command. Results go to standard output; findings and errors to standard error."""
 
 import os
+import shutil
 import signal
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
+from tempfile import TemporaryFile
 from typing import IO, Any
 
 import click
@@ -15,6 +17,7 @@ import lrcore
 from lrcore.errors import InputError
 from lrcore.export.files import weights_table
 from lrcore.export.scored import ScoredFile
+from lrcore.export.spreadsheet import write_for_excel
 from lrcore.findings import Finding
 from lrcore.phrases import count, quote
 from lrcore.tables.options import Reading
@@ -162,41 +165,68 @@ def _as_text(table: pd.DataFrame) -> str:
 
 @main.command()
 @click.argument("model", type=_FILE)
-@click.argument("file", type=_FILE)
-@click.option("--out", type=_FILE, help="Write here, not to standard output.")
+@click.argument("file", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path))
+@click.option("--out", type=_FILE, help="Write here, as a workbook if it ends in .xlsx.")
 @click.option("--reasons", is_flag=True, help="Add each row's top three reasons.")
 @_reading_options
 def predict(model: Path, file: Path, out: Path | None, reasons: bool, **options: Any) -> None:
-    """Score FILE, of any size, with a saved MODEL."""
-    with opened(file) as source:
-        scored = ScoredFile(lrcore.load(model), source, reasons, _take_reading(options))
-        with (
-            _whole_or_nothing(out, file, model) if out else nullcontext(sys.stdout.buffer) as sink,
-            click.progressbar(
-                length=1000, label="Scoring", file=sys.stderr, hidden=not sys.stderr.isatty()
-            ) as bar,
-        ):
-            for chunk in scored.csv():
-                sink.write(chunk)
-                bar.update(int(1000 * scored.fraction) - bar.pos)
+    """Score FILE, of any size, with a saved MODEL. A FILE of - is standard input."""
+    loaded, reading = lrcore.load(model), _take_reading(options)
+    bar = click.progressbar(
+        length=1000, label="Scoring", file=sys.stderr, hidden=not sys.stderr.isatty()
+    )
+
+    def progress(fraction: float) -> None:
+        bar.update(int(1000 * fraction) - bar.pos)
+
+    with _seekable(file) as source, bar:
+        scored = ScoredFile(loaded, source, reasons, reading, trusted=True, progress=progress)
+        if out is None:
+            sys.stdout.buffer.writelines(scored.csv())
+        else:
+            with _whole_or_nothing(out, file, model) as sink, TemporaryFile() as spool:
+                if out.suffix.lower() == ".xlsx":
+                    scored.write_workbook(sink)
+                else:
+                    write_for_excel(scored.csv(), sink, spool)
     click.echo(f"Scored {count(scored.rows, 'row')}.", err=True)
     _tell(scored.findings)
 
 
 @contextmanager
+def _seekable(path: Path) -> Iterator[IO[bytes]]:
+    """A pipe is copied to the disk first, as a file's start is read more than once."""
+    is_stdin = str(path) == "-"
+    with nullcontext(sys.stdin.buffer) if is_stdin else opened(path) as stream:
+        if stream.seekable() and not is_stdin:
+            yield stream
+            return
+        with TemporaryFile() as copy:
+            shutil.copyfileobj(stream, copy)
+            copy.seek(0)
+            yield copy
+
+
+@contextmanager
 def _whole_or_nothing(path: Path, *inputs: Path) -> Iterator[IO[bytes]]:
     """Write beside `path`, and take its place only when all has gone well."""
-    if path.exists() and any(path.samefile(each) for each in inputs):
-        raise InputError(f"{quote(str(path))} is also being read. Choose another name for --out.")
+    name = quote(str(path))
+    if path.exists() and any(each.exists() and path.samefile(each) for each in inputs):
+        raise InputError(f"{name} is also being read. Choose another name for --out.")
     is_device = path.exists() and not path.is_file()  # such as /dev/null, which must stay one
+    path = path if is_device else Path(os.path.realpath(path))  # a link stays a link
     partial = path if is_device else path.with_name(f".{path.name}.{os.getpid()}.partial")
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(143))  # so that the clean-up below runs
     try:
         with partial.open("wb") as stream:
+            if path.is_file():  # before any row is written, as they may be private
+                with suppress(OSError, AttributeError):  # only some may, and Windows has no owners
+                    os.chown(partial, path.stat().st_uid, path.stat().st_gid)
+                shutil.copymode(path, partial)
             yield stream
         partial.replace(path)
     except OSError as error:
-        raise InputError(f"Can't write {quote(str(path))}: {error.strerror}.") from None
+        raise InputError(f"Can't write {name}: {error.strerror}.") from None
     finally:
         if not is_device:
             with suppress(OSError):

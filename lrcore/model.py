@@ -1,18 +1,22 @@
 """A trained model: it predicts, saves, loads and exports, and holds no training rows."""
 
 import os
+import warnings
 from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from lrcore.errors import InputError
+from lrcore.errors import InputError, ScoringWarning
 from lrcore.phrases import quote
-from lrcore.scoring import file
+from lrcore.scoring import file, sql
 from lrcore.scoring.scorecard import Scorecard
+from lrcore.scoring.scores import Scores
 from lrcore.tables.reader import Data, File, opened, read_whole
+from lrcore.tables.rows import EMPTY, REPEAT
 
 
 class Model(Scorecard):
@@ -21,15 +25,33 @@ class Model(Scorecard):
 
     def predict_proba(self, data: Data) -> pd.DataFrame:
         """A column for each class, named by its label, and a row for each row of `data`."""
-        table = self.read(data)
-        probabilities = self.probabilities(self.values(table), len(table))
-        return pd.DataFrame(probabilities.T, table.index, list(self.classes), copy=False)
+        scores = self._scores_with_warning(data)
+        classes = list(self.classes)
+        return pd.DataFrame(scores.probabilities.T, scores.table.index, classes, copy=False)
 
     def predict(self, data: Data) -> pd.Series:
         """Labels. With two classes, the positive one where its probability reaches `threshold`."""
-        probabilities = self.predict_proba(data)
-        labels = np.array(self.classes, object)[self.decide(probabilities.to_numpy().T)]
-        return pd.Series(labels, probabilities.index, "str", self.target.name)
+        scores = self._scores_with_warning(data)
+        labels = np.array(self.classes, object)[scores.predicted]
+        return pd.Series(labels, scores.table.index, "str", self.target.name)
+
+    def _scores_with_warning(self, data: Data) -> Scores:
+        scores = Scores(self, self.read(data))
+        if finding := scores.finding:
+            warnings.warn(f"{finding} `score` notes each row.", ScoringWarning, stacklevel=3)
+        return scores
+
+    def score(self, data: Data) -> pd.DataFrame:
+        """`p_<label>`, `prediction` and `note`. A file's blank rows stay, unscored."""
+        table = self.read(data)
+        frame = pa.table(Scores(self, table).columns()).to_pandas().set_axis(table.index)
+        if table is data or table.lines is None:
+            return frame
+        unscored = [line for reason in (EMPTY, REPEAT) for line in table.left_out.get(reason, ())]
+        every = np.union1d(table.lines, np.array(unscored, int))
+        return (
+            frame.set_axis(table.lines).reindex(every).fillna({"note": ""}).reset_index(drop=True)
+        )
 
     def with_threshold(self, threshold: float) -> Self:
         return replace(self, threshold=float(threshold))
@@ -50,11 +72,16 @@ class Model(Scorecard):
 
         return to_python(self)
 
-    def to_sql(self, table: str, dialect: str = "sqlite") -> str:
-        """A SELECT that adds `p_<label>` for each class to the rows of `table`."""
-        from lrcore.scoring.sql import to_sql  # slow to import, and seldom needed
+    def to_sql(self, table: str, dialect: str = "sqlite", weights_table: str | None = None) -> str:
+        """A SELECT that adds `prediction`, and `p_<label>` for each class, to the rows of `table`.
 
-        return to_sql(self, table, dialect)
+        Given the name under which `weights_table()` is loaded, it joins that, and stays short.
+        """
+        return sql.to_sql(self, table, dialect, weights_table)
+
+    def weights_table(self) -> pd.DataFrame:
+        """The table to load into a database, for `to_sql` to join."""
+        return sql.weights_table(self)
 
 
 def load(source: File) -> Model:

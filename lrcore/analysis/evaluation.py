@@ -26,11 +26,13 @@ from lrcore.lazy import cached_property
 from lrcore.observations import Observations
 from lrcore.phrases import count, quoted
 from lrcore.scoring.rules import scores
+from lrcore.scoring.scores import Scores
 from lrcore.settings import Settings
 from lrcore.solvers.solve import Monitor
-from lrcore.spelling import level_key
+from lrcore.spelling import Spellings
 from lrcore.tables.levels import BLANK
-from lrcore.tables.reader import Data, read_table
+from lrcore.tables.options import Reading
+from lrcore.tables.reader import Data, read, read_table
 
 _MOST_ROWS_SIDE_BY_SIDE = 100_000  # a larger fit uses every core on its own
 _ROWS_FOR_THE_CURVE = 20_000
@@ -188,17 +190,17 @@ def evaluate_on(selection: Selection, test: Data, monitor: Monitor) -> Evaluatio
     """Train on all of the selection, and measure on a second table."""
     fitted = fit_selection(selection, monitor)
     model, settings = fitted.model, selection.settings
-    table = model.read(test)
+    table = read(test, Reading(), replace(model.expectation, every_row=False))
     aligned = replace(table, columns=model.match(table))
     if absent := [name for name in settings.targets if name not in aligned.columns]:
         raise InputError(f"The test file needs the target, {quoted(absent)}, to measure against.")
     labels = read_labels(aligned, settings)
     # Some files end each label with a full stop.
-    known = {level_key(label): k for k, label in enumerate(model.classes)}
-    indexes = [
-        known.get(key, known.get(key.removesuffix("."), -1))
-        for key in map(level_key, labels.labels)
+    classes = Spellings({label: k for k, label in enumerate(model.classes)})
+    found = [
+        (classes.find(label), classes.find(label.removesuffix("."))) for label in labels.labels
     ]
+    indexes = [next((k for k in pair if k is not None), -1) for pair in found]
     tally = zip(labels.labels, indexes, labels.tally(), strict=True)
     if strange := [label for label, k, size in tally if k < 0 and size and label != BLANK]:
         raise InputError(
@@ -211,11 +213,12 @@ def evaluate_on(selection: Selection, test: Data, monitor: Monitor) -> Evaluatio
     rows = np.flatnonzero((every >= 0) & (seen.sizes > 0))
     if not len(rows):
         raise InputError("No row of the test file has a target to measure against.")
-    testing = Cases(model.values(table), model.kinds, model.target, seen)[rows]
+    scored = Scores(model, table)
+    testing = Cases(scored.rows.values, model.kinds, model.target, seen)[rows]
     result = _scored(fitted.trained, testing, selection.cases.observations.class_sizes)
     held_out = Predictions(result.probabilities, testing.observations)
     guesses = replace(held_out, probabilities=np.tile(result.shares, len(rows)))
-    findings = [*_unfinished([result]), *table.file_findings]
+    findings = [*_unfinished([result]), *table.file_findings, *filter(None, [scored.finding])]
     if (every < 0).any():
         message = f"Test rows with no target were left out: {table.where(every < 0)}."
         findings.append(Finding("rows-left-out", message, settings.targets, "warning"))

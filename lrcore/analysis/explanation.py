@@ -13,7 +13,7 @@ from lrcore.features.factors import Number
 from lrcore.fitting.fit import Fit
 from lrcore.fitting.inference import Z_95
 from lrcore.phrases import figure, listing, quote
-from lrcore.scoring import notes
+from lrcore.scoring import reasons
 from lrcore.scoring.rules import scores
 
 _SHUFFLED_ROWS = 3_000
@@ -203,7 +203,7 @@ class Breakdown:
 def break_down(probe: Probe, row: Mapping[str, Value], label: str) -> Breakdown:
     fit, rows = probe.fit, probe.rows({}, row)
     model = fit.model
-    base, moves = notes.shares(model, rows)
+    base, moves = reasons.shares(model, rows)
     direction = _against_reference(fit, label)
     values = probe.typical | dict(row)
     names = [

@@ -15,6 +15,7 @@ from lrcore.features.factors import Category
 from lrcore.features.terms import Rows, Term, joint
 from lrcore.features.vocabulary import Vocabulary
 from lrcore.settings import Kind
+from lrcore.tables import formats
 from lrcore.tables.levels import Levels, shown
 from lrcore.tables.table import Table
 
@@ -37,7 +38,7 @@ def summarise_column(table: Table, name: str, kind: Kind) -> ColumnSummary:
     column, values = table[name], None
     if kind != "category":
         with suppress(InputError):  # the kind doesn't suit it, which fitting will say
-            values = column.read(kind, table.reading.day_first)
+            _, values = formats.learn(column, kind, table.reading.day_first)
     if values is None:
         # Merging the spellings of a million IDs would take seconds.
         values = column.spellings if column.guess.unusable else column.levels

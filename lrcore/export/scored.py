@@ -2,8 +2,8 @@
 
 import io
 import os
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import IO
 
@@ -11,27 +11,24 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from lrcore.export.spreadsheet import csv_header, csv_lines, for_excel
-from lrcore.features.terms import Rows
+from lrcore.arrays import Mask
+from lrcore.errors import InputError
+from lrcore.export.spreadsheet import Csv, write_for_excel
+from lrcore.export.workbook import Workbook
 from lrcore.findings import Finding
 from lrcore.model import Model
-from lrcore.phrases import count, quote, quoted
-from lrcore.scoring import notes
-from lrcore.tables import containers, convert, reader
+from lrcore.numerals import Decimal
+from lrcore.scoring.notes import Tally
+from lrcore.scoring.scorecard import MARK_OF_DELIMITER
+from lrcore.scoring.scores import Scores
+from lrcore.tables import containers, convert, numbers, reader, rows
 from lrcore.tables.cells import Batch
+from lrcore.tables.layout import NO_ROWS
 from lrcore.tables.options import Reading
-from lrcore.tables.rows import empty
 from lrcore.tables.source import TextSource, unique_names
 from lrcore.tables.table import Table
 
-_EXAMPLES = 4
-_TREATMENT = {
-    notes.UNSEEN: "a level that training never saw, scored as the column's average",
-    notes.UNSEEN_CELL: "a combination that training never saw, scored by its two levels alone",
-    notes.BLANK: "a blank, scored as missing",
-    notes.WORD: "text in place of a number, scored as missing",
-    notes.FAR: "a value far outside the training range, so the score is an extrapolation",
-}
+_ROWS_SHOWING_THE_MARK = 1000
 
 
 @dataclass(frozen=True)
@@ -40,101 +37,120 @@ class ScoredRows:
     columns: list[pa.Array]
 
     def head(self, rows: int) -> pd.DataFrame:
-        return pa.table(
-            [column[:rows] for column in self.columns], unique_names(self.names)[0]
-        ).to_pandas()
+        names, _ = unique_names(self.names)
+        return pa.table([column[:rows] for column in self.columns], names).to_pandas()
 
 
 class ScoredFile:
-    """The file's columns as typed, then `p_<label>`, `prediction`, `note` and any reasons.
+    """A row for each of the file's: its cells as typed, `p_<label>`, `prediction`, `note`, reasons.
 
-    The tallies and `findings` are complete once it has been read to the end.
+    The tallies and `findings` are complete once it has been read to the end. A `trusted` file is
+    the user's own, on their machine: Parquet has no limit, and work may spill to the disk.
+    `progress` is told the share of the file that has been read.
     """
 
     def __init__(
-        self, model: Model, stream: IO[bytes], reasons: bool = False, reading: Reading = Reading()
+        self,
+        model: Model,
+        stream: IO[bytes],
+        reasons: bool = False,
+        reading: Reading = Reading(),
+        trusted: bool = False,
+        progress: Callable[[float], object] = lambda fraction: None,
     ) -> None:
-        self.model, self.stream, self.reasons, self.reading = model, stream, reasons, reading
-        self.rows, self.predicted = 0, np.zeros(len(model.classes))
-        self._size = stream.seek(0, os.SEEK_END)
+        self.model = model
+        self.reasons = reasons
+        self.rows = 0
+        self.predicted = np.zeros(len(model.classes))
+        self._progress = progress
+        self._stream = stream
+        self._reading = reading
+        self._trusted = trusted
+        self._csv = Csv()
         self._file_findings: list[Finding] = []
-        self._doubted: Counter[tuple[str, str]] = Counter()
-        self._examples: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
-
-    @property
-    def fraction(self) -> float:
-        return min(1.0, self.stream.tell() / max(1, self._size))
-
-    def __iter__(self) -> Iterator[ScoredRows]:
-        for names, cells, table in self._batches():
-            added = self._score(table)
-            # A column of the file's own called "note" keeps its name, and ours is numbered.
-            ours = unique_names([*names, *added])[0][len(names) :]
-            yield ScoredRows([*names, *ours], [*cells, *added.values()])
-
-    def csv(self) -> Iterator[bytes]:
-        for place, rows in enumerate(self):
-            yield (b"" if place else csv_header(rows.names)) + csv_lines(rows.columns)
-
-    def whole(self) -> bytes:
-        """For a download, which a spreadsheet may open."""
-        buffer = io.BytesIO()
-        buffer.writelines(self.csv())
-        return for_excel(buffer.getvalue())
+        self._doubts = Tally()
 
     @property
     def findings(self) -> list[Finding]:
-        found = list(self._file_findings)
-        for (kind, subject), rows in self._doubted.most_common():
-            examples = [text for text in self._examples[kind, subject] if text]
-            such_as = f" (such as {quoted(examples[:_EXAMPLES])})" if examples else ""
-            message = f"In {count(rows, 'row')}, {quote(subject)} has {_TREATMENT[kind]}{such_as}."
-            found.append(
-                Finding(kind, message, (subject,), "note" if kind == notes.BLANK else "warning")
-            )
-        return found
+        return [*self._file_findings, *self._doubts.findings()]
 
-    def _batches(self) -> Iterator[tuple[list[str], list[pa.Array], Table]]:
-        expected = self.model.expectation
-        contents = containers.unpack(pa.input_stream(self.stream), self.reading)
-        if isinstance(frame := contents.data, pd.DataFrame):
-            table = reader.from_frame(frame, self.reading, expected)
-            cells = [convert.cells_of(series) for _, series in frame.items()]
-            yield list(table.columns), cells, table
+    def __iter__(self) -> Iterator[ScoredRows]:
+        size = self._stream.seek(0, os.SEEK_END)
+        file = pa.input_stream(self._stream)
+        if self._trusted and containers.kind_of(file) == "Parquet":
+            for frame, fraction in containers.parquet_in_batches(file):
+                self._progress(fraction)
+                yield self._scored_frame(frame)
             return
-        source = TextSource(contents.data, contents.reading, expected)
-        for place, batch in enumerate(source.batches()):
-            batch = batch[~empty(batch)]
-            if not len(batch):
-                continue
-            table = reader.from_batch(source, Batch.joined([batch]), expected)
-            if place == 0:
-                self._file_findings += table.file_findings
-                expected = replace(expected, decimal=table.reading.decimal)
-            yield source.typed_names or source.names, batch.columns, table
+        contents = containers.unpack(file, self._reading)
+        if isinstance(contents.data, pd.DataFrame):
+            yield self._scored_frame(contents.data)
+            return
+        size = size if contents.data is file else contents.data.size()
+        source = TextSource(contents.data, contents.reading, self.model.expectation)
+        for index, batch in enumerate(source.batches()):
+            if index == 0 and not contents.is_sheet:
+                self._csv = self._written_like(source, batch)
+            self._progress(min(1.0, contents.data.tell() / size))
+            has_case = rows.to_score(batch, source.typed_names or [])
+            table = reader.from_batch(
+                source, Batch.joined([batch[has_case]]), self.model.expectation
+            )
+            table = replace(table, is_sheet=contents.is_sheet)
+            yield self._scored(source.typed_names or source.names, batch.columns, table, has_case)
+        if not self.rows:
+            raise InputError(NO_ROWS)
         self._file_findings += source.findings()
 
-    def _score(self, table: Table) -> dict[str, pa.Array]:
-        model, values = self.model, self.model.values(table)
-        rows, probabilities = Rows(values, len(table)), model.probabilities(values, len(table))
-        predicted, doubts = (
-            model.decide(probabilities),
-            list(notes.doubts(model, model.match(table), rows)),
-        )
+    def csv(self) -> Iterator[bytes]:
+        """With the file's own delimiter and decimal mark."""
+        for index, batch in enumerate(self):
+            yield (b"" if index else self._csv.header(batch.names)) + self._csv.lines(batch.columns)
+
+    def write_workbook(self, sink: IO[bytes]) -> None:
+        with closing(Workbook(sink, in_memory=not self._trusted)) as workbook:
+            for index, batch in enumerate(self):
+                if index == 0:
+                    workbook.header(batch.names)
+                workbook.lines(batch.columns, self._csv.decimal)
+
+    def whole(self) -> bytes:
+        """The CSV for a download, which a spreadsheet may open."""
+        sink = io.BytesIO()
+        write_for_excel(self.csv(), sink, io.BytesIO())
+        return sink.getvalue()
+
+    def _written_like(self, source: TextSource, batch: Batch) -> Csv:
+        """Here the cells may vote on the mark, as it only decides how the scores are written."""
+        delimiter = source.reading.delimiter or ","
+        heads = (cells[:_ROWS_SHOWING_THE_MARK] for cells in batch.columns)
+        evidence = numbers.decimal_evidence(zip(source.names, heads, strict=True))
+        trained: Decimal = self.model.origin.decimal or "."
+        if evidence.point or evidence.comma:
+            shown: Decimal = "," if len(evidence.comma) > len(evidence.point) else "."
+        elif evidence.either and delimiter == self.model.origin.delimiter:
+            shown = trained
+        else:
+            shown = MARK_OF_DELIMITER.get(delimiter, trained)
+        # Between spaces, an empty cell would vanish.
+        return Csv("\t" if delimiter == " " else delimiter, self._reading.decimal or shown)
+
+    def _scored_frame(self, frame: pd.DataFrame) -> ScoredRows:
+        table = reader.from_frame(frame, self._reading, self.model.expectation)
+        cells = [convert.shown_cells(series) for _, series in frame.items()]
+        return self._scored(list(table.columns), cells, table, np.ones(len(frame), bool))
+
+    def _scored(
+        self, names: list[str], cells: list[pa.Array], table: Table, has_case: Mask
+    ) -> ScoredRows:
+        scores = Scores(self.model, table)
         self.rows += len(table)
-        self.predicted += np.bincount(predicted, minlength=len(model.classes))
-        for doubt in doubts:
-            key = doubt.kind, doubt.subject
-            self._doubted[key] += len(doubt.rows)
-            if len(self._examples[key]) < _EXAMPLES:
-                self._examples[key] |= dict.fromkeys(doubt.details.labels[:_EXAMPLES])
-        added = {
-            f"p_{label}": pa.array(own)
-            for label, own in zip(model.classes, probabilities, strict=True)
-        }
-        added["prediction"] = pa.array(model.classes).take(predicted)
-        added["note"] = pa.array(notes.notes(doubts, len(table)), pa.string())
-        if self.reasons:
-            for rank, texts in enumerate(notes.reasons(model, rows, predicted), 1):
-                added[f"reason_{rank}"] = pa.array(texts, pa.string())
-        return added
+        self.predicted += np.bincount(scores.predicted, minlength=len(self.model.classes))
+        self._doubts.add(scores.doubts)
+        added = scores.columns(self.reasons)
+        if not has_case.all():
+            cases = pa.array(np.cumsum(has_case) - 1, mask=~has_case)
+            added = {name: column.take(cases) for name, column in added.items()}
+        # A column of the file's own called "note" keeps its name, and ours is numbered.
+        ours = unique_names([*names, *added])[0][len(names) :]
+        return ScoredRows([*names, *ours], [*cells, *added.values()])

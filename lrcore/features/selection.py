@@ -13,9 +13,10 @@ from lrcore.findings import Finding, Remedy
 from lrcore.lazy import cached_property
 from lrcore.observations import Observations
 from lrcore.phrases import count, quote
-from lrcore.settings import Kind, Settings
+from lrcore.settings import Settings
 from lrcore.spelling import level_key
 from lrcore.tables.column import Values
+from lrcore.tables.formats import Format, learn
 from lrcore.tables.levels import BLANK, Levels
 from lrcore.tables.notes import column_findings, unused_findings
 from lrcore.tables.table import Table
@@ -30,6 +31,7 @@ class Selection:
     cases: Cases
     left_out: Mapping[str, Mask]  # rows of the table, by reason
     chosen_by_user: bool
+    formats: Mapping[str, Format]
 
     @cached_property
     def positions(self) -> Ints:
@@ -72,7 +74,10 @@ def select(table: Table, asked: Settings) -> Selection:
     for name in settings.binned:
         if kinds[name] not in ("number", "days"):
             raise InputError(f"Only numbers can be binned, and {quote(name)} is a category.")
-    values = {name: _read(table, name, kinds[name], settings) for name in names}
+    formats, values = {}, {}
+    for name, kind in kinds.items():
+        formats[name], read = learn(table[name], kind, table.reading.day_first)
+        values[name] = _merged(read, settings.merge.get(name))
     labels, counts = read_labels(table, settings), read_counts(table, settings)
 
     left_out = _rows_to_leave_out(values, labels, counts, settings)
@@ -84,7 +89,7 @@ def select(table: Table, asked: Settings) -> Selection:
         labels, counts = labels[rows], None if counts is None else counts[rows]
     target, classes = decide_target(labels, counts, settings)
     cases = Cases(values, kinds, target, Observations(classes, len(target.classes), counts))
-    return Selection(table, settings, cases, left_out, asked.features is not None)
+    return Selection(table, settings, cases, left_out, asked.features is not None, formats)
 
 
 def _resolve(table: Table, settings: Settings) -> Settings:
@@ -142,21 +147,16 @@ def features_of(table: Table, settings: Settings) -> tuple[str, ...]:
     )
 
 
-def _read(table: Table, name: str, kind: Kind, settings: Settings) -> Values:
-    column = table[name]
-    values = column.read(kind, table.reading.day_first)
-    if isinstance(values, Levels):
-        if merge := settings.merge.get(name):
-            known = {level_key(label): label for label in values.labels}
-            return values.renamed(
-                {
-                    known.get(level_key(old), old): known.get(level_key(new), new)
-                    for old, new in merge.items()
-                }
-            )
-    elif kind == "number" and column.words and np.isnan(values).all():
-        raise InputError(f"{quote(name)} holds no numbers. Use it as a category.")
-    return values
+def _merged(values: Values, merge: Mapping[str, str] | None) -> Values:
+    if not merge or not isinstance(values, Levels):
+        return values
+    known = {level_key(label): label for label in values.labels}
+    return values.renamed(
+        {
+            known.get(level_key(old), old): known.get(level_key(new), new)
+            for old, new in merge.items()
+        }
+    )
 
 
 def read_counts(table: Table, settings: Settings) -> Floats | None:

@@ -151,16 +151,15 @@ class Fit:
     def model_at(self, iteration: int | None) -> Model:
         """The model as it was at one of `trained.solution.snapshots`."""
         table, cases = self.selection.table, self.selection.cases
-        dated = (name for name, kind in cases.kinds.items() if kind not in ("number", "category"))
-        orders = (*(table[name].day_first for name in dated), table.reading.day_first)
-        day_first = next((order for order in orders if order is not None), None)
-        origin = Origin(tuple(table.columns), table.reading.decimal, day_first)
+        origin = Origin(tuple(table.columns), table.reading.delimiter, table.reading.decimal)
         weights = (
             self.trained.weights
             if iteration is None
             else self.trained.solution.snapshots[iteration]
         )
-        return Model(cases.target, self.trained.rules_for(weights), self.settings, origin)
+        rules = self.trained.rules_for(weights)
+        formats = {name: self.selection.formats[name] for rule in rules for name in rule.columns}
+        return Model(cases.target, rules, self.settings, origin, formats)
 
     def with_reference(self, reference: Mapping[str, str]) -> "Fit":
         """The same fit, reported against other reference levels."""

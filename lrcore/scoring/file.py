@@ -11,12 +11,14 @@ from lrcore.errors import InputError
 from lrcore.features.factors import Factor, SavedFactor
 from lrcore.features.target import Target
 from lrcore.features.terms import grid_shape
+from lrcore.scoring.migration import Origin1, formats_of_version_1
 from lrcore.scoring.rules import Rule
 from lrcore.scoring.scorecard import Origin, Scorecard
 from lrcore.settings import Settings
+from lrcore.tables.formats import AnyFormat
 
 FORMAT = "lrcore-model"
-VERSION = 1
+VERSION = 2
 
 _Place = Annotated[int, Field(ge=0, lt=2**31)]
 _Weight = Annotated[float, Field(ge=-1e100, le=1e100)]
@@ -28,7 +30,7 @@ class _Strict(BaseModel):
 
 class _RuleEntry(_Strict):
     name: str
-    factors: list[_Place] = Field(max_length=2)
+    factors: list[_Place]
     cells: list[list[_Place]] = Field(min_length=1)
     weights: list[list[_Weight]]
 
@@ -55,11 +57,12 @@ class _RuleEntry(_Strict):
 
 class _Document(_Strict):
     format: Literal["lrcore-model"]
-    format_version: Literal[1]
+    format_version: Literal[2]
     target: Target
     threshold: float = Field(ge=0, le=1)
     origin: Origin
     settings: Settings
+    formats: list[Annotated[AnyFormat, Field(discriminator="kind")]]
     factors: list[Annotated[SavedFactor, Field(discriminator="form")]]
     rules: list[_RuleEntry] = Field(min_length=1)
 
@@ -70,12 +73,29 @@ class _Document(_Strict):
             classes
         ):
             raise ValueError("the classes are incomplete")
-        kinds = {factor.column: factor.kind for factor in self.factors}
+        kinds = {format.column: format.kind for format in self.formats}
+        if len(kinds) < len(self.formats) or not kinds.keys() <= set(self.origin.columns):
+            raise ValueError("the formats don't match the columns")
         for factor in self.factors:
-            known = factor.column in self.origin.columns and factor.kind == kinds[factor.column]
-            if not known or not factor.is_sound:
+            if factor.kind != kinds.get(factor.column) or not factor.is_sound:
                 raise ValueError(f"the factor for {factor.column!r} is inconsistent")
         return self
+
+
+class _Version1(BaseModel):
+    """The parts that its migration needs. The rest is checked afterwards."""
+
+    origin: Origin1
+    factors: list[Annotated[SavedFactor, Field(discriminator="form")]]
+
+
+def _migrated(raw: dict[str, Any]) -> dict[str, Any]:
+    if raw.get("format_version") != 1:
+        return raw
+    old = _Version1.model_validate(raw)
+    origin = Origin(old.origin.columns, decimal=old.origin.decimal)
+    formats = formats_of_version_1(old.origin, old.factors)
+    return raw | {"format_version": 2, "origin": origin, "formats": formats}
 
 
 def dumps(card: Scorecard) -> str:
@@ -96,6 +116,7 @@ def dumps(card: Scorecard) -> str:
         threshold=card.threshold,
         origin=card.origin,
         settings=card.settings,
+        formats=list(card.formats.values()),
         factors=list(card.factors),
         rules=rules,
     ).model_dump(mode="json")
@@ -129,7 +150,7 @@ def loads(content: bytes) -> dict[str, Any]:
             f"version {VERSION}. Upgrade lrcore."
         )
     try:
-        document = _Document.model_validate(raw)
+        document = _Document.model_validate(_migrated(raw))
         rules = [
             each.build(document.factors, len(document.target.scored)) for each in document.rules
         ]
@@ -140,4 +161,8 @@ def loads(content: bytes) -> dict[str, Any]:
             cause = f"{'.'.join(map(str, fault['loc'])) or 'model'}: {fault['msg']}"
         raise InputError(f"This model file is damaged ({cause}). Save it again.") from None
     kept = ("target", "threshold", "origin", "settings")
-    return {name: getattr(document, name) for name in kept} | {"rules": tuple(rules)}
+    formats = {format.column: format for format in document.formats}
+    return {name: getattr(document, name) for name in kept} | {
+        "rules": tuple(rules),
+        "formats": formats,
+    }

@@ -1,147 +1,147 @@
-"""What a reader should know about a scored row: its doubts, and the reasons for its score."""
+"""What a reader should know about scored rows: a note for each, and findings for them all."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import reduce
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from lrcore.arrays import Floats, Ints, Mask
-from lrcore.features.factors import Category, Number
-from lrcore.features.terms import Rows
+from lrcore.arrays import Mask
+from lrcore.features.factors import Number
+from lrcore.features.terms import Rows, joint
+from lrcore.findings import Finding, Severity
+from lrcore.phrases import count, listing, quote, quoted
+from lrcore.scoring.rules import Rule
 from lrcore.scoring.scorecard import Scorecard
-from lrcore.tables import levels
-from lrcore.tables.column import Column, Values
+from lrcore.tables.formats import Doubt
+from lrcore.tables.formats.base import NOT_A_DATE, NOT_A_NUMBER, TWO_WAYS, UNUSUAL
 from lrcore.tables.levels import Levels, shown
 
-UNSEEN, UNSEEN_CELL, BLANK, FAR = "unseen level", "unseen combination", "blank", "far out of range"
-WORD = "not a number"
+UNSEEN = "unseen level"
+UNSEEN_CELL = "unseen combination"
+BLANK = "blank"
+FAR = "far out of range"
+
+_EXAMPLES = 4
+_TREATMENT = {
+    UNSEEN: "a level that training never saw, scored as the column's average",
+    UNSEEN_CELL: "a combination that training never saw, scored by its levels alone",
+    BLANK: "a blank, scored as missing",
+    NOT_A_NUMBER: "text in place of a number, scored as missing",
+    NOT_A_DATE: "text in place of a date, scored as missing",
+    UNUSUAL: "a value that isn't written as in training",
+    TWO_WAYS: "a value that could be read in two ways",
+    FAR: "a value far outside the training range, so the score is an extrapolation",
+}
+_REMEDY = dict.fromkeys(
+    [UNUSUAL, TWO_WAYS], " If the file has another decimal mark or date order, say so."
+)
+# The doubts that `predict_proba` warns of, as the model never had the row's true value.
+_UNFAITHFUL = {
+    UNSEEN: "an unseen level",
+    NOT_A_NUMBER: "an unreadable number",
+    NOT_A_DATE: "an unreadable date",
+    UNUSUAL: "a value not written as in training",
+    TWO_WAYS: "a value that could be read in two ways",
+}
 
 
-@dataclass(frozen=True)
-class Doubt:
-    """Some rows whose score rests on a stand-in or an extrapolation."""
-
-    kind: str
-    subject: str  # a column or a cross
-    rows: Ints
-    details: Levels  # for each of those rows, the value in question
-
-    def sentences(self) -> list[str]:
-        return [
-            f"{self.subject}: {self.kind}" + (f" {label}" if label else "")
-            for label in self.details.labels
-        ]
-
-
-def doubts(card: Scorecard, columns: Mapping[str, Column], rows: Rows) -> Iterator[Doubt]:
-    for name, factor in plain_factors(card).items():
+def unseen_levels(card: Scorecard, rows: Rows) -> Iterator[Doubt]:
+    for name, factor in card.categories.items():
         values = rows.values[name]
+        assert isinstance(values, Levels)
+        if (unseen := rows.codes(factor) == len(factor.levels)).any():
+            used, codes = np.unique(values.codes[unseen], return_inverse=True)
+            labels = [shown(values.labels[code]) for code in used]
+            yield Doubt(UNSEEN, name, np.flatnonzero(unseen), Levels(codes, labels))
+
+
+def lesser_doubts(card: Scorecard, rows: Rows, others: Sequence[Doubt]) -> Iterator[Doubt]:
+    """Where the row was read faithfully, but training had none like it."""
+    ranges = {factor.column: factor for factor in card.factors if isinstance(factor, Number)}
+    for name, values in rows.values.items():
         if isinstance(values, Levels):
-            assert isinstance(factor, Category)
-            unseen = rows.codes(factor) == len(factor.levels)
-            if unseen.any():
-                yield _doubt(UNSEEN, name, unseen, values)
-        else:
-            assert isinstance(factor, Number)
-            yield from _number_doubts(factor, values, columns[name])
+            continue
+        blank = np.isnan(values)
+        for doubt in others:
+            if doubt.subject == name:
+                blank[doubt.rows] = False
+        if blank.any():
+            details = Levels(np.zeros(blank.sum(), int), [""])
+            yield Doubt(BLANK, name, np.flatnonzero(blank), details)
+        if number := ranges.get(name):
+            reach = (number.high - number.low) / 2
+            if (far := (values < number.low - reach) | (values > number.high + reach)).any():
+                details = card.formats[name].labelled(values[far])
+                yield Doubt(FAR, name, np.flatnonzero(far), details)
     for rule in card.rules:
-        if len(rule.discrete) > 1:
-            codes = [rows.codes(factor) for factor in rule.discrete]
-            unlisted = rule.find(codes) < 0
-            for own, size in zip(codes, rule.shape, strict=True):
-                unlisted &= own < size - 1  # an unseen level has its own note
-            if unlisted.any():
-                cells = np.ravel_multi_index([own[unlisted] for own in codes], rule.shape)
-                distinct, which = np.unique(cells, return_inverse=True)
-                places = np.transpose(np.unravel_index(distinct, rule.shape)).tolist()
-                labels = [
-                    " × ".join(shown(f.levels[p]) for f, p in zip(rule.discrete, pair, strict=True))
-                    for pair in places
-                ]
-                yield Doubt(UNSEEN_CELL, rule.name, np.flatnonzero(unlisted), Levels(which, labels))
+        if len(rule.discrete) > 1 and (unlisted := _unlisted(rule, rows)).any():
+            yield Doubt(
+                UNSEEN_CELL, rule.name, np.flatnonzero(unlisted), _cells(rule, rows, unlisted)
+            )
 
 
-def _doubt(kind: str, name: str, rows: Mask, values: Levels) -> Doubt:
-    used, codes = np.unique(values.codes[rows], return_inverse=True)
-    labels = [shown(values.labels[code]) for code in used]
-    return Doubt(kind, name, np.flatnonzero(rows), Levels(codes, labels))
+def _unlisted(rule: Rule, rows: Rows) -> Mask:
+    unlisted = rule.locate(rows) < 0
+    for factor in rule.discrete:
+        unlisted &= rows.codes(factor) < len(factor.levels)  # an unseen level has its own note
+    return unlisted
 
 
-def _number_doubts(factor: Number, values: Floats, column: Column) -> Iterator[Doubt]:
-    blank = np.isnan(values)
-    if factor.kind == "number" and blank.any() and (words := column.words):
-        yield _doubt(WORD, factor.column, words.codes > 0, words)
-        blank &= words.codes == 0
-    if blank.any():
-        yield Doubt(
-            BLANK, factor.column, np.flatnonzero(blank), Levels(np.zeros(blank.sum(), int), [""])
-        )
-    reach = (factor.high - factor.low) / 2
-    if (far := (values < factor.low - reach) | (values > factor.high + reach)).any():
-        yield Doubt(FAR, factor.column, np.flatnonzero(far), levels.from_numbers(values[far]))
+def _cells(rule: Rule, rows: Rows, which: Mask) -> Levels:
+    cells = joint([rows.codes(factor)[which] for factor in rule.discrete], rule.shape)
+    distinct, codes = np.unique(cells, return_inverse=True)
+    labels = [
+        " × ".join(shown(f.levels[code]) for f, code in zip(rule.discrete, cell, strict=True))
+        for cell in np.transpose(np.unravel_index(distinct, rule.shape)).tolist()
+    ]
+    return Levels(codes, labels)
 
 
-def notes(found: list[Doubt], length: int) -> list[str]:
+def notes(doubts: Iterable[Doubt], length: int) -> list[str]:
     """One note for each row; most are empty."""
     text = np.full(length, "", object)
-    for doubt in found:
+    for doubt in doubts:
         sentences = np.array(doubt.sentences(), object)[doubt.details.codes]
         before = text[doubt.rows]
         text[doubt.rows] = np.where(before == "", sentences, before + "; " + sentences)
     return list(text)
 
 
-def plain_factors(card: Scorecard) -> dict[str, Number | Category]:
-    """One factor for each column. A number that is only ever binned has none."""
-    return {f.column: f for f in card.factors if isinstance(f, Number | Category)}
-
-
-def shares(card: Scorecard, rows: Rows) -> tuple[Floats, dict[tuple[str, ...], Floats]]:
-    """An average row's scores, and how far each column or cross moves each row from them."""
-    average: dict[str, Values] = {}
-    for factor in card.factors:
-        if isinstance(factor, Category):
-            # A level that no training row had scores as its column's average.
-            average[factor.column] = Levels(np.zeros(1, int), ["\0"])
-        elif hasattr(factor, "mean"):
-            average[factor.column] = np.array([factor.mean])
-    base, moves = (
-        np.zeros((len(card.target.scored), 1)),
-        defaultdict[tuple[str, ...], Floats](lambda: np.zeros((1, 1))),
+def summary(doubts: Iterable[Doubt]) -> Finding | None:
+    """One finding that counts, by column, the values that the model couldn't take as they were."""
+    counts = defaultdict(list)
+    for doubt in doubts:
+        if doubt.kind in _UNFAITHFUL:
+            rows = f"{count(len(doubt.rows), 'row')} (such as {quote(doubt.details.labels[0])})"
+            counts[doubt.subject].append(f"{_UNFAITHFUL[doubt.kind]} in {rows}")
+    if not counts:
+        return None
+    columns = "; ".join(f"{quote(name)} has {listing(own)}" for name, own in counts.items())
+    message = (
+        f"Some scores rest on a stand-in or a guess: {columns}. An unseen level scores as its "
+        "column's average, and an unreadable value as a blank."
     )
-    for rule in card.rules:
-        usual = rule.contribution(Rows(average, 1))
-        base += usual
-        if rule.factors:
-            moves[rule.columns] = moves[rule.columns] + rule.contribution(rows) - usual
-    return base, dict(moves)
+    return Finding("unseen-or-unreadable", message, tuple(counts), "warning")
 
 
-def towards(moves: Floats, chosen: Ints) -> Floats:
-    """Changes of score, as changes in favour of each row's chosen class."""
-    if len(moves) == 1:
-        return moves[0] * (2 * chosen - 1)
-    own = moves[chosen, np.arange(len(chosen))]
-    return own - (moves.sum(axis=0) - own) / (len(moves) - 1)
+class Tally:
+    """The doubts of a whole file, counted a batch at a time."""
 
+    def __init__(self) -> None:
+        self._rows: Counter[tuple[str, str]] = Counter()
+        self._examples: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
 
-def reasons(card: Scorecard, rows: Rows, predicted: Ints, most: int = 3) -> list[list[str]]:
-    """The columns or crosses that speak most for each row's prediction, strongest first."""
-    _, moves = shares(card, rows)
-    found = np.full((most, rows.length), "", object)
-    if moves:
-        pushes = np.array([towards(each, predicted) for each in moves.values()])
-        strongest = np.argsort(-pushes, axis=0, kind="stable")[:most]
-        helps = np.take_along_axis(pushes, strongest, axis=0) > 0
-        for place, names in enumerate(moves):
-            ranks, where = np.nonzero(helps & (strongest == place))
-            parts = [_described(name, rows.values[name][where]) for name in names]
-            found[ranks, where] = reduce(lambda left, right: left + " × " + right, parts)
-    return [list(rank) for rank in found]
+    def add(self, doubts: Iterable[Doubt]) -> None:
+        for doubt in doubts:
+            key = doubt.kind, doubt.subject
+            self._rows[key] += len(doubt.rows)
+            if len(self._examples[key]) < _EXAMPLES:
+                self._examples[key] |= dict.fromkeys(doubt.details.labels[:_EXAMPLES])
 
-
-def _described(name: str, values: Values) -> np.ndarray[tuple[int, ...], np.dtype[np.object_]]:
-    own = values if isinstance(values, Levels) else levels.from_numbers(values)
-    return np.array([f"{name}={shown(label)}" for label in own.labels], object)[own.codes]
+    def findings(self) -> Iterator[Finding]:
+        for (kind, subject), rows in self._rows.most_common():
+            examples = [text for text in self._examples[kind, subject] if text]
+            such_as = f" (such as {quoted(examples[:_EXAMPLES])})" if examples else ""
+            message = f"In {count(rows, 'row')}, {quote(subject)} has {_TREATMENT[kind]}{such_as}."
+            severity: Severity = "note" if kind == BLANK else "warning"
+            yield Finding(kind, message + _REMEDY.get(kind, ""), (subject,), severity)

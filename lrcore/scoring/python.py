@@ -1,7 +1,9 @@
 """A scorecard as a Python module. Users' text enters only through `repr`."""
 
 import inspect
+import re
 from collections.abc import Iterator
+from types import ModuleType
 
 import jinja2
 
@@ -9,7 +11,9 @@ from lrcore import spelling
 from lrcore.features.factors import FARTHEST
 from lrcore.scoring.rules import Rule
 from lrcore.scoring.scorecard import Scorecard
-from lrcore.tables.dates import MONTHS, WEEKDAYS
+
+_IMPORT = re.compile(r"^(?:import|from) .*\n", re.M)
+_OWN_IMPORTS = ["import bisect\n", "import math\n", "import warnings\n"]
 
 
 def to_python(card: Scorecard) -> str:
@@ -19,21 +23,30 @@ def to_python(card: Scorecard) -> str:
         keep_trailing_newline=True,
     )
     templates.filters["python"] = repr
-    source = inspect.getsource(spelling)
+    modules = dict.fromkeys(module for each in card.formats.values() for module in each.modules)
+    sources = [_source(module) for module in dict.fromkeys([spelling, *modules])]
+    imports = {line for source in sources for line in _IMPORT.findall(source)}
+    places = {factor: index for index, factor in enumerate(card.factors)}
     return templates.get_template("module.py.jinja").render(
         card=card,
-        spelling=source[source.index("import re") :],
+        imports="".join(sorted(line for line in {*_OWN_IMPORTS, *imports} if "lrcore" not in line)),
+        readers="\n\n\n".join(_IMPORT.sub("", source).strip() for source in sources),
         farthest=FARTHEST,
-        names={"month": MONTHS, "weekday": WEEKDAYS},
         cells=_cells,
-        places=lambda factors: [card.factors.index(factor) for factor in factors],
+        places=lambda factors: [places[factor] for factor in factors],
     )
+
+
+def _source(module: ModuleType) -> str:
+    """Without its docstring."""
+    return inspect.getsource(module).split('"""', 2)[2]
 
 
 def _cells(rule: Rule) -> Iterator[tuple[tuple[str | None, ...], list[float]]]:
     labels = [(*factor.levels, None) for factor in rule.discrete]
     for cell, weights in enumerate(rule.weights.T.tolist()):
-        yield (
-            tuple(own[places[cell]] for own, places in zip(labels, rule.codes, strict=True)),
-            weights,
-        )
+        if any(weights):
+            yield (
+                tuple(own[codes[cell]] for own, codes in zip(labels, rule.codes, strict=True)),
+                weights,
+            )

@@ -1,7 +1,7 @@
 """Everything that scoring needs to know, and how a table's columns are matched to it."""
 
-from dataclasses import dataclass
-from typing import Literal
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 from lrcore import parallel
 from lrcore.arrays import Floats, Ints
@@ -10,14 +10,20 @@ from lrcore.features.cases import is_blank
 from lrcore.features.factors import Category, Factor
 from lrcore.features.target import Target
 from lrcore.lazy import cached_property
+from lrcore.numerals import Decimal
 from lrcore.phrases import quote, quoted
 from lrcore.scoring.rules import Rule, scores
 from lrcore.settings import Kind, Settings
 from lrcore.spelling import level_key, name_key
 from lrcore.tables.column import Column, Values
+from lrcore.tables.formats import Cells, Convention, Format
+from lrcore.tables.formats.base import NOT_A_DATE, NOT_A_NUMBER
 from lrcore.tables.options import Expectation, Reading
 from lrcore.tables.reader import Data, read
 from lrcore.tables.table import Table
+
+MARK_OF_DELIMITER: dict[str | None, Decimal] = {",": ".", ";": ","}
+_NEEDED = {NOT_A_NUMBER: "numbers", NOT_A_DATE: "dates"}
 
 
 @dataclass(frozen=True)
@@ -25,8 +31,8 @@ class Origin:
     """How the training file was laid out, which settles what a file to score leaves open."""
 
     columns: tuple[str, ...]
-    decimal: Literal[".", ","] | None = None
-    day_first: bool | None = None
+    delimiter: str | None = None
+    decimal: Decimal | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,6 +41,7 @@ class Scorecard:
     rules: tuple[Rule, ...]
     settings: Settings
     origin: Origin
+    formats: Mapping[str, Format]  # of the columns that a row needs
     threshold: float = 0.5
 
     def __post_init__(self) -> None:
@@ -50,22 +57,25 @@ class Scorecard:
         return tuple(dict.fromkeys(factor for rule in self.rules for factor in rule.factors))
 
     @cached_property
+    def categories(self) -> dict[str, Category]:
+        return {factor.column: factor for factor in self.factors if isinstance(factor, Category)}
+
+    @cached_property
     def kinds(self) -> dict[str, Kind]:
-        """The columns that a row needs, and how each is read."""
-        return {factor.column: factor.kind for factor in self.factors}
+        return {name: format.kind for name, format in self.formats.items()}
 
     @cached_property
     def expectation(self) -> Expectation:
-        categories = (factor for factor in self.factors if isinstance(factor, Category))
         levels = frozenset(map(level_key, self.classes)).union(
-            *(factor.keys for factor in categories)
+            *(factor.spellings.keys for factor in self.categories.values())
         )
         return Expectation(
             frozenset(map(name_key, self.origin.columns)),
             frozenset(self.kinds),
             levels,
             frozenset(map(len, self._layouts)),
-            self.origin.decimal,
+            self.origin.decimal or ".",
+            every_row=True,
         )
 
     @property
@@ -107,24 +117,36 @@ class Scorecard:
             )
         return dict(zip(every if len(columns) == len(every) else features, columns, strict=True))
 
-    def values(self, table: Table) -> dict[str, Values]:
-        """The needed columns, read with the model's kinds and not guessed afresh."""
-        columns, asked = self.match(table), table.reading.day_first
-        day_first = self.origin.day_first if asked is None else asked
+    def cells(self, table: Table) -> dict[str, Cells]:
+        """The needed columns, each read by its format and not guessed afresh."""
+        columns = self.match(table)
 
-        def read_column(name: str) -> Values:
-            column, kind = columns[name], self.kinds[name]
-            if kind == "number" and len(table) > 2 and column.words and column.words.codes.all():
+        def read_all(convention: Convention) -> list[Cells]:
+            return parallel.each(
+                lambda name: self.formats[name].read(columns[name].original, convention),
+                list(self.formats),
+                rows=len(table),
+            )
+
+        convention = self._convention(table)
+        cells = read_all(convention)
+        if shown := frozenset[str]().union(*(each.shown for each in cells)):
+            cells = read_all(replace(convention, shown=shown))  # the same values, with more doubts
+        for doubt in (doubt for each in cells for doubt in each.doubts):
+            if doubt.kind in _NEEDED and len(doubt.rows) == len(table) > 2:
                 raise InputError(
-                    f"The model needs numbers in {quote(name)}, but here it holds text such as "
-                    f"{quote(column.words.labels[1])}."
+                    f"The model needs {_NEEDED[doubt.kind]} in {quote(doubt.subject)}, but here "
+                    f"it holds text such as {quote(doubt.details.labels[0])}."
                 )
-            return column.read(kind, day_first)
+        return dict(zip(self.formats, cells, strict=True))
 
-        values = parallel.each(read_column, list(self.kinds), rows=len(table))
-        return dict(zip(self.kinds, values, strict=True))
+    def _convention(self, table: Table) -> Convention:
+        delimiter = table.reading.delimiter
+        is_new = delimiter != self.origin.delimiter and not table.is_sheet
+        implied = MARK_OF_DELIMITER.get(delimiter) if is_new else None
+        return Convention(table.asked_decimal, implied, table.reading.day_first)
 
-    def probabilities(self, values: dict[str, Values], length: int) -> Floats:
+    def probabilities(self, values: Mapping[str, Values], length: int) -> Floats:
         """(classes, rows)."""
         return self.target.family.probabilities(scores(self.rules, values, length))
 

@@ -1,203 +1,116 @@
-"""A scorecard as one SELECT. sqlglot quotes every name and level, and translates the functions.
+"""A scorecard as one SELECT: read the columns, make the factors, add up the scores, normalise."""
 
-The query works in layers: read the columns, make the factors, add up the scores, normalise.
-"""
+import warnings
+from collections.abc import Sequence
 
-import math
-from collections.abc import Mapping, Sequence
-from itertools import groupby
-from typing import Any
+import pandas as pd
 
-import sqlglot
-from sqlglot import exp
-
-from lrcore.errors import InputError
-from lrcore.phrases import listing, quote
+from lrcore.errors import ScoringWarning
+from lrcore.features.factors import Factor
 from lrcore.scoring.rules import Rule
 from lrcore.scoring.scorecard import Scorecard
-from lrcore.settings import Kind
+from lrcore.sql.dialects import DIALECTS, Dialect, dialect_named
+from lrcore.sql.expressions import real, total, when
+from lrcore.sql.lookups import Joined, Listed, Lookup, Lookups
+from lrcore.sql.query import Query
 
-DIALECTS = {
-    "sqlite": "SQLite",
-    "duckdb": "DuckDB",
-    "postgres": "PostgreSQL",
-    "bigquery": "BigQuery",
-    "snowflake": "Snowflake",
-    "spark": "Spark",
-}
-
-# How a column x is read, in DuckDB's words, and in a dialect's own where sqlglot has no equivalent.
-_TEXT = "COALESCE(TRIM(CAST(x AS TEXT)), '')"
-_DAY = f"SUBSTRING({_TEXT}, 1, 10)"  # the day by the local clock, whatever zone follows it
-_READ = {
-    "category": _TEXT,
-    "number": "TRY_CAST(x AS DOUBLE)",
-    "days": "EPOCH(TRY_CAST(CAST(x AS TEXT) AS TIMESTAMP)) / 864e2",
-    "month": f"EXTRACT(MONTH FROM TRY_CAST({_DAY} AS DATE)) - 1",
-    "weekday": f"ISODOW(TRY_CAST({_DAY} AS DATE)) - 1",
-}
-_PG_DAY = f"CAST(NULLIF({_DAY}, '') AS DATE)"
-_NATIVE_READ = {
-    ("sqlite", "number"): "CASE WHEN TYPEOF(x) <> 'text' OR (x GLOB '*[0-9]*' AND NOT TRIM(x) "
-    "GLOB '*[^0-9.eE+-]*') THEN CAST(x AS REAL) END",
-    ("sqlite", "days"): "(STRFTIME('%s', x) + STRFTIME('%f', x) - STRFTIME('%S', x)) / 864e2",
-    ("sqlite", "month"): f"STRFTIME('%m', {_DAY}) - 1",
-    ("sqlite", "weekday"): f"(STRFTIME('%w', {_DAY}) + 6) % 7",
-    ("postgres", "number"): f"CASE WHEN {_TEXT} ~ '^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)"
-    "([eE][-+]?[0-9]+)?$' THEN CAST(x AS DOUBLE PRECISION) END",
-    ("postgres", "days"): f"DATE_PART('epoch', CAST(NULLIF({_TEXT}, '') AS TIMESTAMP)) / 864e2",
-    ("postgres", "month"): f"EXTRACT(MONTH FROM {_PG_DAY}) - 1",
-    ("postgres", "weekday"): f"EXTRACT(ISODOW FROM {_PG_DAY}) - 1",
-    ("snowflake", "number"): "TRY_CAST(CAST(x AS VARCHAR) AS DOUBLE)",
-    ("bigquery", "days"): "UNIX_MICROS(SAFE_CAST(x AS TIMESTAMP)) / 864e8",
-    ("bigquery", "weekday"): f"MOD(EXTRACT(DAYOFWEEK FROM SAFE_CAST({_DAY} AS DATE)) + 5, 7)",
-    ("spark", "days"): "UNIX_MICROS(TRY_CAST(x AS TIMESTAMP)) / 864e8",
-    ("spark", "weekday"): f"WEEKDAY(TRY_CAST({_DAY} AS DATE))",
-}
-_LONGEST_CHAIN = 32
+_MOST_LISTED = 2000  # weights: Spark compiles a query with that many in seconds, not minutes
+_SMALLEST_EXPONENT = "-7e2"  # PostgreSQL raises an error where EXP would underflow
 
 
-def to_sql(card: Scorecard, table: str, dialect: str) -> str:
-    dialect = dialect.lower().replace("postgresql", "postgres")
-    if dialect not in DIALECTS:
-        raise InputError(
-            f"There is no dialect {quote(dialect)}, only {listing(list(DIALECTS), 6)}."
-        )
-    if not all(table.split(".")):
-        raise InputError(
-            "Give the name of the table to score, such as customers or sales.customers."
-        )
-    return _Writer(card, dialect).query(table)
+def to_sql(card: Scorecard, table: str, dialect_name: str, weights_table: str | None) -> str:
+    dialect = dialect_named(dialect_name)
+    lookups = Listed() if weights_table is None else Joined(weights_table)
+    text = _Writer(card, dialect, lookups).select(table)
+    if dialect.longest_query and len(text.encode()) > dialect.longest_query:
+        remedy = "Use fewer columns." if weights_table else "Give weights_table for a short one."
+        message = f"This query is longer than {dialect.title} allows. {remedy}"
+        warnings.warn(message, ScoringWarning, stacklevel=3)
+    return text
 
 
-def _real(value: float) -> str:
-    """With an exponent, a literal is a double in every dialect, and never a short decimal."""
-    text = repr(float(value))
-    text = text if "e" in text else f"{text}e0"
-    return f"({text})" if text.startswith("-") else text
+def weights_table(card: Scorecard) -> pd.DataFrame:
+    """Every dialect looks up the same things, so any one of them tells which."""
+    lookups = Joined("weights")
+    _Writer(card, DIALECTS["duckdb"], lookups).select("rows")
+    return lookups.frame()
 
 
-def _sum(parts: Sequence[str]) -> str:
-    """In nested groups, as databases limit the depth of an expression."""
-    while len(parts) > 50:
-        parts = [f"({_sum(parts[start : start + 50])})" for start in range(0, len(parts), 50)]
-    return "\n    + ".join(parts)
-
-
-def _case(subject: str, results: Mapping[str, object], otherwise: object) -> str:
-    whens = " ".join(f"WHEN {key} THEN {result}" for key, result in results.items())
-    return f"CASE {subject} {whens} ELSE {otherwise} END" if results else str(otherwise)
-
-
-def _lookup(code: str, results: Sequence[tuple[int, str]]) -> str:
-    """A long lookup takes two steps: few comparisons, and no deeper than SQLite's parser goes."""
-    size = max(_LONGEST_CHAIN, math.isqrt(len(results)))
-    chains = {
-        results[start : start + size][-1][0]: _case(
-            code, {str(k): v for k, v in results[start : start + size]}, "0e0"
-        )
-        for start in range(0, len(results), size)
-    }
-    if len(chains) == 1:
-        return next(iter(chains.values()))
-    whens = " ".join(f"WHEN {code} <= {last} THEN {chain}" for last, chain in chains.items())
-    return f"CASE {whens} ELSE 0e0 END"
-
-
-def _nested_lookup(codes: Sequence[str], cells: Sequence[tuple[Any, ...]]) -> str:
-    """Each cell is its levels, and then its weight."""
-    if not codes:
-        return cells[0][0]
-    groups = groupby(cells, key=lambda cell: cell[0])
-    inner = [(first, _nested_lookup(codes[1:], [c[1:] for c in group])) for first, group in groups]
-    return _lookup(codes[0], inner)
+def is_too_wide_to_list(card: Scorecard) -> bool:
+    spellings = sum(len(factor.spellings.exact) for factor in card.categories.values())
+    weights = sum(rule.weights.size for rule in card.rules if rule.discrete)
+    return max(spellings, weights) > _MOST_LISTED
 
 
 class _Writer:
-    def __init__(self, card: Scorecard, dialect: str) -> None:
-        self.card, self.dialect = card, dialect
-        self.generator = sqlglot.Dialect.get_or_raise(dialect).generator()
-        self.inputs = {name: f"lrcore_x{place}" for place, name in enumerate(card.kinds)}
-        self.factors = {factor: f"lrcore_f{place}" for place, factor in enumerate(card.factors)}
-        self.greatest, self.least = ("MAX", "MIN") if dialect == "sqlite" else ("GREATEST", "LEAST")
+    def __init__(self, card: Scorecard, dialect: Dialect, lookups: Lookups) -> None:
+        self.card = card
+        self.lookups = lookups
+        self.query = Query(dialect, lookups)
+        self._columns: dict[str, str] = {}
+        self._factors: dict[Factor, str] = {}
 
-    def query(self, table: str) -> str:
-        source = ".".join(map(self.name, table.split("."))) + " AS scored"
-        layers = [layer for layer in self.layers() if layer]
-        probabilities = self.probabilities()
-        named = [self.name(f"p_{label}") for label in self.card.classes]
-        outputs = dict(zip(named, probabilities, strict=True))
-        if self.dialect not in ("sqlite", "postgres"):
-            query = source
-            for layer in layers:
-                query = f"({self.select(layer, query, '*')}) AS scored"
-            helpers = ", ".join(name for layer in layers for name in layer)
-            word = "EXCLUDE" if self.dialect in ("duckdb", "snowflake") else "EXCEPT"
-            return self.select(outputs, query, f"* {word} ({helpers})")
+    def select(self, table: str) -> str:
+        card, query, dialect = self.card, self.query, self.query.dialect
+        scored, misfits = self._scores()
+        scores = ["0e0"] * len(card.classes)
+        for index, score in zip(card.target.family.scored, scored, strict=True):
+            scores[index] = score
+        top = query.let(query.greatest(*scores))
+        gaps = [query.greatest(f"{score} - {top}", _SMALLEST_EXPONENT) for score in scores]
+        odds = [query.let(f"EXP({gap})") for gap in gaps]
+        is_read = " AND ".join([f"{misfits} = 0", *self.lookups.conditions(dialect)])
+        whole = query.let(dialect.value_fence.format(when({is_read: total(odds)})))
+        probabilities = [f"{own} / {whole}" for own in odds]
 
-        # These two can't drop helper columns from a *, so the layers run beside each row instead.
-        # An OFFSET keeps the planner from pasting a layer's work into each use of it.
-        fence = "LIMIT -1 OFFSET 0" if self.dialect == "sqlite" else "OFFSET 0"
-        query = ""
-        for layer in layers:
-            query = f"({self.select(layer, query)} {fence}) AS layer"
-        if self.dialect == "postgres":
-            lateral = f"{source} CROSS JOIN LATERAL ({self.select(outputs, query)}) AS p"
-            return self.select({}, lateral, "scored.*, p.*")
-        packed = f"SELECT JSON_ARRAY(JSON_ARRAY({', '.join(probabilities)}))\nFROM {query}"
-        unpacked = {
-            name: f"JSON_EXTRACT(p.value, '$[{place}]')" for place, name in enumerate(named)
-        }
-        return self.select(unpacked, f"{source}, JSON_EACH(({packed})) AS p", "scored.*")
+        labels = [query.literal(label) for label in card.classes]
+        if card.target.positive is not None:
+            choices = {f"{probabilities[1]} >= {real(card.threshold)}": labels[1]}
+        else:
+            choices = {f"{scores[k]} = {top}": labels[k] for k in range(len(labels))}
+        prediction = when({f"{whole} IS NULL": "NULL", **choices}, labels[0])
+        wanted = ["prediction", *(f"p_{label}" for label in card.classes)]
+        names = dialect.new_names(wanted, card.origin.columns)
+        return query.select(table, dict(zip(names, [prediction, *probabilities], strict=True)))
 
-    def select(self, columns: Mapping[str, str], source: str, *kept: str) -> str:
-        listed = ",\n  ".join([*kept, *(f"{value} AS {name}" for name, value in columns.items())])
-        return f"SELECT\n  {listed}" + (f"\nFROM {source}" if source else "")
+    def _scores(self) -> tuple[list[str], str]:
+        """The score of each class that has weights, and how many cells couldn't be read."""
+        query = self.query
+        parts = [["0e0"] for _ in self.card.target.scored]
+        misfits = "0"
+        for rule in self.card.rules:
+            for own, part in zip(parts, self._contributions(rule), strict=True):
+                own.append(part)
+            if query.is_crowded or rule is self.card.rules[-1]:
+                parts = [[query.let(query.dialect.double.format(total(own)))] for own in parts]
+                failures = [when({condition: 0}, 1) for condition in query.conditions]
+                misfits = query.let(total([misfits, *failures]))
+                query.start_afresh()
+                self._columns.clear()
+                self._factors.clear()
+        return [own[0] for own in parts], misfits
 
-    def layers(self) -> list[dict[str, str]]:
-        card = self.card
-        scores = {f"lrcore_s{k}": "0e0" for k in range(len(card.classes))}
-        for row, k in enumerate(card.target.family.scored):
-            scores[f"lrcore_s{k}"] = _sum([self.rule(rule, row) for rule in card.rules])
-        top = f"{self.greatest}({', '.join(scores)})"
-        return [
-            {alias: self.read(name, card.kinds[name]) for name, alias in self.inputs.items()},
-            {alias: f.sql(self.inputs[f.column], self) for f, alias in self.factors.items()},
-            scores,
-            # PostgreSQL raises an error where EXP would underflow.
-            {f"{name}_odds": f"EXP({self.greatest}({name} - {top}, -7e2))" for name in scores},
-        ]
+    def _contributions(self, rule: Rule) -> list[str]:
+        values = [self._factor(factor) for factor in rule.numeric]
+        return [" * ".join([weight, *values]) for weight in self._weights(rule)]
 
-    def probabilities(self) -> list[str]:
-        odds = [f"lrcore_s{place}_odds" for place in range(len(self.card.classes))]
-        return [f"{own} / ({' + '.join(odds)})" for own in odds]
+    def _weights(self, rule: Rule) -> Sequence[str]:
+        if not rule.discrete:
+            return [real(weight) for weight in rule.weights[:, 0]]
+        cell, *others = (self._factor(factor) for factor in rule.discrete)
+        for code, size in zip(others, rule.shape[1:], strict=True):
+            cell = f"({cell} * {real(size)} + {code})"
+        pairs = zip(rule.cells.tolist(), rule.weights.T.tolist(), strict=True)
+        listed = {float(key): tuple(weights) for key, weights in pairs if any(weights)}
+        if not listed:
+            return ["0e0"] * len(rule.weights)
+        found = self.query.look_up(Lookup(listed), self.query.let(cell) if others else cell)
+        return [f"COALESCE({weight}, 0e0)" for weight in found]
 
-    def name(self, name: str) -> str:
-        return self.generator.generate(exp.to_identifier(name, quoted=True))
-
-    def text(self, text: str) -> str:
-        return self.generator.generate(exp.Literal.string(text), copy=False)
-
-    def read(self, name: str, kind: Kind) -> str:
-        native = _NATIVE_READ.get((self.dialect, kind))
-        tree = sqlglot.parse_one(native or _READ[kind], self.dialect if native else "duckdb")
-        column = exp.column(exp.to_identifier(name, quoted=True), "scored")
-        placed = tree.transform(
-            lambda node: column.copy() if isinstance(node, exp.Column) else node
-        )
-        return self.generator.generate(placed)
-
-    real, case = staticmethod(_real), staticmethod(_case)
-
-    def is_finite(self, value: str) -> str:
-        return f"ABS({value}) <= 1.7976931348623157e308"
-
-    def clip(self, value: str, reach: float) -> str:
-        return f"{self.greatest}({self.least}({value}, {_real(reach)}), {_real(-reach)})"
-
-    def rule(self, rule: Rule, place: int) -> str:
-        weights = list(map(_real, rule.weights[place].tolist()))
-        codes = [self.factors[factor] for factor in rule.discrete]
-        cells = list(zip(*(each.tolist() for each in rule.codes), weights, strict=True))
-        weight = _nested_lookup(codes, cells)
-        return " * ".join([weight, *(self.factors[factor] for factor in rule.numeric)])
+    def _factor(self, factor: Factor) -> str:
+        if factor.column not in self._columns:
+            self._columns[factor.column] = self.card.formats[factor.column].sql(self.query)
+        if factor not in self._factors:
+            value = self._columns[factor.column]
+            self._factors[factor] = self.query.let(factor.sql(value, self.query))
+        return self._factors[factor]

@@ -1,18 +1,19 @@
 """One column: readable as any kind, with a guess at the right one."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from lrcore.arrays import Floats, Mask
-from lrcore.errors import InputError
 from lrcore.lazy import cached_property
-from lrcore.phrases import quote
-from lrcore.settings import Kind
+from lrcore.numerals import Decimal
+from lrcore.spelling import cell_text, exact_number, is_code
 from lrcore.tables import dates, levels
 from lrcore.tables.guess import IS_DATE, Guess, guess_numbers
 from lrcore.tables.levels import BLANK, Levels
@@ -21,8 +22,12 @@ Values = Floats | Levels
 
 
 class Column(ABC):
+    serial = False  # whether its dates are a spreadsheet's numbers for them
+
     def __init__(self, name: str) -> None:
         self.name = name
+        self.blanks: tuple[str, ...] = ()  # the codes that are read as blank
+        self._original: Column | None = None
 
     @property
     @abstractmethod
@@ -55,24 +60,44 @@ class Column(ABC):
         """The levels before any are merged or put in order."""
         return self.levels
 
-    @property
-    def day_first(self) -> bool | None:
-        """The order of day and month, where the column's dates prove it."""
-        return None
-
     def days(self, day_first: bool | None, local: bool = False) -> Floats:
-        raise InputError(f"{quote(self.name)} holds no dates. Use it as a number or a category.")
+        raise dates.no_dates(self.name)
 
-    def read(self, kind: Kind, day_first: bool | None = None) -> Values:
-        if kind in ("number", "category"):
-            return self.numbers if kind == "number" else self.levels
-        days = self.days(day_first, local=kind != "days")  # Monday in Tokyo is Monday
-        if kind == "days":
-            return days
-        moments = dates.from_days(days)
-        part = moments.month - 1 if kind == "month" else moments.day_of_week
-        names = dates.MONTHS if kind == "month" else dates.WEEKDAYS
-        return Levels(np.nan_to_num(part, nan=len(names)).astype(np.int8), [*names, BLANK])
+    @property
+    def original(self) -> "Column":
+        """The column before any codes were read as blank."""
+        return self._original or self
+
+    def with_blanks(self, codes: Sequence[str]) -> "Column":
+        """With these codes read as blank, in place of any others. Numbers match by value."""
+        if not codes:
+            return self.original
+        column = self.original._without(tuple(codes))
+        column.blanks = tuple(codes)
+        column._original = self.original
+        return column
+
+    @abstractmethod
+    def _without(self, codes: tuple[str, ...]) -> "Column": ...
+
+    def as_written(self) -> "Column":
+        """With each number as the decimal that it was stored for, where that costs time."""
+        return self
+
+
+def without_codes(values: Floats, codes: Sequence[str]) -> Floats:
+    numbers = [number for number in map(exact_number, codes) if number is not None]
+    return np.where(np.isin(values, numbers), np.nan, values) if numbers else values
+
+
+def _unmistakable(value: float) -> str:
+    text = cell_text(value)
+    return f"{text}0" if text[-4:-3] == "." else text
+
+
+def _shortest(values: NDArray[np.float32]) -> Floats:
+    """29.7, not 29.700000762939453."""
+    return pa.array(values).cast(pa.string()).cast(pa.float64()).to_numpy()
 
 
 class NumberColumn(Column):
@@ -93,18 +118,35 @@ class NumberColumn(Column):
 
     @cached_property
     def levels(self) -> Levels:
-        return levels.from_numbers(self.values if self.values.dtype.kind in "iu" else self.numbers)
+        if self.values.dtype.kind in "iu":
+            return levels.from_numbers(self.values)
+        return levels.from_numbers(self.as_written().numbers)
 
     @property
     def nbytes(self) -> int:
         return self.values.nbytes
 
+    def as_written(self) -> Column:
+        if self.values.dtype != np.float32:
+            return self
+        return NumberColumn(self.name, _shortest(self.values))
+
+    def _without(self, codes: tuple[str, ...]) -> Column:
+        return NumberColumn(self.name, without_codes(self.as_written().numbers, codes))
+
 
 class MeasuredColumn(NumberColumn):
-    """Numbers that were read from text. `gaps` is what was typed in the rows that hold NaN."""
+    """Numbers that were read from text. `gaps` is what was typed in the rows that hold NaN.
 
-    def __init__(self, name: str, values: Floats, gaps: pa.ChunkedArray) -> None:
+    Rows typed with three decimals are `thousandths`, as the other mark would read them differently.
+    """
+
+    def __init__(
+        self, name: str, values: Floats, gaps: pa.ChunkedArray, decimal: Decimal, thousandths: Mask
+    ) -> None:
         super().__init__(name, values)
+        self.decimal = decimal
+        self.thousandths = thousandths
         self.gaps = gaps
 
     @cached_property
@@ -118,13 +160,30 @@ class MeasuredColumn(NumberColumn):
         codes[np.isnan(self.values)] += places  # blank was the last label
         return levels.in_order(levels.merged(Levels(codes, [*numbered.labels[:-1], *texts])))
 
+    def retyped(self) -> pa.Array:
+        """Texts that either mark reads as it would have read the file's."""
+        texts = [
+            f"{value:.3f}" if has_three and value == value else _unmistakable(value)
+            for value, has_three in zip(self.values.tolist(), self.thousandths, strict=True)
+        ]
+        return pc.replace_substring(pa.array(texts), ".", self.decimal)
+
+    def _without(self, codes: tuple[str, ...]) -> Column:
+        values = without_codes(self.values, codes)
+        typed = np.full(len(values), BLANK, object)
+        gaps = self.gaps.to_pylist()
+        typed[np.isnan(self.values)] = [BLANK if is_code(gap, codes) else gap for gap in gaps]
+        gaps = pa.chunked_array([typed[np.isnan(values)]], pa.string())
+        return MeasuredColumn(self.name, values, gaps, self.decimal, self.thousandths)
+
 
 class DateColumn(NumberColumn):
     """Moments that arrived already typed, held as days since 1970."""
 
-    def __init__(self, name: str, days: Floats, local_days: Floats) -> None:
+    def __init__(self, name: str, days: Floats, local_days: Floats, zone: str | None) -> None:
         super().__init__(name, days)
         self.local_days = local_days
+        self.zone = zone  # None if they have none
 
     @cached_property
     def guess(self) -> Guess:
@@ -137,3 +196,8 @@ class DateColumn(NumberColumn):
 
     def days(self, day_first: bool | None, local: bool = False) -> Floats:
         return self.local_days if local else self.numbers
+
+    def _without(self, codes: tuple[str, ...]) -> Column:
+        coded = np.isin(self.local_days, dates.parse(pa.array(codes), None, local=True))
+        days, local_days = np.where(coded, np.nan, [self.values, self.local_days])
+        return DateColumn(self.name, days, local_days, self.zone)

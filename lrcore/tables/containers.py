@@ -60,6 +60,11 @@ def unpack(file: pa.NativeFile, asked: Reading) -> Contents:
     return _open(file, asked)
 
 
+def parquet_in_batches(file: pa.NativeFile) -> Iterator[tuple[pd.DataFrame, float]]:
+    with _refusing_damage("Parquet"):
+        yield from typed_files.parquet_batches(file)
+
+
 def sheets_in(file: pa.NativeFile) -> list[str]:
     """A workbook's sheets or an archive's tables, whether or not they can be read."""
     kind = kind_of(file)

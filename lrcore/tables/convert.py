@@ -1,5 +1,7 @@
 """Columns, or cells of text, from a DataFrame's series."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -27,14 +29,14 @@ def from_series(name: str, series: pd.Series, decimal: numbers.Decimal) -> Colum
         return TextColumn(name, codes, pa.array(texts, pa.string()), decimal, declared=True)
     if dtype.kind == "M":
         moments = pd.Series(pd.DatetimeIndex(series))
-        return DateColumn(
-            name, dates.to_days(pd.to_datetime(moments, utc=True)), dates.to_days(moments)
-        )
+        days = dates.to_days(pd.to_datetime(moments, utc=True))
+        return DateColumn(name, days, dates.to_days(moments), dates.zone_name(moments.dt.tz))
     if dtype.kind == "m":
         return NumberColumn(name, np.asarray(pd.TimedeltaIndex(series) / pd.Timedelta(days=1)))
     if dtype == np.float64 or (dtype.kind != "f" and not series.hasnans):
         return NumberColumn(name, series.to_numpy())
-    return NumberColumn(name, series.to_numpy(float, na_value=np.nan))
+    is_single = dtype.kind == "f" and dtype.itemsize == 4
+    return NumberColumn(name, series.to_numpy(np.float32 if is_single else float, na_value=np.nan))
 
 
 def cells_of(series: pd.Series) -> pa.Array:
@@ -48,10 +50,22 @@ def cells_of(series: pd.Series) -> pa.Array:
     return pa.array(map(as_cell, distinct.tolist()), pa.string()).take(codes)
 
 
+def shown_cells(series: pd.Series) -> pa.Array:
+    """Any column as text for a reader: 1.125, and 29.7 in single precision too."""
+    if series.dtype.kind != "f":
+        return cells_of(series)
+    codes, distinct = pd.factorize(from_series("", series, ".").as_written().numbers)
+    return pa.array([*map(as_text, distinct.tolist()), BLANK]).take(codes % (len(distinct) + 1))
+
+
 def as_cell(value: object) -> str:
     """A float is written 1.1250, never 1.125, so that its point can't pass for a thousands mark."""
     text = as_text(value)
-    return f"{text}0" if isinstance(value, float) and text[-4:-3] == "." else text
+    return (
+        f"{text}0"
+        if isinstance(value, float | np.floating | Decimal) and text[-4:-3] == "."
+        else text
+    )
 
 
 def as_text(value: object) -> str:

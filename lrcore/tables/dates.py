@@ -1,5 +1,6 @@
-"""Dates and times: recognising them however they are spelled, and reading them on request."""
+"""Whole columns of dates: recognising them, and reading them by the definition in `moments`."""
 
+import datetime
 import re
 
 import numpy as np
@@ -7,12 +8,10 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from lrcore import moments
 from lrcore.arrays import Floats
 from lrcore.errors import InputError
 from lrcore.phrases import quote
-
-MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
-WEEKDAYS = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"]
 
 _MONTH = (
     r"(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t(ember)?)?"
@@ -38,26 +37,12 @@ DATE = re.compile(
     rf"({_WEEKDAY})?({_DAY})([t ,]+{_CLOCK}({_ZONE})?)?|(?=\d\d|.*m$|.*:.*:){_CLOCK}({_ZONE})?",
     re.I,
 )
-_REWRITES = [
-    (r"[年月]", "-"),
-    (r"日|(?<=\d\.) (?=\d)| [ECMP][SD]T$| CES?T$| BST$", ""),
-    (r"^(\d\d?:)", r"1970-01-01 \1"),
-    (r"^([A-Za-z]{3,9})[- ](\d\d)$", r"1 \1 \2"),  # a spreadsheet's Nov-23
-    (r"^(\d\d?[- ][A-Za-z]{3,9})$", r"\1 2000"),
-]
-_DAY_AND_CLOCK = (
-    r"^(?P<day>[^:]*[^:T ,])[Tt ,]+(?P<clock>\d\d?:\d\d)"
-    r"(?::(?P<seconds>[0-5]\d(?:[.,]\d+)?))?(?P<zone>[^:.,\d].*|)$"
-)
+_SECONDS = r"(?s)^(?P<minute>\d+:\d\d:)(?P<second>[0-5]\d(?:[.,]\d+)?)(?P<rest>[^\d:.,].*|)$"
 _DAY_AND_MONTH = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})[-/.] ?\d")
 
 
-def proven_day_first(name: str, texts: pa.Array) -> bool | None:
-    """Whether 03/04/2024 is in April, from the dates in its column that can be read one way."""
-    return _proven(name, _days_and_months(texts))
-
-
 def _proven(name: str, parts: list[re.Match[str]]) -> bool | None:
+    """Whether 03/04/2024 is in April, from the dates in its column that can be read one way."""
     days_first = any(int(match[1]) > 12 for match in parts)
     months_first = any(int(match[3]) > 12 for match in parts)
     if days_first and months_first:
@@ -65,18 +50,36 @@ def _proven(name: str, parts: list[re.Match[str]]) -> bool | None:
     return days_first if days_first or months_first else None
 
 
-def decide_day_first(name: str, texts: pa.Array, otherwise: bool | None) -> bool:
+def decide_day_first(name: str, texts: pa.Array, otherwise: bool | None) -> bool | None:
+    """None if no date there needs it decided."""
     parts = _days_and_months(texts)
     for answer in (_proven(name, parts), otherwise):
         if answer is not None:
             return answer
     for match in parts:
         if int(match[1]) != int(match[3]) and match[2] != ".":
-            raise InputError(
-                f"In {quote(name)}, {quote(match.string)} could be day first or month first. "
-                "Say which under “How the file was read”, or with read_table's day_first."
-            )
-    return True  # dates with points are day first wherever they are written
+            raise unclear_order(name, match.string)
+    return None
+
+
+def no_dates(column: str) -> InputError:
+    return InputError(f"{quote(column)} holds no dates. Use it as a number or a category.")
+
+
+def check_few_unread(column: str, share: float, example: str) -> None:
+    if share > 0.1:
+        raise InputError(
+            f"{quote(column)} holds no dates that can be read: one is {quote(example)}. "
+            "Write them as 2024-01-31, or use the column as a category."
+        )
+
+
+def unclear_order(column: str, example: str) -> InputError:
+    return InputError(
+        f"In {quote(column)}, {quote(example)} could be day first or month first. Say which: "
+        "under “How the file was read”, with --day-first or --month-first, or with "
+        "read_table's day_first."
+    )
 
 
 def _days_and_months(texts: pa.Array) -> list[re.Match[str]]:
@@ -86,45 +89,64 @@ def _days_and_months(texts: pa.Array) -> list[re.Match[str]]:
     return [match for text in one_each if (match := _DAY_AND_MONTH.match(text))]
 
 
-def parse(texts: pa.Array, day_first: bool, local: bool) -> Floats:
-    """Days since 1970, and NaN for what is no date: in UTC, or else by the `local` clock.
+def parse(texts: pa.Array, day_first: bool | None, local: bool) -> Floats:
+    """Days since 1970, and NaN for what is no date: in UTC, or else by the `local` clock."""
+    seconds, offsets = read(texts, day_first, moments.FIRST_YEAR)
+    return (seconds if local else seconds - offsets) / moments.DAY
+
+
+def read(texts: pa.Array, day_first: bool | None, first_year: int) -> tuple[Floats, Floats]:
+    """`moments.read_moment`, for many texts.
 
     Moments hardly repeat, but their days and minutes do, so those are read apart.
     """
-    texts = texts.cast(pa.string())
-    day, clock, seconds, zone = pc.extract_regex(texts, _DAY_AND_CLOCK).flatten()
-    seconds = pc.binary_join_element_wise("0", pc.replace_substring(seconds, ",", "."), "")
-    days = seconds.cast(pa.float64()).fill_null(0).to_numpy() / 86_400
-    minutes = pc.binary_join_element_wise("1970-01-01 ", clock, zone, "").fill_null("1970-01-01")
-    for part in (minutes, pc.coalesce(day, texts)):
-        encoded = part.dictionary_encode()
-        days += _parse_each(encoded.dictionary.to_pylist(), day_first, local)[encoded.indices]
-    return days
+    texts = pc.ascii_lower(texts.cast(pa.string()))
+    for pattern, replacement in moments.COMPACT:
+        texts = pc.replace_substring_regex(texts, pattern, replacement)
+    day, clock = pc.extract_regex(texts, moments.PARTS).flatten()
+    minute, second, rest = pc.extract_regex(clock, _SECONDS).flatten()
+    seconds = pc.replace_substring(second, ",", ".").cast(pa.float64()).fill_null(0).to_numpy()
+
+    minutes = pc.coalesce(pc.binary_join_element_wise(minute, "00", rest, ""), clock)
+    minutes = minutes.dictionary_encode()
+    clocks = np.array([moments.read_clock(text) for text in minutes.dictionary.to_pylist()], float)
+    clocks = clocks.reshape(-1, 2)[minutes.indices]
+    only_clock = pc.and_(pc.equal(day, ""), pc.not_equal(clock, ""))
+    day = pc.if_else(only_clock, moments.EPOCH.isoformat(), day).dictionary_encode()
+    days = [moments.read_day(text, day_first, first_year) for text in day.dictionary.to_pylist()]
+    return np.array(days, float)[day.indices] * moments.DAY + clocks[:, 0] + seconds, clocks[:, 1]
 
 
-def _parse_each(texts: list[str], day_first: bool, local: bool) -> Floats:
-    series = pd.Series([text if DATE.fullmatch(text) else None for text in texts], dtype=object)
-    without_zone = (r"(:\d\d(?:[.,]\d+)?) ?[-+]\d\d(:?\d\d)?$", r"\1")
-    for pattern, replacement in [*_REWRITES, without_zone] if local else _REWRITES:
-        series = series.str.replace(pattern, replacement, regex=True)
-    days = to_days(pd.to_datetime(series, format="ISO8601", errors="coerce", utc=True))
-    year_first = series.str.match(r"\d{4}").to_numpy(bool, na_value=False)
-    for rows, swap in ((year_first, False), (~year_first, day_first)):
-        rows = rows & np.isnan(days)
-        moments = pd.to_datetime(
-            series[rows], format="mixed", dayfirst=swap, errors="coerce", utc=True
-        )
-        days[rows] = to_days(moments)
-    return days
-
-
-def to_days(moments: pd.Series) -> Floats:
-    """By the moments' own clock."""
+def to_days(times: pd.Series) -> Floats:
+    """By their own clock."""
     return np.array(
-        (moments.dt.tz_localize(None).to_numpy("M8[us]") - np.datetime64(0, "s"))
+        (times.dt.tz_localize(None).to_numpy("M8[us]") - np.datetime64(0, "s"))
         / np.timedelta64(1, "D")
     )
 
 
 def from_days(days: Floats) -> pd.DatetimeIndex:
     return pd.to_datetime(np.round(days * 86_400_000), unit="ms")
+
+
+def label(day: float) -> str:
+    """2024-01-31, with the time if it isn't midnight."""
+    if not -719_162 <= day < 2_932_897:  # the years 1 to 9999
+        return f"{day:.6g} days from 1970"
+    time = np.datetime64(round(day * moments.DAY), "s")
+    return str(time).replace("T", " ").removesuffix(" 00:00:00")
+
+
+def zone_name(zone: datetime.tzinfo | None) -> str | None:
+    """As `moments.time_zone` takes it."""
+    if zone is None:
+        return None
+    if name := getattr(zone, "key", None) or getattr(zone, "zone", None):
+        return str(name)
+    offset = zone.utcoffset(None)
+    return None if offset is None else offset_name(offset.total_seconds())
+
+
+def offset_name(seconds: float) -> str:
+    hours, minutes = divmod(round(abs(seconds) / 60), 60)
+    return f"{'-' if seconds < 0 else '+'}{hours:02}:{minutes:02}"

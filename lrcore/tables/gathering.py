@@ -13,10 +13,10 @@ from lrcore.tables.text_column import TextColumn
 
 
 def column_of(name: str, cells: pa.ChunkedArray, decimal: Decimal) -> Column:
-    return _measured(name, cells, decimal) or _text(name, cells, decimal)
+    return _measured(name, cells, decimal) or as_typed(name, cells, decimal)
 
 
-def _text(name: str, cells: pa.ChunkedArray, decimal: Decimal) -> TextColumn:
+def as_typed(name: str, cells: pa.ChunkedArray, decimal: Decimal) -> TextColumn:
     encoded = cells.dictionary_encode().combine_chunks()
     codes = encoded.indices.to_numpy().astype(code_type(len(encoded.dictionary)))
     return TextColumn(name, codes, unpadded(encoded.dictionary), decimal, declared=False)
@@ -36,7 +36,12 @@ def _measured(name: str, cells: pa.ChunkedArray, decimal: Decimal) -> MeasuredCo
     finite = np.isfinite(values)
     if numbers.are_whole(values[finite]) and numbers.has_codes(cells):
         return None
-    return MeasuredColumn(name, np.where(finite, values, np.nan), cells.filter(~finite))
+    gaps = cells.filter(~finite)
+    after_mark = pc.subtract(pc.binary_length(cells), pc.find_substring(cells, decimal))
+    thousandths = numbers.as_mask(
+        pc.and_(pc.equal(after_mark, len(",000")), pc.match_substring(cells, decimal))
+    )
+    return MeasuredColumn(name, np.where(finite, values, np.nan), gaps, decimal, thousandths)
 
 
 def unpadded(texts: pa.Array) -> pa.Array:

@@ -104,7 +104,10 @@ def find_layout(
     if delimiter == " ":
         fields = width  # so that every row with spare spaces is odd, and is split again
     left_out = {reason: lines for reason, lines in left_out.items() if lines}
-    return Layout(names and names[:width], filled[start], rows[0], left_out, width, fields)
+    first = rows[0]
+    if names and expected.every_row:  # a blank row keeps its place
+        first = next(record for record in records if record.number > filled[body - 1].number)
+    return Layout(names and names[:width], filled[start], first, left_out, width, fields)
 
 
 def _with_row_names(records: list[Record], delimiter: str) -> list[Record]:
@@ -201,7 +204,8 @@ class _Head:
         if at >= len(self.rows) - 2:
             return False
         evidence = self._evidence(at)
-        misfits = evidence.words + evidence.strange
+        # In a file to score, strange levels are just unseen ones.
+        misfits = evidence.words + (0 if self.expected.every_row else evidence.strange)
         fits = evidence.values + evidence.repeated
         return self.is_units(at) or misfits >= max(1 if is_third else 2, 10 * fits)
 

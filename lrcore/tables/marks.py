@@ -31,8 +31,8 @@ class Marks:
 def decide_marks(
     columns: Mapping[str, pa.ChunkedArray], asked: Reading, expected: Expectation
 ) -> Marks:
-    if asked.decimal:
-        return Marks(asked.decimal, [], [])
+    if mark := asked.decimal or expected.decimal:
+        return Marks(mark, [], [])
     samples = {name: _sample(cells) for name, cells in columns.items()}
     evidence = numbers.decimal_evidence(samples.items())
     if evidence.either:  # one cell anywhere may settle it
@@ -55,8 +55,8 @@ def decide_marks(
     points_are_plain = asked.delimiter in (",", None)
     doubts = [text for text in evidence.either.values() if "," in text or not points_are_plain]
     if not doubts:
-        return Marks("." if evidence.either else expected.decimal or ".", [], [])
-    usual = expected.decimal or ("," if "," in doubts[0] and asked.delimiter == ";" else ".")
+        return Marks(".", [], [])
+    usual = "," if "," in doubts[0] and asked.delimiter == ";" else "."
     value = numbers.parse(pa.array(doubts[:1]), usual).values[0]
     message = (
         f"{quote(doubts[0])} could have a decimal mark or a thousands mark. It was read as "

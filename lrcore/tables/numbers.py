@@ -1,31 +1,25 @@
-"""Numbers as people type them: `1.234,5`, `1,957,170`, `24%`, `$12.50`, `(3)`, `12 kg`."""
+"""Whole columns of text read as numbers, by the definition in `numerals`."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from lrcore.arrays import Floats, Mask
-from lrcore.spelling import MISSING_WORDS
-
-Decimal = Literal[".", ","]
+from lrcore.numerals import AFTER_SIGN, LOOKALIKES, PADDING, UNIT, Notation
+from lrcore.numerals import Decimal as Decimal
+from lrcore.spelling import MISSING_WORDS, PLAIN_NUMBER
 
 _MISSING = pa.array(sorted(MISSING_WORDS))
-_SYMBOL = r"(?:US\$|R\$|[$€£¥₹₩%])"
+SYMBOLS = ("US$", "R$", "$", "€", "£", "¥", "₹", "₩", "%")
 _UNIT = re.compile(r"[-+]?[\d.,]*\d(?: ([^\W\d_]{1,8}|°[CF]?)|(kg|mg|g|km|cm|mm|ml|lbs?|°[CF]?))")
+_UNIT_SAMPLE = 100
 # Digits that are a label, not a quantity: leading zeros, a hash, more than a float can hold.
 _CODE = r"^(0\d+|\d{3,}[eE]\d+|9\d{15}|\d{17,})$"
-
-
-def _grammar(decimal: Decimal) -> str:
-    point, comma = (r"\.", ",") if decimal == "." else (",", r"\.")
-    grouped = rf"[1-9]\d{{0,2}}(([ ']\d{{3}})+|({comma}\d{{2}})*({comma}\d{{3}})+)"
-    return rf"^[-+]?((\d+|{grouped})({point}\d*)?|{point}\d+)([eE][-+]?\d+)?$"
 
 
 @dataclass(frozen=True)
@@ -66,34 +60,86 @@ def plain(texts: pa.Array, decimal: Decimal, missing: Mask) -> Floats | None:
 
 
 def parse(texts: pa.Array, decimal: Decimal) -> Parsed:
+    """In whatever notation has this decimal mark."""
     missing = is_missing(texts)
-    values = plain(texts, decimal, missing)
+    values = read(texts, _widest(texts, decimal), missing)
+    return Parsed(values, np.isnan(values) & ~missing)
+
+
+def read(texts: pa.Array, notation: Notation, missing: Mask) -> Floats:
+    """NaN where a text is missing or doesn't fit."""
+    values = plain(texts, notation.decimal, missing)
     if values is None:
-        bare = _bare(texts)
-        fits = as_mask(pc.match_substring_regex(bare, _grammar(decimal)))
-        for mark in " '" + ("," if decimal == "." else "."):
-            bare = pc.replace_substring(bare, mark, "")
-        values = plain(bare, decimal, ~fits)
-        assert values is not None  # whatever fits the grammar can be cast
-    return Parsed(np.where(np.isfinite(values), values, np.nan), np.isnan(values) & ~missing)
+        if notation.formatted:
+            texts = _bare(texts, notation)
+            fits = matches(texts, notation.grammar)
+            if not notation.grouped:
+                fits &= ~matches(texts, notation.lone_mark)
+            texts = _replaced(texts, notation.to_plain)
+        else:
+            fits = matches(texts, PLAIN_NUMBER)
+        values = plain(texts, ".", missing | ~fits)
+        assert values is not None  # whatever fits can be cast
+    return np.where(np.isfinite(values), values, np.nan)
 
 
-def _bare(texts: pa.Array) -> pa.Array:
-    """The texts without currency, percent signs or a shared unit, and with ordinary signs."""
-    texts = pc.utf8_normalize(texts, "NFKC")
-    texts = pc.replace_substring(pc.replace_substring(texts, "−", "-"), "’", "'")
-    sample = texts[:100].to_pylist()
-    units = Counter(match[1] or match[2] for text in sample if (match := _UNIT.fullmatch(text)))
-    suffix = _SYMBOL
-    if len(units) == 1 and units.total() > 0.8 * len(sample):
-        suffix = f"(?:{_SYMBOL}|{next(iter(units))})"
-    for pattern, replacement in (
-        (r"^\((.*)\)$|^([^-]+)-$", r"-\1\2"),
-        (rf"^([-+]?){_SYMBOL} ?", r"\1"),
-        (rf" ?{suffix}$", ""),
-    ):
-        texts = pc.replace_substring_regex(texts, pattern, replacement)
+def notation_of(texts: pa.Array, decimal: Decimal) -> Notation:
+    """The narrowest notation that reads these texts, each of which `parse` has read."""
+    if decimal == "." and matches(texts, PLAIN_NUMBER).all():
+        return Notation()
+    texts = _plain_characters(texts)
+    units = []
+    for unit in _with_symbols(units_of(texts[:_UNIT_SAMPLE])):
+        if pc.match_substring(texts, unit).true_count:
+            units.append(unit)
+            texts = pc.replace_substring(texts, unit, UNIT)
+    notation = Notation(decimal, formatted=True, units=tuple(units))
+    return notation._replace(grouped=pc.match_substring(texts, notation.thousands).true_count > 0)
+
+
+def any_notation(decimal: Decimal, units: Iterable[str]) -> Notation:
+    return Notation(decimal, formatted=True, grouped=True, units=_with_symbols(units))
+
+
+def _with_symbols(units: Iterable[str]) -> tuple[str, ...]:
+    return tuple(sorted({*SYMBOLS, *units}, key=lambda unit: (-len(unit), unit)))
+
+
+def units_of(texts: pa.Array) -> Counter[str]:
+    """The words that follow numbers, and how often each does."""
+    found = map(_UNIT.fullmatch, _plain_characters(texts).to_pylist())
+    return Counter(match[1] or match[2] for match in found if match)
+
+
+def _widest(texts: pa.Array, decimal: Decimal) -> Notation:
+    """A word is a unit if it is the only one, and follows most of the numbers."""
+    sample = texts[:_UNIT_SAMPLE]
+    units = units_of(sample)
+    is_shared = len(units) == 1 and units.total() > 0.8 * len(sample)
+    return any_notation(decimal, units if is_shared else ())
+
+
+def matches(texts: pa.Array, pattern: str) -> Mask:
+    return as_mask(pc.match_substring_regex(texts, pattern))
+
+
+def _replaced(texts: pa.Array, changes: Iterable[tuple[str, str]]) -> pa.Array:
+    for old, new in changes:
+        texts = pc.replace_substring(texts, old, new)
     return texts
+
+
+def _plain_characters(texts: pa.Array) -> pa.Array:
+    return _replaced(pc.utf8_normalize(texts, "NFKC"), LOOKALIKES.items())
+
+
+def _bare(texts: pa.Array, notation: Notation) -> pa.Array:
+    """`Notation.bare`, for many texts."""
+    texts = _replaced(_plain_characters(texts), [(unit, UNIT) for unit in notation.units])
+    inner = f"[{PADDING}]*(.*?)[{PADDING}]*"
+    texts = pc.utf8_trim(texts, PADDING)
+    texts = pc.replace_substring_regex(texts, rf"^\({inner}\)$|^{inner}-$", r"-\1\2")
+    return _replaced(texts, AFTER_SIGN)
 
 
 @dataclass(frozen=True)
@@ -108,12 +154,12 @@ class DecimalEvidence:
 def decimal_evidence(samples: Iterable[tuple[str, pa.Array]]) -> DecimalEvidence:
     evidence = DecimalEvidence([], [], {})
     for name, texts in samples:
-        has_mark = as_mask(pc.match_substring_regex(texts, "[.,]"))
+        has_mark = matches(texts, "[.,]")
         if not has_mark.any():
             continue
-        bare = _bare(texts)
-        point = as_mask(pc.match_substring_regex(bare, _grammar(".")))
-        comma = as_mask(pc.match_substring_regex(bare, _grammar(",")))
+        bare = _bare(texts, _widest(texts, "."))
+        point = matches(bare, Notation(".").grammar)
+        comma = matches(bare, Notation(",").grammar)
         if (point | comma).sum() < 0.7 * (~is_missing(texts)).sum():
             continue
         only_point, only_comma = (point & ~comma).sum(), (comma & ~point).sum()

@@ -64,4 +64,5 @@ class Expectation:
     needed: frozenset[str] = frozenset()
     levels: frozenset[str] = frozenset()  # as level keys
     widths: frozenset[int] = frozenset()  # of a file with no header
-    decimal: Literal[".", ","] | None = None
+    decimal: Literal[".", ","] | None = None  # if given, the cells have no vote
+    every_row: bool = False  # none is left out for looking like a total or a note

@@ -19,7 +19,7 @@ from lrcore.tables import containers, convert, sniffing
 from lrcore.tables.cells import Batch
 from lrcore.tables.column import Column
 from lrcore.tables.containers import Contents
-from lrcore.tables.gathering import column_of
+from lrcore.tables.gathering import as_typed, column_of
 from lrcore.tables.marks import Marks, decide_marks
 from lrcore.tables.options import Expectation, Reading
 from lrcore.tables.source import TextSource, check_width, unique_names
@@ -82,7 +82,7 @@ def _from_contents(contents: Contents, expected: Expectation, reserve: Reserve) 
     source = TextSource(contents.data, contents.reading, expected)
     limits.check_size("Reading this file needs about", source.peak_bytes, limits.budget())
     with reserve(source.peak_bytes):
-        table = from_batch(source, source.cases(), expected)
+        table = from_batch(source, source.cases(expected.every_row), expected)
     found = [*source.findings(), *table.file_findings]
     return replace(table, left_out=source.left_out, file_findings=found)
 
@@ -150,11 +150,12 @@ def from_batch(source: TextSource, batch: Batch, expected: Expectation) -> Table
     cells = dict(zip(source.names, batch.columns, strict=True))
     marks = decide_marks(cells, source.reading, expected)
     return Table(
-        _columns(cells, marks, len(batch)),
+        _columns(cells, marks, len(batch), expected),
         pd.RangeIndex(len(batch)),
         replace(source.reading, decimal=marks.usual),
         batch.lines,
         file_findings=marks.findings,
+        asked_decimal=source.reading.decimal,
     )
 
 
@@ -168,17 +169,26 @@ def from_frame(frame: pd.DataFrame, asked: Reading, expected: Expectation) -> Ta
         if convert.is_text(values)
     }
     marks = decide_marks(cells, asked, expected)
-    from_text = _columns(cells, marks, len(frame))
+    from_text = _columns(cells, marks, len(frame), expected)
     columns = {
         name: from_text.get(name) or convert.from_series(name, values, marks[name])
         for name, values in series.items()
     }
     reading = Reading(decimal=marks.usual, day_first=asked.day_first)
-    return Table(columns, frame.index, reading, file_findings=findings + marks.findings)
+    return Table(
+        columns,
+        frame.index,
+        reading,
+        file_findings=findings + marks.findings,
+        asked_decimal=asked.decimal,
+    )
 
 
-def _columns(cells: Mapping[str, pa.ChunkedArray], marks: Marks, rows: int) -> dict[str, Column]:
+def _columns(
+    cells: Mapping[str, pa.ChunkedArray], marks: Marks, rows: int, expected: Expectation
+) -> dict[str, Column]:
+    make = as_typed if expected.needed else column_of  # a model reads cells by its own formats
     columns = parallel.each(
-        lambda name: column_of(name, cells[name], marks[name]), list(cells), rows=rows
+        lambda name: make(name, cells[name], marks[name]), list(cells), rows=rows
     )
     return dict(zip(cells, columns, strict=True))

@@ -15,6 +15,9 @@ from lrcore.tables.cells import Batch, is_blank
 from lrcore.tables.layout import NO_ROWS, TOTAL
 from lrcore.tables.numbers import as_mask
 
+EMPTY = "empty"
+REPEAT = "a repeat of the header"
+
 _SUBTOTALS = ["subtotal", "Subtotal", "SUBTOTAL"]
 _TOTALS = ["total", "Total", "TOTAL"]
 _NOTE = re.compile(
@@ -23,8 +26,13 @@ _NOTE = re.compile(
 _LONGEST_FOOTER = 10
 
 
-def cases(batches: Iterable[Batch], header: list[str]) -> tuple[Batch, dict[str, list[int]]]:
-    """The rows that hold cases, and the lines of the others by reason."""
+def cases(
+    batches: Iterable[Batch], header: list[str], every_row: bool
+) -> tuple[Batch, dict[str, list[int]]]:
+    """The rows that hold cases, and the lines of the others by reason.
+
+    With `every_row`, none goes for looking like a total or a note, as it may be one to score.
+    """
     left_out: dict[str, list[int]] = defaultdict(list)
 
     def without(batch: Batch, rows: Mask, reason: str) -> Batch:
@@ -35,14 +43,14 @@ def cases(batches: Iterable[Batch], header: list[str]) -> tuple[Batch, dict[str,
 
     kept = []
     for batch in batches:
-        batch = without(batch, empty(batch), "empty")
-        batch = without(batch, _repeats_header(batch, header), "a repeat of the header")
-        kept.append(without(batch, _subtotals(batch), TOTAL))
+        batch = without(batch, empty(batch), EMPTY)
+        batch = without(batch, _repeats_header(batch, header), REPEAT)
+        kept.append(batch if every_row else without(batch, _subtotals(batch), TOTAL))
     if not any(kept):
         raise InputError(NO_ROWS)
     table = Batch.joined(kept)
     for _ in range(_LONGEST_FOOTER):
-        if len(table) < 3 or len(table.columns) < 2:
+        if every_row or len(table) < 3 or len(table.columns) < 2:
             break
         if _ends_in_note(table):
             left_out["a note below the table"].append(int(table.lines[-1]))
@@ -56,6 +64,11 @@ def cases(batches: Iterable[Batch], header: list[str]) -> tuple[Batch, dict[str,
         else:
             break
     return table, left_out
+
+
+def to_score(batch: Batch, header: list[str]) -> Mask:
+    """The rows that `cases` keeps when it is asked for every row."""
+    return ~empty(batch) & ~_repeats_header(batch, header)
 
 
 def empty(batch: Batch) -> Mask:

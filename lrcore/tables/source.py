@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, pairwise
 
 import pyarrow as pa
 
@@ -17,6 +18,7 @@ from lrcore.tables.options import ENCODINGS, Expectation, Reading
 # Memory while a file is read: its cells, and hash tables for columns of distinct texts.
 _PEAK_BYTES_PER_BYTE = 7
 _PEAK_BYTES_PER_CELL = 6
+_TAIL_BYTES = 4096
 
 
 class TextSource:
@@ -59,17 +61,28 @@ class TextSource:
             self._note_odd_rows(batch[~empty] if empty.any() else batch)
             yield batch
 
-    def cases(self) -> cells.Batch:
+    def cases(self, every_row: bool = False) -> cells.Batch:
         """The whole table, without its empty rows, repeated headers, totals and footnotes."""
-        table, left_out = rows.cases(self._split(), self.typed_names or [])
+        table, left_out = rows.cases(self._split(), self.typed_names or [], every_row)
         for reason, lines in left_out.items():
             self.left_out[reason] = sorted([*self.left_out.get(reason, ()), *lines])
         self._note_odd_rows(table)
         return table
 
     def _split(self) -> Iterator[cells.Batch]:
+        """Without the empty lines that may end a file, which are no rows, as `,,,` would be."""
+        size = self._file.size()
+        tail = self._file.read_at(min(size, _TAIL_BYTES), max(0, size - _TAIL_BYTES))
+        tail = tail.replace(b"\0", b"")  # which is all that UTF-16 adds to a line's end
+        spare = len(tail[len(tail.rstrip()) :].splitlines()[1:])
         self._file.seek(0)
-        return cells.split(self._file, self._encoding, self._delimiter, self._layout)
+        batches = cells.split(self._file, self._encoding, self._delimiter, self._layout)
+        for batch, following in pairwise(chain(batches, [None])):
+            assert batch is not None
+            if following is None and spare:
+                batch = batch[~(rows.empty(batch) & (batch.lines > batch.lines[-1] - spare))]
+            if len(batch):
+                yield batch
 
     def _note_odd_rows(self, batch: cells.Batch) -> None:
         self._last_line = int(batch.lines.max(initial=self._last_line))
@@ -83,7 +96,7 @@ class TextSource:
     def findings(self) -> Iterator[Finding]:
         for reason, lines in self.left_out.items():
             # Empty lines at the end of a file are no news.
-            if reason != "empty" or lines[0] < self._last_line:
+            if reason != rows.EMPTY or lines[0] < self._last_line:
                 message = f"{count(len(lines), 'row')} left out as {reason}: {on_lines(lines)}."
                 yield Finding("rows-left-out", message)
         if self._asked.encoding is None and not self._encoding.startswith("utf"):

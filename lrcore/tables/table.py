@@ -14,6 +14,7 @@ from lrcore.arrays import Ints, Mask
 from lrcore.errors import InputError
 from lrcore.findings import Finding, most_serious_first
 from lrcore.lazy import cached_property
+from lrcore.numerals import Decimal
 from lrcore.phrases import on_lines, quote, quoted
 from lrcore.spelling import name_key
 from lrcore.tables import dates
@@ -36,6 +37,7 @@ class Table:
     sheets: Sequence[str] = ()  # a workbook's sheets, or an archive's tables
     labels: Mapping[str, str] = field(default_factory=dict)  # display names, where the file has any
     is_sheet: bool = False
+    asked_decimal: Decimal | None = None  # the user's word; `reading` has what was decided
 
     def __len__(self) -> int:
         return len(self.index)

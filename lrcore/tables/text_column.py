@@ -6,11 +6,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lrcore.arrays import Floats, Ints, Mask
-from lrcore.errors import InputError
 from lrcore.lazy import cached_property
-from lrcore.phrases import quote
+from lrcore.numerals import Notation
+from lrcore.spelling import is_code
 from lrcore.tables import dates, levels, numbers, roles
-from lrcore.tables.column import Column
+from lrcore.tables.column import Column, without_codes
 from lrcore.tables.guess import (
     IS_CONSTANT,
     IS_DATE,
@@ -53,6 +53,22 @@ class TextColumn(Column):
         return numbers.as_mask(pc.equal(self.texts, BLANK)).take(self.codes)
 
     @property
+    def number_texts(self) -> pa.Array:
+        return self.texts.filter(~np.isnan(self._parsed.values))
+
+    @cached_property
+    def notation(self) -> Notation:
+        return numbers.notation_of(self.number_texts, self.decimal)
+
+    def _without(self, codes: tuple[str, ...]) -> Column:
+        coded = np.array([is_code(text, codes) for text in self.texts.to_pylist()], bool)
+        if self.guess.kind == "number":
+            values = self._parsed.values
+            coded |= np.isnan(without_codes(values, codes)) & ~np.isnan(values)
+        texts = pc.if_else(coded, BLANK, self.texts)
+        return TextColumn(self.name, self.codes, texts, self.decimal, self.declared)
+
+    @property
     def spellings(self) -> Levels:
         return levels.from_texts(self.codes, self.texts.to_pylist())
 
@@ -78,20 +94,13 @@ class TextColumn(Column):
         codes = levels.renumbered(self.codes, np.where(is_word, np.cumsum(is_word), 0))
         return Levels(codes, [BLANK, *self.texts.filter(is_word).to_pylist()])
 
-    @cached_property
-    def day_first(self) -> bool | None:
-        return dates.proven_day_first(self.name, self.texts)
-
     def days(self, day_first: bool | None, local: bool = False) -> Floats:
         texts = self.texts
         days = dates.parse(texts, dates.decide_day_first(self.name, texts, day_first), local)
         unread = np.isnan(days) & ~numbers.is_missing(self.texts)
-        if self._tally[unread].sum() > len(self.codes) / 10:
-            example = quote(texts[unread.argmax()].as_py())
-            raise InputError(
-                f"{quote(self.name)} holds no dates that can be read: one is {example}. "
-                "Write them as 2024-01-31, or use the column as a category."
-            )
+        if unread.any():
+            share = self._tally[unread].sum() / len(self.codes)
+            dates.check_few_unread(self.name, share, texts[unread.argmax()].as_py())
         return days.take(self.codes)
 
     @cached_property

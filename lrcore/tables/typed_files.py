@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import arff
@@ -18,6 +18,7 @@ from lrcore.tables.convert import as_text
 _TEXT_TYPES = pa.string(), pa.large_string()
 _NULLABLE = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
 _BYTES_PER_OBJECT = 32
+_CELLS_AT_ONCE = 2**20
 
 
 def read_parquet(content: bytes) -> pd.DataFrame:
@@ -27,14 +28,30 @@ def read_parquet(content: bytes) -> pd.DataFrame:
     _check_unpacked(max(encoded, 8 * metadata.num_rows * metadata.num_columns))
     # Text stays dictionary-encoded until its full size is known too.
     texts = [field.name for field in metadata.schema.to_arrow_schema() if field.type in _TEXT_TYPES]
-    # In nanoseconds, the default, Spark's dates before 1677 or after 2262 would wrap around.
-    table = pyarrow.parquet.ParquetFile(
-        file, read_dictionary=texts, coerce_int96_timestamp_unit="us"
-    ).read()
+    table = _parquet_file(file, read_dictionary=texts).read()
     _check_unpacked(sum(map(_expanded_size, table.columns)))
+    return _as_frame(table).astype(dict.fromkeys(texts, "str"))
+
+
+def parquet_batches(file: pa.NativeFile) -> Iterator[tuple[pd.DataFrame, float]]:
+    """A file of any size, and with each batch the share of its rows that have been read."""
+    parquet = _parquet_file(file, pre_buffer=False, buffer_size=2**20)
+    rows, done = parquet.metadata.num_rows, 0
+    if not rows:
+        yield _as_frame(parquet.read()), 1
+    for batch in parquet.iter_batches(max(1, _CELLS_AT_ONCE // parquet.metadata.num_columns)):
+        done += len(batch)
+        yield _as_frame(batch), done / rows
+
+
+def _parquet_file(file: pa.NativeFile, **options: object) -> pyarrow.parquet.ParquetFile:
+    # In nanoseconds, the default, Spark's dates before 1677 or after 2262 would wrap around.
+    return pyarrow.parquet.ParquetFile(file, coerce_int96_timestamp_unit="us", **options)
+
+
+def _as_frame(table: pa.Table | pa.RecordBatch) -> pd.DataFrame:
     frame = table.to_pandas(ignore_metadata=True, types_mapper=_NULLABLE.get)
-    unnamed_index = [name for name in frame if name.startswith("__index_level_")]
-    return frame.astype(dict.fromkeys(texts, "str")).drop(columns=unnamed_index)
+    return frame.drop(columns=[name for name in frame if name.startswith("__index_level_")])
 
 
 def _expanded_size(column: pa.ChunkedArray) -> int:

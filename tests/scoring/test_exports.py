@@ -1,160 +1,212 @@
-"""Over random models, every form of a model gives `predict_proba`'s answer."""
+"""Over random models, a row gets one score: in every form of the model, however it was stored."""
 
-import datetime
 import io
-import sqlite3
 import subprocess
 import sys
 
-import duckdb
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
 import pytest
-import sqlglot
 
 import lrcore
-from lrcore.scoring.sql import DIALECTS
+from tests.scoring.random_models import NUMBER, STORAGES, random_case
+from tests.support import customers
 
-NUMBER, OTHER, LEVEL, SHOP, DAY = 'a "b"', "收入", "it's; --", "shop\\", "select"
-LEVELS = [
-    "Paris",
-    "O'Hara",
-    'say "hi"',
-    "北京",
-    "back\\slash",
-    "007",
-    "7",
-    "%_",
-    '"""',
-    "AA",
-    "Aa",
-    "Éclair",
-]
-CLASSES = ["no", "y'e\"s", "是"]
-SEEDS = range(24)
+pytestmark = pytest.mark.filterwarnings("ignore::lrcore.ScoringWarning", "ignore:.*never saw")
+
+SEEDS = range(12)
+SPARK_SEEDS = range(6)  # it takes seconds to compile each query
 
 
-def random_rows(random, rows, levels):
-    start = datetime.datetime(2020, 1, 1)
-    frame = pd.DataFrame(
-        {
-            NUMBER: random.normal(50, 10, rows),
-            OTHER: random.integers(-5, 40, rows) * 1.0,
-            LEVEL: random.choice(
-                levels, rows, p=(weights := 1 / np.arange(1, len(levels) + 1) ** 2) / weights.sum()
-            ),
-            SHOP: random.integers(1, 45, rows) * 1.0,
-            DAY: [
-                str(start + datetime.timedelta(seconds=int(s)))
-                for s in random.integers(0, 1e8, rows)
-            ],
-        }
-    )
-    return frame.mask(random.random(frame.shape) < 0.05)
-
-
-def random_model(seed):
-    random = np.random.default_rng(seed)
-    frame = random_rows(random, 500, LEVELS)
-    frame["y"] = random.choice(CLASSES[: 2 + seed % 2], len(frame))
-    names = [NUMBER, OTHER, LEVEL, SHOP, DAY]
-    crosses = [tuple(random.choice(names, 2, replace=False)) for _ in range(4)]
-    features = [name for name in names if random.random() < 0.7]
-    model = lrcore.fit(
-        frame,
-        "y",
-        features=features,
-        crosses=crosses,
-        kinds={SHOP: "category", DAY: ["days", "month", "weekday"][seed % 3]},
-        binned=[name for name in (NUMBER, OTHER) if random.random() < 0.4],
-        min_count=int(random.choice([1, 4])),
-        intercept=seed % 5 > 0,
-        penalty=["auto", "ridge", "none"][seed // 2 % 3],
-        strength=1,
-        iterations=4,
-    ).model
-    rows = random_rows(random, 150, LEVELS)
-    rows.loc[:5, LEVEL] = ["unseen", " PARIS ", "paris", "aa", "7.0", ""]
-    rows.loc[4:9, NUMBER] = [1e308, -1e308, 1e30, np.inf, 5e-324, 0]
-    rows.loc[8:10, SHOP] = [99, 1.5, -1]
-    return model, rows, model.predict_proba(rows)
-
-
-@pytest.fixture(scope="module", params=SEEDS)
+@pytest.fixture(params=SEEDS)
 def case(request):
-    return random_model(request.param)
+    return random_case(request.param)
 
 
-def check(scored, rows, expected):
-    assert list(scored.columns) == [*rows.columns, *("p_" + expected.columns)]
-    np.testing.assert_allclose(scored["p_" + expected.columns], expected, rtol=0, atol=1e-9)
+def check(found, expected, tolerance=1e-9):
+    """`found` has a column for each class, and then the prediction."""
+    classes = expected.shape[1] - 2
+    np.testing.assert_allclose(
+        found.iloc[:, :classes].astype(float), expected.iloc[:, :classes], rtol=0, atol=tolerance
+    )
+    # Where a fit leaves the classes tied, rounding may pick either.
+    ranked = np.sort(expected.iloc[:, :classes], axis=1)
+    clear = ranked[:, -1] - ranked[:, -2] > 1e-6
+    assert found.iloc[clear, classes].tolist() == expected["prediction"][clear].tolist()
 
 
 def test_probabilities_are_finite_and_sum_to_one(case):
-    np.testing.assert_allclose(case[2].sum(axis=1, skipna=False), 1)
+    np.testing.assert_allclose(case.expected.filter(regex="^p_").sum(axis=1, skipna=False), 1)
 
 
 def test_json(case):
-    model, rows, expected = case
-    loaded = lrcore.load(io.BytesIO(model.with_threshold(0.3).to_json().encode()))
-    pd.testing.assert_frame_equal(loaded.predict_proba(rows), expected, check_exact=True)
-    assert (loaded.threshold, loaded.settings) == (0.3, model.settings)
+    loaded = lrcore.load(io.BytesIO(case.model.to_json().encode()))
+    assert (loaded.threshold, loaded.settings) == (0.45, case.model.settings)
+    assert loaded.formats == case.model.formats
+    found = loaded.score(case.stored("text").to_pandas())
+    pd.testing.assert_frame_equal(found, case.expected, check_exact=True)
 
 
-def test_python(case):
-    model, rows, expected = case
+@pytest.mark.parametrize("storage", STORAGES)
+def test_frames_and_parquet(case, storage):
+    table, parquet = case.stored(storage), io.BytesIO()
+    pyarrow.parquet.write_table(table, parquet)
+    for data in (table.to_pandas(), parquet, lrcore.read_table(table.to_pandas())):
+        check(case.model.score(data), case.expected)
+
+
+def test_a_row_alone_scores_as_it_does_among_others(case):
+    rows = case.stored("text").to_pandas()
+    alone = pd.concat(case.model.score(rows[n : n + 1]) for n in range(12))
+    pd.testing.assert_frame_equal(alone, case.expected[:12])
+
+
+def scored_by_module(model, rows):
     module = {}
     exec(model.to_python(), module)
-    for records in (rows.to_dict("records"), rows.astype("str").fillna("").to_dict("records")):
-        np.testing.assert_allclose(
-            pd.DataFrame(map(module["predict_proba"], records))[expected.columns],
-            expected,
-            rtol=0,
-            atol=1e-9,
-        )
-    assert [module["predict"](row) for row in records[20:]] == model.predict(rows[20:]).tolist()
+    found = pd.DataFrame(map(module["predict_proba"], rows))
+    return found.assign(prediction=list(map(module["predict"], rows)))
 
 
-@pytest.mark.parametrize("as_text", [False, True])
-def test_sqlite(case, as_text):
-    model, rows, expected = case
-    database = sqlite3.connect(":memory:")
-    (rows.astype("str").fillna(" ") if as_text else rows).to_sql("my table", database, index=False)
-    check(pd.read_sql(model.to_sql("my table"), database), rows, expected)
-    database.close()
+@pytest.mark.parametrize("storage", STORAGES)
+def test_python(case, storage):
+    """A float32 reaches the module as the double that is equal to it, not as 2.9."""
+    found = scored_by_module(case.model, case.stored(storage).to_pylist())
+    check(found, case.expected, 1e-5 if storage == "narrow" else 1e-9)
 
 
-def test_duckdb(case):
-    model, rows, expected = case
-    with duckdb.connect() as database:
-        database.register("rows", rows.astype(dict.fromkeys([LEVEL, DAY], object)))
-        check(database.execute(model.to_sql("rows", dialect="duckdb")).df(), rows, expected)
+def scored_by_sql(engine, model, table, joined=False):
+    engine.load("my table", table)
+    if joined:  # by way of a CSV, as the page offers it
+        csv = io.StringIO(model.weights_table().to_csv(index=False))
+        engine.load("weights", pa.table(pd.read_csv(csv)))
+    query = model.to_sql("my table", engine.dialect, "weights" if joined else None)
+    found = engine.run(query).sort_values("id")
+    assert list(found.columns[: table.num_columns]) == table.column_names
+    prediction, *probabilities = found.columns[table.num_columns :]
+    return found[[*probabilities, prediction]]
 
 
-@pytest.mark.parametrize("dialect", DIALECTS)
-@pytest.mark.parametrize("seed", [1, 2, 3])
-def test_every_dialect_parses_as_one_select_with_the_text_intact(dialect, seed):
-    model, _, _ = random_model(seed)
-    (query,) = sqlglot.parse(model.to_sql("shop.orders", dialect), dialect)
-    assert isinstance(query, sqlglot.exp.Select)
-    assert set(model.kinds) <= {column.name for column in query.find_all(sqlglot.exp.Column)}
-    texts = {literal.this for literal in query.find_all(sqlglot.exp.Literal) if literal.is_string}
-    assert set(LEVELS[:5]) <= texts
+@pytest.mark.parametrize("storage", STORAGES)
+def test_sql(engine, case, storage):
+    if engine.dialect == "spark" and case.seed not in SPARK_SEEDS:
+        pytest.skip("Spark runs the first few")
+    joined = (case.seed // 3 + STORAGES.index(storage)) % 2 == 1
+    found = scored_by_sql(engine, case.model, case.stored(storage), joined)
+    assert list(found.columns) == list(case.expected.columns[:-1])
+    has_only_doubles = engine.dialect == "sqlite" and storage == "narrow"
+    check(found, case.expected, 1e-5 if has_only_doubles else 1e-9)
+
+
+def numbered(frame):
+    return pa.table(frame.assign(id=range(len(frame))))
+
+
+def test_extreme_numbers(engine):
+    model = lrcore.fit(customers(classes=3), "y", crosses=[("age", "spend")]).model
+    extremes = [1e308, -1e308, 1e30, np.inf, -np.inf, np.nan, 5e-324, 0]
+    rows = customers(8).assign(age=extremes, spend=extremes[::-1])
+    expected = model.score(rows)
+    check(scored_by_sql(engine, model, numbered(rows)), expected)
+    check(scored_by_module(model, rows.to_dict("records")), expected)
+
+
+def test_what_cant_be_read_is_null_and_raises(engine):
+    frame = customers().assign(day=pd.date_range("2020-01-01", periods=600).astype("str"))
+    model = lrcore.fit(frame, "y", features=["age", "day"], kinds={"day": "month"}).model
+    rows = pd.DataFrame(
+        {
+            "age": ["30", "n/a", "lots", "2,45", "30", "30"],
+            "day": ["2024-02-29", "", "2024-02-29", "2024-02-29", "2023-02-29", "soon"],
+        }
+    )
+    found = scored_by_sql(engine, model, numbered(rows))
+    check(found[:2], model.score(rows[:2]))
+    assert found[2:].isna().all(axis=None)
+    for row in rows[2:].to_dict("records"):
+        with pytest.raises(ValueError, match=r"in '(age|day)', .* is not a"):
+            scored_by_module(model, [row])
+
+
+def test_instants_follow_the_training_clock_through_summer_time(engine):
+    moments = pd.Series(pd.date_range("2024-01-01", periods=600, freq="13h", tz="Europe/Berlin"))
+    rows = customers().assign(at=moments)
+    model = lrcore.fit(rows, "y", features=["at"], kinds={"at": "weekday"}).model
+    by_name = lrcore.fit(rows.assign(at=moments.dt.day_name()), "y", features=["at"]).model
+    expected = by_name.score(pd.DataFrame({"at": moments.dt.day_name()}))
+    in_utc = pd.DataFrame({"at": moments.dt.tz_convert("UTC")})
+    check(model.score(in_utc), expected)
+    check(scored_by_module(model, in_utc.to_dict("records")), expected)
+    stored = rows[["at"]] if engine.dialect == "sqlite" else in_utc  # it has only text for them
+    check(scored_by_sql(engine, model, numbered(stored)), expected)
+
+
+def test_a_filter_on_the_result_is_quick_to_plan(engine):
+    """A planner that pasted each step into the next would never finish."""
+    case = random_case(1)
+    engine.load("t", case.stored("text"))
+    query = case.model.to_sql("t", engine.dialect)
+    found = engine.run(f"SELECT id FROM ({query}) AS q WHERE prediction = 'no' AND p_no > 0.56")
+    assert sorted(found["id"]) == np.flatnonzero(case.expected["p_no"] > 0.56).tolist() != []
+
+
+@pytest.fixture(scope="module")
+def many_levels():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({name: random.zipf(1.15, 20_000) % 5000 for name in "ab"})
+    rows["b"] = "b" + rows["b"].astype("str")
+    options = {"crosses": [("a", "b")], "penalty": "ridge", "strength": 1}
+    kinds = dict.fromkeys("ab", "category")
+    return lrcore.fit(rows.assign(y=rows.index % 2), "y", kinds=kinds, **options).model, rows[:500]
+
+
+def test_a_cross_of_many_levels(engine, many_levels):
+    model, rows = many_levels
+    assert len(model.to_sql("t", engine.dialect, "weights")) < 6000
+    check(scored_by_sql(engine, model, numbered(rows), joined=True), model.score(rows))
+    if engine.dialect != "spark":
+        check(scored_by_sql(engine, model, numbered(rows)), model.score(rows))
+
+
+@pytest.mark.parametrize("fault", ["a row short", "loaded twice", "another model's"])
+def test_a_wrong_table_of_weights_gives_null(engine, fault):
+    model, other = (lrcore.fit(customers(seed=seed), "y").model for seed in (0, 1))
+    weights = model.weights_table()
+    wrong = {
+        "a row short": weights[:-1],
+        "loaded twice": pd.concat([weights, weights], ignore_index=True),
+        "another model's": other.weights_table(),
+    }
+    engine.load("weights", pa.table(wrong[fault]))
+    engine.load("t", pa.table(customers(3)))
+    assert engine.run(model.to_sql("t", engine.dialect, "weights"))["p_yes"].isna().all()
+
+
+def test_more_values_than_a_select_may_have_columns(engine):
+    if engine.dialect not in ("sqlite", "postgres"):
+        pytest.skip("it has no such limit")
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame(random.normal(size=(60, 900))).add_prefix("x")
+    rows = rows.mask(random.random(rows.shape) < 0.05)
+    model = lrcore.fit(rows.assign(y=rows.index % 2), "y", penalty="ridge", strength=9).model
+    assert len(model.factors) > 1664
+    check(scored_by_sql(engine, model, numbered(rows)), model.score(rows))
 
 
 def test_the_python_module_needs_no_installed_package(tmp_path):
-    (tmp_path / "exported.py").write_text(random_model(0)[0].to_python(), encoding="utf-8")
-    subprocess.run([sys.executable, "-S", "-I", tmp_path / "exported.py"], check=True)
+    case = random_case(0)
+    row = case.stored("text").to_pylist()[20]
+    source = f"{case.model.to_python()}\nprint(predict_proba({row!a})['no'])"
+    (tmp_path / "exported.py").write_text(source, encoding="utf-8")
+    printed = subprocess.check_output([sys.executable, "-S", "-I", tmp_path / "exported.py"])
+    assert float(printed) == pytest.approx(case.expected["p_no"][20])
 
 
-def test_sqlite_runs_a_cross_of_many_levels():
-    random = np.random.default_rng(0)
-    rows = pd.DataFrame({name: random.zipf(1.15, 20_000) % 5000 for name in "ab"})
-    kinds = dict.fromkeys("ab", "category")
-    model = lrcore.fit(
-        rows.assign(y=rows.index % 2), "y", kinds=kinds, crosses=[("a", "b")], strength=1
-    ).model
-    database = sqlite3.connect(":memory:")
-    rows[:500].to_sql("t", database, index=False)
-    check(pd.read_sql(model.to_sql("t"), database), rows, model.predict_proba(rows[:500]))
-    database.close()
+def test_the_python_module_warns_of_an_unseen_level_and_names_a_missing_column():
+    model = lrcore.fit(customers(), "y", features=["plan"]).model
+    with pytest.warns(UserWarning, match="'plan' has a level that training never saw"):
+        scored_by_module(model, [{" PLAN": "trial"}])
+    with pytest.raises(KeyError, match="no 'plan'"):
+        scored_by_module(model, [{NUMBER: 1}])

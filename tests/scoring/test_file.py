@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 import lrcore
 from tests.support import DATA
 
+pytestmark = pytest.mark.filterwarnings("ignore::lrcore.ScoringWarning")
+
 FOLDER = DATA / "format-1"
 SAVED = (FOLDER / "two-classes.json").read_bytes()
 
@@ -22,7 +24,12 @@ def test_a_version_1_file_opens_whole(name):
     np.testing.assert_allclose(
         model.predict_proba(FOLDER / "rows.csv")[expected.columns], expected, atol=1e-12
     )
-    assert json.loads(model.to_json()) == json.loads((FOLDER / f"{name}.json").read_bytes())
+    old, new = json.loads((FOLDER / f"{name}.json").read_bytes()), json.loads(model.to_json())
+    for part in ("target", "threshold", "factors", "rules"):
+        assert new[part] == old[part]
+    assert new["settings"].items() >= old["settings"].items()
+    assert (new["format_version"], new["origin"]["columns"]) == (2, old["origin"]["columns"])
+    assert lrcore.load(io.BytesIO(model.to_json().encode())).to_json() == model.to_json()
 
 
 @pytest.mark.parametrize(
@@ -32,7 +39,7 @@ def test_a_version_1_file_opens_whole(name):
         (b"\x80\x04pickle", "isn't valid JSON"),
         (b"[1, 2]", "not an lrcore model"),
         (b'{"learner": {}}', "not an lrcore model"),
-        (SAVED.replace(b'"format_version": 1', b'"format_version": 2'), "newer lrcore"),
+        (SAVED.replace(b'"format_version": 1', b'"format_version": 3'), "newer lrcore"),
         (SAVED.replace(b'"threshold": 0.35', b'"threshold": NaN'), "damaged.*threshold"),
         (SAVED.replace(b'"weights": [[', b'"weights": [[1, ', 1), "wrong number of weights"),
         (SAVED.replace(b'"scale": ', b'"scale": -', 1), "inconsistent"),

@@ -8,6 +8,8 @@ from scipy.special import logit
 import lrcore
 from tests.support import CASES, customers, file
 
+pytestmark = pytest.mark.filterwarnings("ignore::lrcore.ScoringWarning")
+
 
 @pytest.mark.parametrize("penalty", ["auto", "ridge"])
 @pytest.mark.parametrize("features", [None, ["site"], []])

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pytest
 
 import lrcore
+from lrcore.tables import formats
 from tests.support import found, read
 
 RANDOM = np.random.default_rng(0)
@@ -137,7 +138,7 @@ def test_dates_are_recognised_left_out_and_read_on_request(form):
     assert "dates" in found(table, "left-out")[0].message
     assert table.frame.x.tolist() == days.tolist()
     for kind, name in (("month", "%b"), ("weekday", "%a")):
-        levels = table["x"].read(kind)
+        _, levels = formats.learn(table["x"], kind)
         assert [levels.labels[code] for code in levels.codes] == days.strftime(name).tolist()
 
 
@@ -210,7 +211,7 @@ def test_a_weekday_follows_the_local_clock():
         column([moment] * 2),
         lrcore.read_table(pd.DataFrame({"x": pd.to_datetime([moment])})),
     ):
-        levels = table["x"].read("weekday")
+        _, levels = formats.learn(table["x"], "weekday")
         assert levels.labels[levels.codes[0]] == "Mon"
 
 

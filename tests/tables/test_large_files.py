@@ -12,7 +12,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import lrcore
-from lrcore import parallel
+from lrcore import moments, parallel
 from lrcore.export import spreadsheet
 from lrcore.export.scored import ScoredFile
 from lrcore.tables import cells, dates, gathering, guess, marks, text_column
@@ -78,10 +78,10 @@ def test_threads_give_what_one_thread_gives(monkeypatch):
 
 @given(st.lists(st.text(' \t\r\n=+-@＝＠",1a', max_size=4), min_size=1, max_size=4))
 def test_a_look_at_the_bytes_misses_no_cell_that_needs_escaping(texts):
-    quick = spreadsheet.csv_lines([pa.array(texts)])
+    quick = spreadsheet.Csv().lines([pa.array(texts)])
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(spreadsheet, "holds_any", lambda *_: True)
-        assert spreadsheet.csv_lines([pa.array(texts)]) == quick
+        assert spreadsheet.Csv().lines([pa.array(texts)]) == quick
 
 
 @pytest.mark.parametrize(
@@ -89,7 +89,7 @@ def test_a_look_at_the_bytes_misses_no_cell_that_needs_escaping(texts):
 )
 def test_days_and_clocks_read_apart_give_the_whole_moment(form):
     texts = pd.date_range("2023-12-25", periods=200, freq="25013s").strftime(form).tolist()
-    whole = dates._parse_each(texts, day_first=True, local=False)
+    whole = [moments.read_date(text, "days", (), True, 1950, None, False) for text in texts]
     assert not np.isnan(whole).any()
     np.testing.assert_allclose(dates.parse(pa.array(texts), True, False), whole, atol=1e-8, rtol=0)
 
@@ -179,14 +179,15 @@ def test_a_file_to_score_with_whole_batches_of_empty_rows():
     model, lines = lrcore.fit(rows, "y").model, rows.to_csv(index=False).splitlines()
     scored = ScoredFile(model, file("\n".join([*lines[:50], *[",,,,"] * 5000, *lines[50:]])))
     shares = pd.read_csv(io.BytesIO(scored.whole()))["p_yes"]
-    np.testing.assert_allclose(shares, model.predict_proba(rows)["yes"])
+    assert np.flatnonzero(shares.isna()).tolist() == list(range(49, 5049))
+    np.testing.assert_allclose(shares.dropna(), model.predict_proba(rows)["yes"])
 
 
 @pytest.mark.parametrize("stream", [io.BytesIO, pa.BufferReader])
 def test_scoring_reports_its_progress(stream):
     model = lrcore.fit(customers(100), "y").model
-    scored = ScoredFile(model, stream(customers(15_000).to_csv(index=False).encode()))
-    fractions = [scored.fraction for _ in scored]
+    content, fractions = customers(15_000).to_csv(index=False).encode(), []
+    ScoredFile(model, stream(content), progress=fractions.append).whole()
     assert fractions == sorted(fractions)
     assert fractions[0] < fractions[-1] == 1
 

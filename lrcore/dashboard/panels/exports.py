@@ -14,8 +14,8 @@ from lrcore.errors import InputError
 from lrcore.export.files import recipe, weights_csv, zipped
 from lrcore.export.report import report
 from lrcore.model import Model
-from lrcore.scoring.sql import DIALECTS
 from lrcore.solvers.solve import Monitor
+from lrcore.sql.dialects import DIALECTS
 
 Build = Callable[[], str | bytes]
 
@@ -38,7 +38,12 @@ def offer(current: Workspace, model: Model, version: str, trained: Result | None
         everything = st.container(width="content")
         hint = "The database that will run the query."
         dialect = controls.pick(
-            "SQL dialect", "dialect", DIALECTS, hint, format_func=DIALECTS.get, width=180
+            "SQL dialect",
+            "dialect",
+            DIALECTS,
+            hint,
+            format_func=lambda name: DIALECTS[name].title,
+            width=180,
         )
         hint = "The table to score, such as sales.customers."
         table = controls.view(st.text_input, "SQL table", "sql_table", hint, width=220)

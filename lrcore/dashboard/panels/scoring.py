@@ -122,11 +122,11 @@ def _survey(
 ) -> tuple[ScoredFile, pd.DataFrame]:
     """Scores the file for its tallies. Keeps only its first rows, with the new columns first."""
     monitor.stage = "Scoring"
-    scored = ScoredFile(model, upload.buffer(), reasons, reading)
+    progress = partial(setattr, monitor, "fraction")
+    scored = ScoredFile(model, upload.buffer(), reasons, reading, progress=progress)
     preview = pd.DataFrame()
     for rows in scored:
         preview = preview if len(preview) else rows.head(_PREVIEW_ROWS)
-        monitor.fraction = scored.fraction
         scored.reasons = False  # only the preview shows them
         if monitor.interrupt.is_set():
             break

@@ -3,22 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
 from lrcore.arrays import Floats, Ints
 from lrcore.settings import Kind
-
-
-class Sql(Protocol):
-    """The pieces of one dialect that a factor's SQL is made of."""
-
-    def real(self, value: float) -> str: ...
-    def text(self, text: str) -> str: ...
-    def is_finite(self, value: str) -> str: ...
-    def clip(self, value: str, reach: float) -> str: ...
-    def case(self, subject: str, results: Mapping[str, object], otherwise: object) -> str: ...
+from lrcore.sql.query import Query
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,11 +45,11 @@ class Factor(ABC):
 
     @abstractmethod
     def python(self) -> str:
-        """An expression in the exported module for the function from a cell to this factor."""
+        """An expression in the exported module for the function from a value to this factor."""
 
     @abstractmethod
-    def sql(self, value: str, sql: Sql) -> str:
-        """This factor of the column that `value` names."""
+    def sql(self, value: str, query: Query) -> str:
+        """This factor of `value`, which is what the column's format gives in SQL."""
 
 
 class Numeric(Factor):

@@ -8,12 +8,13 @@ import numpy as np
 
 from lrcore.arrays import Ints
 from lrcore.errors import InputError
-from lrcore.features.factors.base import Discrete, Sql
+from lrcore.features.factors.base import Discrete
 from lrcore.lazy import cached_property
 from lrcore.observations import Observations
 from lrcore.phrases import quote, quoted
-from lrcore.spelling import ignores_case, level_key
-from lrcore.tables.dates import MONTHS, WEEKDAYS
+from lrcore.spelling import Spellings
+from lrcore.sql.query import Query
+from lrcore.sql.spellings import find_level
 from lrcore.tables.levels import BLANK, Levels, shown
 
 CategoryKind = Literal["category", "month", "weekday"]
@@ -55,16 +56,12 @@ class Category(Discrete):
         return is_complete and all(code in codes for code in self.aliases.values())
 
     @cached_property
-    def spellings(self) -> dict[str, int]:
-        return {**self.aliases, **{level: code for code, level in enumerate(self.levels)}}
-
-    @cached_property
-    def keys(self) -> dict[str, int]:
-        return {level_key(spelling): code for spelling, code in self.spellings.items()}
+    def spellings(self) -> Spellings:
+        return Spellings({**self.aliases, **{level: n for n, level in enumerate(self.levels)}})
 
     def code(self, label: str) -> int:
-        code = self.spellings.get(label)
-        return self.keys.get(level_key(label), len(self.levels)) if code is None else code
+        code = self.spellings.find(label)
+        return len(self.levels) if code is None else code
 
     def codes(self, values: Levels) -> Ints:
         if tuple(values.labels) == self.levels:
@@ -86,26 +83,7 @@ class Category(Discrete):
         return code
 
     def python(self) -> str:
-        aliases = {alias: self.levels[code] for alias, code in self.aliases.items()}
-        return f"category(levels={self.levels!r}, aliases={aliases!r})"
+        return f"category({self.column!r}, levels={self.levels!r}, aliases={dict(self.aliases)!r})"
 
-    def sql(self, value: str, sql: Sql) -> str:
-        if self.kind != "category":
-            names = MONTHS if self.kind == "month" else WEEKDAYS
-            codes = {str(number): self.code(name) for number, name in enumerate(names)}
-            return sql.case(value, codes, self.code(BLANK))
-        exact, folded = dict(self.spellings), {}
-        for spelling, code in self.spellings.items():
-            key = level_key(spelling)
-            # A database writes a stored 1 as 1 or 1.0, and SQLite stores true as 1.
-            written = {"true": ["1"], "false": ["0"]}.get(key, [key])
-            if key.removeprefix("-").isdecimal() and level_key(f"{key}.0") == key:
-                written.append(f"{key}.0")
-            if ignores_case(spelling):
-                folded[spelling.lower()] = code
-            for text in written:
-                if text not in folded:
-                    exact.setdefault(text, code)
-        by_case = {sql.text(text): code for text, code in folded.items()}
-        otherwise = sql.case(f"LOWER({value})", by_case, len(self.levels))
-        return sql.case(value, {sql.text(text): code for text, code in exact.items()}, otherwise)
+    def sql(self, value: str, query: Query) -> str:
+        return find_level(query, value, self.spellings, len(self.levels))

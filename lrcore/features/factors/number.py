@@ -8,9 +8,11 @@ import numpy as np
 
 from lrcore.arrays import Floats
 from lrcore.errors import InputError
-from lrcore.features.factors.base import Numeric, Sql
+from lrcore.features.factors.base import Numeric
 from lrcore.observations import Observations
 from lrcore.phrases import quote
+from lrcore.sql.expressions import real, when
+from lrcore.sql.query import Query
 
 NumericKind = Literal["number", "days"]
 
@@ -77,11 +79,10 @@ class Number(Numeric):
     def python(self) -> str:
         return f"number(mean={self.mean!r}, centre={self.centre!r}, scale={self.scale!r})"
 
-    def sql(self, value: str, sql: Sql) -> str:
-        filled = f"CASE WHEN {sql.is_finite(value)} THEN {value} ELSE {sql.real(self.mean)} END"
-        # It is bounded before the division, which could overflow.
-        gap = sql.clip(f"{filled} - {sql.real(self.centre)}", FARTHEST * self.scale)
-        return f"{gap} / {sql.real(self.scale)}"
+    def sql(self, value: str, query: Query) -> str:
+        gap = f"COALESCE({value}, {real(self.mean)}) - {real(self.centre)}"
+        reach = FARTHEST * self.scale  # it is bounded before the division, which could overflow
+        return f"{query.greatest(query.least(gap, real(reach)), real(-reach))} / {real(self.scale)}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,5 +103,5 @@ class Missing(Numeric):
     def python(self) -> str:
         return "missing()"
 
-    def sql(self, value: str, sql: Sql) -> str:
-        return f"CASE WHEN {sql.is_finite(value)} THEN 0e0 ELSE 1e0 END"
+    def sql(self, value: str, query: Query) -> str:
+        return when({f"{value} IS NULL": "1e0"}, "0e0")

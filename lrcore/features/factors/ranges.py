@@ -8,10 +8,13 @@ from typing import Literal
 import numpy as np
 
 from lrcore.arrays import Floats, Ints
-from lrcore.features.factors.base import Discrete, Sql
+from lrcore.features.factors.base import Discrete
 from lrcore.features.factors.number import Number, NumericKind
 from lrcore.lazy import cached_property
 from lrcore.observations import Observations
+from lrcore.sql.expressions import real, when
+from lrcore.sql.query import Query
+from lrcore.tables import dates
 
 MOST_STEPS = 64
 RANGES_IN_A_CROSS = 5
@@ -36,7 +39,8 @@ class Ranges(Discrete):
         distinct, ranks = np.unique(filled, return_inverse=True)
         sizes = seen.tally(ranks)
         edges = _edges(distinct, sizes, int(np.clip(round(seen.total ** (1 / 3)), 2, MOST_STEPS)))
-        below = np.cumsum(sizes)[np.searchsorted(distinct, edges, side="right") - 1]
+        reach = [max(edge, _twin(edge)) for edge in edges]
+        below = np.cumsum(sizes)[np.searchsorted(distinct, reach, side="right") - 1]
 
         def at(kept: list[int]) -> Ranges:
             counts = tuple(np.diff([0, *below[kept], sizes.sum()]).tolist())
@@ -53,7 +57,14 @@ class Ranges(Discrete):
 
     @cached_property
     def bounds(self) -> list[str]:
+        if self.kind == "days":
+            return [dates.label(edge) for edge in self.edges]
         return [f"{edge:,.12g}" for edge in self.edges]
+
+    @cached_property
+    def twins(self) -> dict[float, float]:
+        """Edges, by what single precision makes of them, where that lies in the next range."""
+        return {_twin(edge): edge for edge in self.edges if _twin(edge) > edge}
 
     @cached_property
     def levels(self) -> tuple[str, ...]:
@@ -63,7 +74,8 @@ class Ranges(Discrete):
         return (f"≤ {self.bounds[0]}", *middle, f"> {self.bounds[-1]}")
 
     def codes(self, values: Floats) -> Ints:
-        return np.searchsorted(self.edges, np.where(np.isnan(values), self.mean, values))
+        codes = np.searchsorted(self.edges, np.where(np.isnan(values), self.mean, values))
+        return codes - np.isin(values, list(self.twins)) if self.twins else codes
 
     def label(self, code: int) -> str:
         if 0 < code < len(self.edges):
@@ -74,13 +86,22 @@ class Ranges(Discrete):
         return [f"{self.name} > {bound}" for bound in self.bounds]
 
     def python(self) -> str:
-        return f"ranges(mean={self.mean!r}, edges={self.edges!r}, levels={self.levels!r})"
+        edges = f"edges={self.edges!r}, twins={self.twins!r}"
+        return f"ranges(mean={self.mean!r}, {edges}, levels={self.levels!r})"
 
-    def sql(self, value: str, sql: Sql) -> str:
-        blank = sum(edge < self.mean for edge in self.edges)
-        whens = [f"WHEN NOT COALESCE({sql.is_finite(value)}, FALSE) THEN {blank}"]
-        whens += [f"WHEN {value} <= {sql.real(e)} THEN {code}" for code, e in enumerate(self.edges)]
-        return f"CASE {' '.join(whens)} ELSE {len(self.edges)} END"
+    def sql(self, value: str, query: Query) -> str:
+        codes = {f"{value} IS NULL": sum(edge < self.mean for edge in self.edges)}
+        for twin, edge in self.twins.items():
+            codes[f"{value} = {real(twin)}"] = self.edges.index(edge)
+        for code, edge in enumerate(self.edges):
+            codes[f"{value} <= {real(edge)}"] = code
+        return when(codes, len(self.edges))
+
+
+def _twin(edge: float) -> float:
+    """29.7, once stored in single precision, comes back as 29.700000762939453."""
+    is_short = edge % 1 != 0 and abs(edge) < 1e6 and float(f"{edge:.6g}") == edge
+    return float(np.float32(edge)) if is_short else edge
 
 
 def _edges(distinct: Floats, sizes: Floats, wanted: int) -> Floats:
@@ -119,6 +140,6 @@ def _roundest(low: float, high: float) -> float:
     first = -math.ceil(math.log10(max(abs(low), abs(high))))
     for digits in range(first, first + 16):
         number = round(math.ceil(low * 10.0**digits - 1e-9) / 10.0**digits, digits)
-        if low <= number < high:
+        if low <= number < high and _twin(number) != high:
             return float(number)
     return float(low)

@@ -1,0 +1,1 @@
+"""Writes SQL for several databases. It knows nothing of models."""

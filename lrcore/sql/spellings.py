@@ -1,0 +1,46 @@
+"""`Spellings.find` in SQL: a text is looked up as it is, then in lower case, then as a number."""
+
+import unicodedata
+
+from lrcore.spelling import Spellings, ascii_lower, exact_number, tidy
+from lrcore.sql.lookups import Lookup
+from lrcore.sql.query import Query
+
+_SPACES = (("\u00a0", " "), ("  ", " "))
+
+
+def find_level(query: Query, text: str, spellings: Spellings, unseen: int) -> str:
+    numbers = {float(number): code for number, code in spellings.numbers.items()}
+    words = {}
+    for spelling in [*spellings.exact, *spellings.truths]:
+        code = spellings.find(spelling)
+        # Whole numbers are most of a wide model's levels, and need only the one lookup.
+        if code is not None and numbers.get(exact_number(spelling)) != code:  # type: ignore[arg-type]
+            words[spelling] = code
+
+    exact: dict[str, tuple[float, ...]] = {}
+    lower: dict[str, tuple[float, ...]] = {}
+    for spelling, code in words.items():
+        forms = _forms(spelling)
+        if all(spellings.find(form) == code for form in forms) and spelling == tidy(spelling):
+            lower |= {fold(form): (code,) for form in forms for fold in (str.lower, ascii_lower)}
+        else:
+            alike = (form for form in [spelling, *forms] if spellings.find(form) == code)
+            exact |= dict.fromkeys(alike, (code,))
+
+    found = []
+    if exact:
+        found += query.look_up(Lookup(exact), text)
+    if lower:
+        key = query.let(f"LOWER({query.replace(text, _SPACES)})")
+        found += query.look_up(Lookup(lower), key)
+    if numbers:
+        by_number = Lookup({number: (code,) for number, code in numbers.items()})
+        found += query.look_up(by_number, query.let(query.number(text)))
+    return f"COALESCE({', '.join(found)}, {unseen})"
+
+
+def _forms(spelling: str) -> list[str]:
+    """In each letter case, with accents composed and not, as SQL can't be asked to compose them."""
+    cases = [spelling, spelling.lower(), spelling.upper(), spelling.title()]
+    return [unicodedata.normalize(form, case) for case in cases for form in ("NFC", "NFD")]

@@ -1,0 +1,208 @@
+"""A format reads a cell alike in the library, in Python and in SQL, or says that it can't."""
+
+import datetime
+import random
+from functools import partial
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+import lrcore
+from lrcore import moments, numerals, spelling
+from lrcore.sql.dialects import DIALECTS
+from lrcore.sql.expressions import when
+from lrcore.sql.lookups import Listed
+from lrcore.sql.query import Query
+from lrcore.tables import formats
+from lrcore.tables.formats import Convention
+from lrcore.tables.formats.date import DateFormat
+from lrcore.tables.levels import Levels
+
+UNREAD = "can't be read"
+PORTABLE = {"partial": partial, **vars(spelling), **vars(numerals), **vars(moments)}
+
+
+def column(cells):
+    return lrcore.read_table(pd.DataFrame({"x": cells}))["x"]
+
+
+def listed(values):
+    if isinstance(values, Levels):
+        return [values.labels[code] for code in values.codes]
+    return [None if np.isnan(value) else value for value in values]
+
+
+def in_library(format, cells):
+    read = format.read(column(cells), Convention())
+    doubted = {row for doubt in read.doubts for row in doubt.rows}
+    return [UNREAD if row in doubted else value for row, value in enumerate(listed(read.values))]
+
+
+def in_python(format, cells):
+    read = eval(format.python(), PORTABLE)
+
+    def attempt(cell):
+        try:
+            return read(cell)
+        except ValueError:
+            return UNREAD
+
+    return [attempt(cell) for cell in cells]
+
+
+def in_sql(engine, formats, columns):
+    """Each format on its own column, in one query, as Spark takes a while to start on one."""
+    table = {f"x{index}": pa.array(cells) for index, cells in enumerate(columns)}
+    engine.load("cells", pa.table({"id": range(len(columns[0])), **table}))
+    query = Query(DIALECTS[engine.dialect], Listed())
+    outputs = {}
+    for name, format in zip(table, formats, strict=True):
+        outputs[f"{name}_value"] = type(format)(**vars(format) | {"column": name}).sql(query)
+        outputs[f"{name}_fits"] = when({query.conditions[-1]: 1}, 0)
+    found = engine.run(query.select("cells", outputs)).sort_values("id")
+    return [
+        [
+            (None if pd.isna(value) else value) if fits else UNREAD
+            for value, fits in zip(found[f"{name}_value"], found[f"{name}_fits"], strict=True)
+        ]
+        for name in table
+    ]
+
+
+def same(cells, found, expected):
+    expected = [pytest.approx(x, rel=1e-13) if isinstance(x, float) else x for x in expected]
+    assert [each for each in zip(cells, found, expected, strict=True) if each[1] != each[2]] == []
+
+
+# What training held, then other cells with what they must give.
+NUMBERS = {
+    "plain": (
+        {"1.5": 1.5, "-2": -2, "3e2": 300},
+        {" 7\t": 7, "NA": None, "1,900": UNREAD, "2,45": UNREAD, "$3": UNREAD, "1e999": UNREAD},
+    ),
+    "dollars": (
+        {"$1,250.00": 1250, "($3.50)": -3.5, "-$12": -12},
+        {"1,900": 1900, "12.5": 12.5, "2,45": UNREAD, "€5": UNREAD, "$": UNREAD, "1$2": UNREAD},
+    ),
+    "fractions": (
+        {"0,283": 0.283, "1,125": 1.125, "-7": -7},
+        {"0.283": 0.283, "1.250": UNREAD, "1.234,5": 1234.5, "1,2,3": UNREAD},
+    ),
+    "euros": (
+        {"1.234,5 €": 1234.5, "84.500 €": 84500, "12,5-": -12.5},
+        {"1.250": 1250, "1,250": 1.25, "1,234.5": UNREAD},
+    ),
+    "spaces": ({"1\u202f234,5": 1234.5, "−3,5": -3.5}, {"12 345 678": 12345678, "1 23": UNREAD}),
+    "lakhs": ({"₹12,34,567.5": 1234567.5, "₹8": 8}, {"1'234": 1234, "0,283": UNREAD}),
+    "percent": ({"12%": 12, "2.5 %": 2.5}, {"12": 12, "$12": UNREAD}),
+    "kilograms": ({"12 kg": 12, "7.5kg": 7.5}, {"12 lb": UNREAD, "12 g": UNREAD}),
+    "full width": ({"１２．５": 12.5, "３": 3}, {"２３": 23}),
+    "flags": ({"0": 0, "1": 1}, {"TRUE": 1, "no": 0, "maybe": UNREAD}),
+    "strays": ({"1": 1, "2": 2, "Refusé": None}, {"refusé": None, "true": UNREAD}),
+}
+
+
+def learned(cells, kind="number"):
+    return formats.learn(column(list(cells)), kind)
+
+
+@pytest.mark.parametrize(("trained", "others"), NUMBERS.values(), ids=NUMBERS)
+def test_numbers(trained, others):
+    format, values = learned(trained)
+    same(trained, listed(values), trained.values())
+    cells = trained | others
+    same(cells, in_python(format, cells), cells.values())
+    same(cells, [in_library(format, [cell])[0] for cell in cells], cells.values())
+
+
+def garbled(cells, count, alphabet):
+    """The cells, and then copies with a character or two put in, taken out or changed."""
+    draw = random.Random(0)
+    found = dict.fromkeys(cells)
+    while len(found) < count:
+        text = draw.choice(cells)
+        for _ in range(draw.randint(1, 2)):
+            at = draw.randint(0, len(text))
+            text = text[:at] + draw.choice(["", *alphabet]) + text[at + draw.randint(0, 1) :]
+        found[text] = None
+    return list(found)
+
+
+def test_any_text_is_the_same_number_everywhere(engine):
+    every = [learned(trained)[0] for trained, _ in NUMBERS.values()]
+    columns = [garbled([*a, *b], 400, "0123,.-+e()$% ") for a, b in NUMBERS.values()]
+    for format, cells, found in zip(every, columns, in_sql(engine, every, columns), strict=True):
+        expected = in_python(format, cells)
+        same(cells, found, expected)
+        same(cells, in_library(format, cells), expected)
+
+
+LAYOUTS = [
+    *("%Y-%m-%d", "%Y/%m/%d %H:%M", "%Y-%m-%dT%H:%M:%S.%f", "%Y%m%d", "%Y%m%dT%H%M%S"),
+    *("%d/%m/%Y", "%d.%m.%y", "%d. %m. %Y, %H:%M", "%d-%b-%y", "%d%b%Y", "%Y %b %d"),
+    *("%B %d, %Y %I:%M %p", "%a, %d %b %Y %H:%M:%S -0330", "%A %d %B %Y", "%Y年%m月%d日"),
+    *("%Y-%m", "%m/%Y", "%b-%y", "%B %Y", "%Y-%m-%d %H:%M:%S+09:00"),
+]
+
+
+def written_dates():
+    """Texts in each layout, and the moments that the standard library reads in them."""
+    draw = random.Random(1)
+    start = datetime.datetime(1970, 1, 1)
+    for layout in LAYOUTS:
+        for _ in range(15):
+            text = (start + datetime.timedelta(seconds=draw.uniform(0, 2.4e9))).strftime(layout)
+            reading = layout.replace("-0330", "%z").replace("+09:00", "%z")
+            yield text, datetime.datetime.strptime(text, reading)
+
+
+@pytest.mark.parametrize("kind", ["days", "month", "weekday"])
+def test_dates_agree_with_the_standard_library(kind):
+    cells, times = zip(*written_dates(), strict=True)
+    expected = {
+        "days": [
+            time.replace(tzinfo=time.tzinfo or datetime.UTC).timestamp() / 86400 for time in times
+        ],
+        "month": [time.strftime("%b") for time in times],
+        "weekday": [time.strftime("%a") for time in times],
+    }[kind]
+    format = DateFormat("x", kind, day_first=True)
+    same(cells, in_python(format, cells), expected)
+    same(cells, in_library(format, list(cells)), expected)
+
+
+@pytest.mark.parametrize(
+    "cell",
+    [
+        "2023-02-29",
+        "31/04/2024",
+        "2024-13-01",
+        "2024.5",
+        "Marketing 2024",
+        "3 Okt 2024",
+        "25:00",
+        "7",
+    ],
+)
+def test_text_that_is_no_date(cell):
+    format = DateFormat("x", "days", day_first=True)
+    assert in_python(format, [cell]) == in_library(format, [cell]) == [UNREAD]
+
+
+def test_any_text_is_the_same_date_everywhere(engine):
+    every = [
+        DateFormat("x", "days", None, serial=True, blanks=("1900-01-01", "never", "0")),
+        DateFormat("x", "month", True),
+        DateFormat("x", "weekday", False),
+    ]
+    special = ["1900-01-01", "1 Jan 1900", "Never", "0.0", "45000.5", "12:30 am", "2100-02-29", ""]
+    cells = garbled([*special, *(text for text, _ in written_dates())], 1200, "0123-/.: t")
+    for format, found in zip(every, in_sql(engine, every, [cells] * 3), strict=True):
+        expected = in_python(format, cells)
+        same(cells, found, expected)
+        if format.day_first is not None:  # among these, some show the other order
+            readable = [pair for pair in zip(cells, expected, strict=True) if pair[1] != UNREAD]
+            texts, values = zip(*readable, strict=True)
+            same(texts, in_library(format, list(texts)), values)
