@@ -5,9 +5,11 @@ run its line, likeliest first, until one fails. Browser tests are too slow to ta
 """
 
 import difflib
+import importlib
 import math
 import multiprocessing
 import os
+import pkgutil
 import random
 import re
 import resource
@@ -127,6 +129,11 @@ class Recorder:
 
     switch_context: Callable[[str], object]
     seconds: dict[str, float]
+
+    def pytest_collection_finish(self) -> None:
+        # Or a module's constants would count only for the test that happens to import it.
+        for module in pkgutil.walk_packages(["lrcore"], "lrcore."):
+            importlib.import_module(module.name)
 
     def pytest_runtest_setup(self, item: pytest.Item) -> None:
         self.switch_context(_file_of(item.nodeid))

@@ -195,3 +195,16 @@ def test_a_bouncing_loss_asks_for_a_lower_alpha():
     ending = lrcore.fit(customers(), "y", solver="gd", alpha=4.9, iterations=50).ending
     assert "as the loss is bouncing" in ending.message
     assert changes(ending)[0]["alpha"] < 4.9
+
+
+@pytest.mark.parametrize(("low", "high"), [(0, 1), (2, 7), (-5, -1)])
+@pytest.mark.parametrize("side", [0, 1])
+def test_a_two_valued_number_is_named_by_its_one_sided_value(low, high, side):
+    frame = customers()
+    rare, usual = ([low, high], [high, low])[side]
+    frame["flag"] = np.where(frame.index < 30, rare, usual)
+    frame.loc[:29, "y"] = "yes"
+    findings = lrcore.fit(frame, "y", penalty="none").findings
+    assert f"only one class occurs where “flag={rare}”" in findings[0].message
+    frame.loc[0, "y"] = "no"
+    assert lrcore.fit(frame, "y", penalty="none").findings == []
