@@ -63,6 +63,32 @@ def _take_reading(options: dict[str, Any]) -> Reading:
     return Reading(**{name: options.pop(name) for name in Reading.__annotations__})
 
 
+def _take_preparation(options: dict[str, Any]) -> dict[str, Any]:
+    where: dict[str, Any] = {}
+    for name, level in options.pop("keep"):
+        where.setdefault(name, []).append(level)
+    for name, low, high in options.pop("between"):
+        if name in where:
+            raise InputError(f"Rows are kept by {quote(name)} twice. Give its levels or one range.")
+        where[name] = {"from": _bound(low), "to": _bound(high)}
+    merge: dict[str, dict[str, str]] = {}
+    for name, old, new in options.pop("merge"):
+        merge.setdefault(name, {})[old] = new
+    codes: dict[str, list[str]] = {}
+    for name, code in options.pop("missing_codes"):
+        codes.setdefault(name, []).append(code)
+    for name in options.pop("no_missing_codes"):
+        if codes.setdefault(name, []):
+            raise InputError(f"{quote(name)} can't have both a code for missing and none.")
+    return {"where": where, "merge": merge, "missing_codes": codes}
+
+
+def _bound(text: str) -> float | str | None:
+    with suppress(ValueError):
+        return float(text)
+    return None if text in ("", "-") else text
+
+
 def _tell(findings: Iterable[Finding]) -> None:
     for finding in findings:
         click.echo(f"{finding.severity}: {finding.message}", err=True)
@@ -91,6 +117,42 @@ def app(port: int | None) -> None:
     required=True,
     multiple=True,
     help="The column to predict. Repeat it for a one-hot target.",
+)
+@click.option(
+    "--keep",
+    nargs=2,
+    multiple=True,
+    metavar="COLUMN LEVEL",
+    help="Keep only the rows with these levels.",
+)
+@click.option(
+    "--between",
+    nargs=3,
+    multiple=True,
+    metavar="COLUMN LOW HIGH",
+    help="Keep only the rows in this range. Write - for no bound.",
+)
+@click.option("--cut", type=float, help="Predict whether a numeric target is at least this.")
+@click.option(
+    "--merge",
+    nargs=3,
+    multiple=True,
+    metavar="COLUMN LEVEL AS",
+    help="Read a class or level as another.",
+)
+@click.option(
+    "--missing-code",
+    "missing_codes",
+    nargs=2,
+    multiple=True,
+    metavar="COLUMN VALUE",
+    help="Read this value as blank.",
+)
+@click.option(
+    "--no-missing-codes",
+    multiple=True,
+    metavar="COLUMN",
+    help="Take none of this column's values for a code.",
 )
 @click.option("--feature", "features", multiple=True, help="Use only these columns.")
 @click.option("--crosses-only", is_flag=True, help="Use no main effects.")
@@ -132,6 +194,7 @@ def fit(
     """Fit a model to FILE, and print its coefficients."""
     table = read(file, _take_reading(options))
     options |= {name: dict(options[name]) for name in ("kinds", "reference")}
+    options |= _take_preparation(options)
     given: Any = {name: value for name, value in options.items() if value not in (None, ())}
     if crosses_only:
         given["features"] = []

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, get_args
 
+from lrcore.errors import InputError
+
 Severity = Literal["problem", "warning", "note"]
 
 
@@ -13,6 +15,14 @@ class Remedy:
 
     label: str
     changes: Mapping[str, Any]
+
+
+class RemediableError(InputError):
+    """A refusal that a change of settings would answer."""
+
+    def __init__(self, message: str, *remedies: Remedy) -> None:
+        super().__init__(message)
+        self.remedies = remedies
 
 
 @dataclass(frozen=True)

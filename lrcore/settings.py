@@ -3,25 +3,14 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import Annotated, Any, Literal, Self
 
-import numpy as np
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from lrcore.conditions import Condition, Label, Labels
 from lrcore.errors import InputError
-from lrcore.spelling import number_label
 
 Kind = Literal["number", "category", "days", "month", "weekday"]
 SolverName = Literal["newton", "gd", "newton-per-class"]
 PenaltyName = Literal["auto", "none", "ridge", "firth"]
-
-
-def _as_text(value: object) -> object:
-    """Labels are text, so `positive=1` and `positive=True` mean "1" and "True"."""
-    if isinstance(value, bool | np.bool_):
-        return str(value)
-    return number_label(value) if isinstance(value, int | float | np.number) else value  # type: ignore[arg-type]
-
-
-Label = Annotated[str, BeforeValidator(_as_text)]
 
 
 class Settings(BaseModel):
@@ -30,6 +19,9 @@ class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
 
     target: Label | Annotated[tuple[Label, ...], Field(min_length=1)]
+    where: dict[Label, Condition] = {}
+    cut: float | None = None
+    missing_codes: dict[Label, Labels] = {}
     features: tuple[Label, ...] | None = None
     crosses: tuple[tuple[Label, Label], ...] = ()
     kinds: dict[Label, Kind] = {}
@@ -62,6 +54,10 @@ class Settings(BaseModel):
     def changed(self, **changes: Any) -> Self:
         fields = dict(self) | changes
         return self.of(fields.pop("target"), fields)
+
+    @property
+    def crossed(self) -> set[str]:
+        return {name for cross in self.crosses for name in cross}
 
     def partners_of(self, name: str) -> list[str]:
         """The columns that this one is crossed with."""
@@ -100,6 +96,8 @@ def _explain(error: ValidationError) -> str:
     if fault["type"] == "extra_forbidden":
         options = ", ".join(each for each in Settings.model_fields if each != "target")
         return f"There is no option {name!r}. The options are {options}."
+    if fault["type"] == "value_error":
+        return f"{name} can't be {fault['input']!r}: {fault['ctx']['error']}."
     if name == "crosses":
         return "crosses must be a list of pairs of column names, such as [('plan', 'region')]."
     if fault["type"] == "tuple_type":

@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from lrcore.dashboard import display, shell
-from lrcore.dashboard.panels import columns, source, target
+from lrcore.dashboard import controls, display, shell
+from lrcore.dashboard.panels import columns, prepare, source, target
 from lrcore.errors import InputError
 from lrcore.findings import most_serious_first
 
@@ -20,14 +20,20 @@ with st.container(border=True):
             "data findings", current.terms_key, lambda: most_serious_first(selection.findings())
         )
         display.findings(
-            [each for each in found if each.kind != "left-out"], "Decided while reading"
+            [each for each in found if each.kind not in ("left-out", "prepared")],
+            "Decided while reading",
         )
         with st.container(horizontal=True):
             shell.lead_to("features", "Next: see the features")
             shell.lead_to("train", "Or train now")
     except InputError as error:  # the rest of the page is where it gets mended
-        display.error(str(error))
+        display.refusal(error)
+        controls.undo()
 
-display.tabs("data tab", {"Columns": columns.editor, "Preview": columns.preview}, current)
+display.tabs(
+    "data tab",
+    {"Columns": columns.editor, "Prepare": prepare.show, "Preview": columns.preview},
+    current,
+)
 source.how_it_was_read(current)
 source.restore_settings(current)

@@ -21,7 +21,7 @@ FRAME = customers(200).assign(n=2)
         ({"iterations": 1_000_001}, "iterations can't be"),
         ({"tolerance": -0.1}, "tolerance can't be"),
         ({"min_count": 0}, "min_count can't be 0"),
-        ({"colour": 1}, "There is no option 'colour'. The options are features, "),
+        ({"colour": 1}, "There is no option 'colour'. The options are where, "),
         ({"features": "age"}, "features must be a list of column names, not 'age'"),
         ({"crosses": ["age", "plan"]}, "crosses must be a list of"),
         ({"features": [], "intercept": False}, "no column to predict from"),

@@ -15,7 +15,8 @@ from lrcore.arrays import Floats, Ints
 from lrcore.errors import InputError
 from lrcore.families import log_losses
 from lrcore.features.cases import Cases
-from lrcore.features.selection import Selection, read_counts, select
+from lrcore.features.preparation import kept_rows, with_missing_codes
+from lrcore.features.selection import NOT_KEPT, Selection, read_counts, select
 from lrcore.features.target import read_labels
 from lrcore.findings import Finding
 from lrcore.fitting.fit import fit_selection
@@ -194,6 +195,11 @@ def evaluate_on(selection: Selection, test: Data, monitor: Monitor) -> Evaluatio
     aligned = replace(table, columns=model.match(table))
     if absent := [name for name in settings.targets if name not in aligned.columns]:
         raise InputError(f"The test file needs the target, {quoted(absent)}, to measure against.")
+    if absent := [name for name in settings.where if name not in aligned.columns]:
+        raise InputError(f"The test file needs {quoted(absent)}, by which rows are kept.")
+    deciding = [*settings.targets, *settings.where]
+    aligned = with_missing_codes(aligned, {name: selection.table[name].blanks for name in deciding})
+    kept = kept_rows(aligned, settings)
     labels = read_labels(aligned, settings)
     # Some files end each label with a full stop.
     classes = Spellings({label: k for k, label in enumerate(model.classes)})
@@ -201,26 +207,31 @@ def evaluate_on(selection: Selection, test: Data, monitor: Monitor) -> Evaluatio
         (classes.find(label), classes.find(label.removesuffix("."))) for label in labels.labels
     ]
     indexes = [next((k for k in pair if k is not None), -1) for pair in found]
-    tally = zip(labels.labels, indexes, labels.tally(), strict=True)
+    tally = zip(labels.labels, indexes, labels[kept].tally(), strict=True)
     if strange := [label for label, k, size in tally if k < 0 and size and label != BLANK]:
         raise InputError(
             f"The test file has the class {quoted(strange)}, but the training file has only "
             f"{quoted(model.classes)}."
         )
     every: Ints = np.array(indexes).take(labels.codes)
-    counts = read_counts(aligned, settings) if settings.counts in aligned.columns else None
+    counts = read_counts(aligned, settings, kept) if settings.counts in aligned.columns else None
     seen = Observations(every, len(model.classes), counts)
-    rows = np.flatnonzero((every >= 0) & (seen.sizes > 0))
+    rows = np.flatnonzero(kept & (every >= 0) & (seen.sizes > 0))
     if not len(rows):
-        raise InputError("No row of the test file has a target to measure against.")
+        raise InputError("No row of the test file is kept and has a target to measure against.")
     scored = Scores(model, table)
     testing = Cases(scored.rows.values, model.kinds, model.target, seen)[rows]
     result = _scored(fitted.trained, testing, selection.cases.observations.class_sizes)
     held_out = Predictions(result.probabilities, testing.observations)
     guesses = replace(held_out, probabilities=np.tile(result.shares, len(rows)))
     findings = [*_unfinished([result]), *table.file_findings, *filter(None, [scored.finding])]
-    if (every < 0).any():
-        message = f"Test rows with no target were left out: {table.where(every < 0)}."
+    if not kept.all():
+        message = (
+            f"{count((~kept).sum(), 'test row')} left out, with {NOT_KEPT}: {table.where(~kept)}."
+        )
+        findings.append(Finding("prepared", message, tuple(settings.where)))
+    if (no_target := kept & (every < 0)).any():
+        message = f"Test rows with no target were left out: {table.where(no_target)}."
         findings.append(Finding("rows-left-out", message, settings.targets, "warning"))
     folds = pd.Series(0, table.index[rows])
     return Evaluation(

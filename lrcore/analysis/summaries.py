@@ -11,20 +11,16 @@ from lrcore.arrays import Floats, Ints
 from lrcore.errors import InputError
 from lrcore.features.cases import Cases, is_blank
 from lrcore.features.encoder import Encoder
-from lrcore.features.factors import Category
+from lrcore.features.factors import Category, Ranges
 from lrcore.features.terms import Rows, Term, joint
 from lrcore.features.vocabulary import Vocabulary
 from lrcore.settings import Kind
 from lrcore.tables import formats
-from lrcore.tables.levels import Levels, shown
+from lrcore.tables.levels import BLANK, Levels, shown
 from lrcore.tables.table import Table
 
 _BARS = 12
 _MOST_LEVELS = 20
-_TARGET_NAMES = {
-    *("target", "label", "class", "y", "outcome", "response", "result", "action", "species"),
-    *("churn", "churned", "survived", "default", "admit", "click", "fraud", "diagnosis"),
-}
 
 
 @dataclass(frozen=True)
@@ -53,27 +49,6 @@ def summarise_column(table: Table, name: str, kind: Kind) -> ColumnSummary:
         place = (distinct / 2 - distinct[0] / 2) / (distinct[-1] / 2 - distinct[0] / 2)
         sizes = np.histogram(place, _BARS, weights=sizes)[0]
     return ColumnSummary(len(distinct), blank.sum(), sizes.tolist())
-
-
-def likely_target(table: Table) -> str:
-    """A column named like a target, else the last if it has few values, else a two-valued one."""
-
-    def claim(name: str) -> tuple[bool, bool, bool, bool, bool]:
-        column, last = table[name], name == list(table.columns)[-1]
-        distinct = 0
-        if not column.guess.unusable:
-            values = column.levels.codes if column.guess.kind == "category" else column.numbers
-            distinct = len(np.unique(values[:: len(table) // 5000 + 1]))
-        few = 2 <= distinct <= 12
-        return (
-            few,
-            name.lower() in _TARGET_NAMES and last,
-            name.lower() in _TARGET_NAMES,
-            last,
-            distinct == 2,
-        )
-
-    return max(reversed(list(table.columns)), key=claim)
 
 
 def encoded_rows(encoder: Encoder, cases: Cases, most: int) -> tuple[pd.DataFrame, int]:
@@ -132,14 +107,34 @@ class CrossTable:
 def cross_table(vocabulary: Vocabulary, names: tuple[str, ...]) -> CrossTable:
     seen, codes, levels, is_cut = vocabulary.cases.observations, list[Ints](), [], False
     for name in names:
-        factor = vocabulary.categories.get(name) or vocabulary.ranges(name)[len(names) - 1]
-        kept = factor.commonest(None if factor.is_ordered else _MOST_LEVELS)
-        renumbered = np.full(len(factor.levels), len(kept))
-        renumbered[kept] = np.arange(len(kept))
-        codes.append(renumbered.take(vocabulary.rows.codes(factor)))
-        levels.append([shown(factor.levels[code]) for code in kept])
-        is_cut |= len(kept) < len(factor.levels)
+        if factor := vocabulary.categories.get(name):
+            kept = factor.commonest(_MOST_LEVELS)
+            renumbered = np.full(len(factor.levels), len(kept))
+            renumbered[kept] = np.arange(len(kept))
+            rows = Levels(
+                renumbered.take(vocabulary.rows.codes(factor)),
+                [factor.levels[code] for code in kept],
+            )
+            is_cut |= len(kept) < len(factor.levels)
+        else:
+            rows = _in_ranges(vocabulary, name, coarse=len(names) > 1)
+        codes.append(rows.codes)
+        levels.append(list(map(shown, rows.labels)))
     shape = [seen.classes, *(len(each) + 1 for each in levels)]
     sizes = seen.tally(joint([seen.labels, *codes], shape), math.prod(shape))
     shown_part = sizes.reshape(shape)[(slice(None), *(slice(-1),) * len(names))]
     return CrossTable(list(names), levels, shown_part, is_cut)
+
+
+def _in_ranges(vocabulary: Vocabulary, name: str, coarse: bool) -> Levels:
+    """Blanks stand apart, where the mean that the model gives them would swell one range."""
+    numbers = vocabulary.cases.numbers(name)
+    blank = np.isnan(numbers)
+    if blank.all():
+        return Levels(np.zeros(len(numbers), int), [BLANK])
+    present = np.flatnonzero(~blank)
+    seen = vocabulary.cases.observations[present]
+    fine, few = Ranges.learn(vocabulary.numbers[name], numbers[present], seen)
+    ranges = few if coarse else fine
+    codes = np.where(blank, len(ranges.levels), ranges.codes(numbers))
+    return Levels(codes, [*ranges.levels, BLANK] if blank.any() else ranges.levels)

@@ -38,8 +38,10 @@ def _act(key: str) -> None:
         if action := current.actions.get(key):
             action()
         lost = [pair for pair in before.crosses if pair not in current.settings.crosses]
-        if lost and not key.startswith("crosses"):
-            session.mention(f"The cross {quoted(map(' × '.join, lost))} was removed too.")
+        if any(cross in current.project.choices.options.crosses for cross in lost):
+            session.mention(
+                f"The cross {quoted(map(' × '.join, lost))} is left out with its column."
+            )
     except Exception as error:  # callbacks run before the shell, which can't catch their errors
         session.say(faults.describe(error))
 
@@ -89,6 +91,12 @@ def pick(label: str, name: str, choices: Iterable[T], help: str, **options: Any)
 
 def action(label: str, run: Callable[[], object], help: str, **options: Any) -> None:
     st.button(label, on_click=callback(options.get("key", label), run), help=help, **options)
+
+
+def undo() -> None:
+    current = session.workspace()
+    if current.history:
+        action("Undo the last change", current.undo, "Go back to the settings before this one.")
 
 
 def one_of(label: str, **options: Any) -> None:

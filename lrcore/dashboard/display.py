@@ -6,9 +6,9 @@ from functools import partial
 import plotly.graph_objects as go
 import streamlit as st
 
-from lrcore.dashboard import controls, session
+from lrcore.dashboard import controls, faults, session
 from lrcore.dashboard.text import sentence
-from lrcore.findings import Finding
+from lrcore.findings import Finding, RemediableError, Remedy
 from lrcore.fitting.fit import Fit
 
 _MOST_FINDINGS = 30
@@ -28,6 +28,12 @@ def error(message: str) -> None:
     st.error(sentence(message), icon=":material/error:")
 
 
+def refusal(cause: Exception) -> None:
+    error(faults.describe(cause))
+    if isinstance(cause, RemediableError):
+        remedies(cause.remedies, "refusal")
+
+
 def tabs(key: str, views: Mapping[str, Callable[..., object]], *arguments: object) -> None:
     """Only the open tab is drawn, by calling its view with the arguments."""
     for tab, draw in zip(
@@ -45,10 +51,10 @@ def expander(label: str, key: str, draw: Callable[[], object]) -> None:
             draw()
 
 
-def remedies(finding: Finding, key: str) -> None:
-    if finding.remedies:
+def remedies(offered: Sequence[Remedy], key: str) -> None:
+    if offered:
         with st.container(horizontal=True):
-            for index, remedy in enumerate(finding.remedies):
+            for index, remedy in enumerate(offered):
                 apply = partial(session.workspace().change, **remedy.changes)
                 hint = "Changes the settings for you."
                 controls.action(sentence(remedy.label), apply, hint, key=f"{key}:{index}")
@@ -58,7 +64,7 @@ def alert(finding: Finding, key: str) -> None:
     show = {"problem": st.error, "warning": st.warning, "note": st.success}[finding.severity]
     icon = {"problem": "error", "warning": "warning", "note": "check_circle"}[finding.severity]
     show(sentence(finding.message), icon=f":material/{icon}:")
-    remedies(finding, key)
+    remedies(finding.remedies, key)
 
 
 def cautions(fit: Fit, *kinds: str) -> None:
@@ -81,6 +87,6 @@ def findings(found: Sequence[Finding], title: str) -> None:
             with st.expander(f"{title} ({len(rest)})", icon=":material/info:"):
                 for index, finding in enumerate(rest[:_MOST_FINDINGS]):
                     st.markdown(sentence(finding.message))
-                    remedies(finding, f"{title}:note:{index}")
+                    remedies(finding.remedies, f"{title}:note:{index}")
                 if len(rest) > _MOST_FINDINGS:
                     st.caption(f"And {len(rest) - _MOST_FINDINGS:,} more of the same kinds.")

@@ -76,6 +76,14 @@ def open_upload(
         ledger.shared.hold(held.refusal, size if keep else 0)
 
 
+def read_again(upload: Upload, reading: Reading) -> None:
+    """The choices made on the open file stay, and apply wherever their columns still exist."""
+    before = workspace()
+    open_upload(upload, reading=reading)
+    if upload is before.upload and workspace() is not before:
+        workspace().carry_on_from(before)
+
+
 def open_sample(name: str) -> None:
     sample = SAMPLES[name]
     open_upload(Upload(f"{name}.csv", sample.content(), sample=name), sample.settings)
@@ -111,9 +119,11 @@ def _open_link() -> None:
         current = workspace()
         try:
             settings = Settings.model_validate_json(st.query_params["settings"])
-            select(current.table, settings)
+            settings = select(current.table, settings).settings
             threshold = st.query_params.get("threshold", 0.5)
-            current.project = current.project.changed(settings=settings, threshold=threshold)
-            current.previous = settings
+            current.project.changed(threshold=threshold)  # checks it before anything is applied
+            current.restore(settings)
+            current.set_threshold(float(threshold))
+            current.history.clear()
         except ValueError:
             say("This link's settings are damaged, so the sample opened with its own.")

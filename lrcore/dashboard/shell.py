@@ -6,7 +6,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from lrcore.dashboard import controls, display, faults, session
+from lrcore.dashboard import controls, display, session
 from lrcore.dashboard.text import code, sentence
 from lrcore.dashboard.workspace import Workspace
 from lrcore.errors import InputError
@@ -54,7 +54,7 @@ def run(folder: Path) -> None:
     try:
         page.run()
     except Exception as error:
-        display.error(faults.describe(error))
+        display.refusal(error)
         _ways_out(current, page.url_path)
     finally:
         _pages.reset(token)
@@ -93,11 +93,18 @@ def lead_to(name: str, label: str) -> None:
 
 def _sidebar(current: Workspace) -> None:
     table = current.table
-    target = ", ".join(map(code, current.settings.targets[:4]))
-    with suppress(InputError):  # the page says what is wrong
-        classes = current.selection.cases.target.classes
-        target += f" = {code(classes[1])}" if len(classes) == 2 else f" ({len(classes)} classes)"
+    target = ", ".join(code(current.titled(name)) for name in current.settings.targets[:4])
     size = f"{count(len(table), 'row')}, {count(len(table.columns), 'column')}"
+    with suppress(InputError):  # the page says what is wrong
+        cases = current.selection.cases
+        if not (positive := cases.target.positive):
+            target += f" ({len(cases.target.classes)} classes)"
+        else:
+            target += (
+                f" = {code(positive)}" if current.settings.cut is None else f" {code(positive)}"
+            )
+        if current.settings.where:
+            size += f"; {count(len(cases), 'row')} used"
     with st.sidebar:
         st.markdown(f"**Data**  \n{_data_name(current)}  \n:gray[{size}]\n\n**Target**  \n{target}")
         if current.upload.sample:
@@ -111,8 +118,6 @@ def _sidebar(current: Workspace) -> None:
 
 def _ways_out(current: Workspace, page: str) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        if current.previous != current.settings:
-            hint = "Go back to the settings before this one."
-            controls.action("Undo the last change", lambda: current.restore(current.previous), hint)
+        controls.undo()
         if page not in ("", "data"):
             lead_to("data", "Check the data and target")

@@ -4,18 +4,21 @@ import hashlib
 import io
 import itertools
 import weakref
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections import deque
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import IO, Any, Literal, TypeVar, cast
 
 import pyarrow as pa
 
-from lrcore.analysis.summaries import likely_target
+from lrcore.analysis.likely_target import check_is_table
 from lrcore.dashboard import ledger
+from lrcore.dashboard.choices import Choices
 from lrcore.dashboard.jobs import Job
-from lrcore.dashboard.project import Project, Source, View, revised
+from lrcore.dashboard.project import Project, Source, View
 from lrcore.dashboard.runs import MOST_RUNS, PastRun
+from lrcore.dashboard.settling import Settled
 from lrcore.errors import InputError
 from lrcore.features.selection import Selection, select
 from lrcore.fitting.fit import Fit
@@ -28,6 +31,7 @@ from lrcore.solvers.solve import Monitor
 from lrcore.spelling import name_key
 from lrcore.tables.options import Reading
 from lrcore.tables.reader import read
+from lrcore.tables.table import Table
 
 T = TypeVar("T")
 Role = Literal["test", "to score", "model"]
@@ -35,6 +39,7 @@ Role = Literal["test", "to score", "model"]
 _TRAINING = {"solver", "penalty", "strength", "alpha", "iterations", "tolerance", "searched"}
 _LARGE_VALUES = 1_000_000  # rows × terms × classes
 _LARGE_WEIGHTS = 2_000
+_MOST_UNDONE = 100
 _serial = itertools.count()
 
 
@@ -63,12 +68,12 @@ class Workspace:
         self.upload = upload
         self.serial = next(_serial)
         reserve = partial(ledger.shared.reserve, "Reading this file")
-        self.table = read(upload.stream(), reading, reserve=reserve)
-        if settings is None or not set(settings.targets) <= set(self.table.columns):
-            settings = Settings(target=likely_target(self.table))
+        table = read(upload.stream(), reading, reserve=reserve)
+        check_is_table(table)
+        self.settled = Settled.of(settings, table) if settings else Settled(Choices(), table)
         source = Source(name=upload.name, digest=upload.digest, sample=upload.sample)
-        self.project = Project(source=source, reading=reading, settings=settings)
-        self.previous = settings
+        self.project = Project(source=source, reading=reading, choices=self.settled.choices)
+        self.history: deque[Project] = deque(maxlen=_MOST_UNDONE)
         self.files: dict[Role, Upload] = {}
         self.runs: list[PastRun] = []
         self.actions: dict[str, Callable[[], object]] = {}  # what the widgets do
@@ -90,8 +95,13 @@ class Workspace:
     # The project
 
     @property
+    def table(self) -> Table:
+        """With the chosen codes for missing read as blank."""
+        return self.settled.table
+
+    @property
     def settings(self) -> Settings:
-        return self.project.settings
+        return self.settled.settings
 
     @property
     def view(self) -> View:
@@ -107,21 +117,56 @@ class Workspace:
     def show(self, **changes: Any) -> None:
         self.project = self.project.changed(view=self.view.changed(**changes))
 
-    def change(self, **changes: Any) -> None:
-        self.restore(revised(self.settings, changes))
+    def change(self, **options: Any) -> None:
+        """Choose some options of `fit`."""
+        self._settle(self.settled.revised(**options))
 
-    def use(self, features: Sequence[str], dropping: Collection[str]) -> None:
-        """These main effects. A dropped column's crosses and bins go with it."""
-        self.change(features=features, **self.settings.terms_without(dropping))
+    def choose(self, choices: Choices) -> None:
+        self._settle(Settled(choices, self.settled.as_read))
+
+    def use(self, use: Mapping[str, bool]) -> None:
+        self.choose(self.project.choices.using(use))
 
     def restore(self, settings: Settings) -> None:
-        if settings != self.settings:
-            self.previous = self.settings
-            self.project = self.project.with_settings(settings)
+        self._settle(Settled.of(settings, self.settled.as_read))
+
+    def undo(self) -> None:
+        self.project = self.history.pop()
+        self.settled = Settled(self.project.choices, self.settled.as_read)
+
+    def carry_on_from(self, other: "Workspace") -> None:
+        """Take over the work on another reading of the same file."""
+        self.project = other.project.changed(reading=self.project.reading)
+        self.settled = Settled(self.project.choices, self.settled.as_read)
+        if _outcome(self.settings) != _outcome(other.settings):
+            self.project = self.project.for_another_outcome()
+        self.files = other.files
+        self.hold_memory()
+
+    def _settle(self, settled: Settled) -> None:
+        if settled.choices != self.project.choices:
+            project = self.project.changed(
+                choices=settled.choices, view=self.view.changed(replay=None)
+            )
+            if _outcome(settled.settings) != _outcome(self.settings):
+                project = project.for_another_outcome()
+            self.history.append(self.project)
+            self.project = project
+            self.settled = settled
+
+    @property
+    def titled(self) -> Callable[[str], str]:
+        """Gives a column's name with any label that its file has for it.
+
+        Streamlit keeps such a function for the whole session, so it must not hold the table.
+        """
+        titles = {name: f"{label} ({name})" for name, label in self.table.labels.items()}
+        return lambda name: titles.get(name, name)
 
     def adopt(self, model: Model) -> None:
         """A saved model's settings, for this table."""
         used = {*model.kinds, *model.settings.targets, *filter(None, [model.settings.counts])}
+        used |= model.settings.where.keys()
         present = set(map(name_key, self.table.columns))
         if absent := [name for name in sorted(used) if name_key(name) not in present]:
             raise InputError(
@@ -206,6 +251,16 @@ class Workspace:
     def comparable_runs(self) -> list[PastRun]:
         """The latest first."""
         return [run for run in self.runs if run.settings.target == self.settings.target]
+
+
+def _outcome(settings: Settings) -> object:
+    """What a probability is the probability of."""
+    return (
+        settings.target,
+        settings.positive,
+        settings.cut,
+        settings.merge.get(settings.target_name),
+    )
 
 
 def _stop_all(jobs: Mapping[str, Job[Any]]) -> None:

@@ -2,24 +2,31 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 from lrcore.arrays import Floats, Ints, Mask
 from lrcore.errors import InputError
+from lrcore.features import preparation
 from lrcore.features.cases import Cases, is_blank
+from lrcore.features.steps import steps
 from lrcore.features.target import decide_target, read_labels
 from lrcore.findings import Finding, Remedy
 from lrcore.lazy import cached_property
 from lrcore.observations import Observations
 from lrcore.phrases import count, quote
 from lrcore.settings import Settings
-from lrcore.spelling import level_key
 from lrcore.tables.column import Values
 from lrcore.tables.formats import Format, learn
 from lrcore.tables.levels import BLANK, Levels
 from lrcore.tables.notes import column_findings, unused_findings
 from lrcore.tables.table import Table
+
+T = TypeVar("T")
+
+NOT_KEPT = "a value that is not kept"
+SAME_WHERE_KEPT = "it has the same value in every row that is kept"
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,9 +50,13 @@ class Selection:
     def findings(self) -> Iterator[Finding]:
         table, settings = self.table, self.settings
         yield from table.file_findings
+        yield from steps(table, settings)
         for reason, rows in self.left_out.items():
-            message = f"{count(rows.sum(), 'row')} left out, with {reason}: {table.where(rows)}."
-            yield Finding("rows-left-out", message, settings.targets, "warning")
+            if reason != NOT_KEPT:
+                message = (
+                    f"{count(rows.sum(), 'row')} left out, with {reason}: {table.where(rows)}."
+                )
+                yield Finding("rows-left-out", message, settings.targets, "warning")
         kinds = dict(self.cases.kinds)
         if len(settings.targets) == 1 and table[settings.target_name].guess.kind == "category":
             kinds[settings.target_name] = "category"
@@ -57,7 +68,10 @@ class Selection:
                     yield finding
         if not self.chosen_by_user:
             used = {*kinds, *settings.targets, settings.counts}
-            yield from unused_findings(table[name] for name in table.columns if name not in used)
+            unused = [table[name] for name in table.columns if name not in used]
+            yield from unused_findings(unused)
+            for name in (column.name for column in unused if not column.guess.unusable):
+                yield Finding("left-out", f"{quote(name)} is left out: {SAME_WHERE_KEPT}.", (name,))
         for name, kind in self.cases.kinds.items():
             if kind == "number" and not settings.counts and name.lower() in ("freq", "count", "n"):
                 remedy = Remedy("Use as row counts", {"counts": name})
@@ -68,7 +82,10 @@ class Selection:
 def select(table: Table, asked: Settings) -> Selection:
     if not len(table):
         raise InputError("The table has no rows.")
-    settings = _resolve(table, asked)
+    settings = _named_as_in(table, asked)
+    table = preparation.with_missing_codes(table, settings.missing_codes)
+    preparation.check_conditions(table, settings)
+    settings = _with_features(table, settings)
     names = list(dict.fromkeys([*(settings.features or ()), *sum(settings.crosses, ())]))
     kinds = {name: settings.kinds.get(name) or table[name].guess.feature_kind for name in names}
     for name in settings.binned:
@@ -77,10 +94,12 @@ def select(table: Table, asked: Settings) -> Selection:
     formats, values = {}, {}
     for name, kind in kinds.items():
         formats[name], read = learn(table[name], kind, table.reading.day_first)
-        values[name] = _merged(read, settings.merge.get(name))
-    labels, counts = read_labels(table, settings), read_counts(table, settings)
+        values[name] = _merged(name, read, settings.merge.get(name))
+    kept = preparation.kept_rows(table, settings)
+    labels = read_labels(table, settings)
+    counts = read_counts(table, settings, kept)
 
-    left_out = _rows_to_leave_out(values, labels, counts, settings)
+    left_out = _rows_to_leave_out(values, labels, counts, kept, settings)
     if left_out:
         rows = np.flatnonzero(~np.any(list(left_out.values()), axis=0))
         if not len(rows):
@@ -92,14 +111,19 @@ def select(table: Table, asked: Settings) -> Selection:
     return Selection(table, settings, cases, left_out, asked.features is not None, formats)
 
 
-def _resolve(table: Table, settings: Settings) -> Settings:
+def _named_as_in(table: Table, settings: Settings) -> Settings:
     def named(names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(table[name].name for name in names))
 
+    def keyed(by_column: Mapping[str, T]) -> dict[str, T]:
+        """A one-hot target has a name, but no column."""
+        group = settings.target_name if len(targets) > 1 else None
+        return {
+            name if name == group else table[name].name: each for name, each in by_column.items()
+        }
+
     targets = named(settings.targets)
     counts = table[settings.counts].name if settings.counts else None
-    kinds = {table[name].name: kind for name, kind in settings.kinds.items()}
-    binned = named(settings.binned)
     crosses: dict[frozenset[str], tuple[str, ...]] = {}
     for pair in map(named, settings.crosses):
         if len(pair) < 2:
@@ -109,60 +133,69 @@ def _resolve(table: Table, settings: Settings) -> Settings:
         "target": targets[0] if len(targets) == 1 else targets,
         "features": settings.features and named(settings.features),
         "crosses": tuple(crosses.values()),
-        "kinds": kinds,
-        "binned": binned,
+        "binned": named(settings.binned),
         "counts": counts,
-        "merge": {table[name].name: levels for name, levels in settings.merge.items()},
+        "where": {table[name].name: each for name, each in settings.where.items()},
+        "missing_codes": {table[name].name: each for name, each in settings.missing_codes.items()},
+        "kinds": {table[name].name: kind for name, kind in settings.kinds.items()},
+        "merge": keyed(settings.merge),
+        "reference": keyed(settings.reference),
     }
-    settings = settings.model_copy(update=named_as_in_table)
-    features, crossed = features_of(table, settings), frozenset().union(*crosses)
-    for name in {*features, *crossed, *binned} & {*targets, counts}:
-        role = "target" if name in targets else "row count"
+    return settings.model_copy(update=named_as_in_table)
+
+
+def _with_features(table: Table, settings: Settings) -> Settings:
+    features = features_of(table, settings)
+    for name in {*features, *settings.crossed, *settings.binned} & {
+        *settings.targets,
+        settings.counts,
+    }:
+        role = "target" if name in settings.targets else "row count"
         raise InputError(f"{quote(name)} is the {role}, so it can't be a feature too.")
-    if counts in targets:
-        raise InputError(f"{quote(targets[0])} can't be both the target and the row count.")
-    if not features and not crosses and (settings.features is None or not settings.intercept):
+    if settings.counts in settings.targets:
+        raise InputError(
+            f"{quote(settings.target_name)} can't be both the target and the row count."
+        )
+    if (
+        not features
+        and not settings.crosses
+        and (settings.features is None or not settings.intercept)
+    ):
         raise InputError(
             "There is no column to predict from. Choose at least one feature or cross."
         )
-    reference = {
-        name if name == settings.target_name and len(targets) > 1 else table[name].name: level
-        for name, level in settings.reference.items()
-    }
-    return settings.model_copy(update={"features": features, "reference": reference})
+    return settings.model_copy(update={"features": features})
 
 
 def features_of(table: Table, settings: Settings) -> tuple[str, ...]:
     """The main effects: those chosen, or else each column that is usable or named in an option."""
-    crossed = {name for pair in settings.crosses for name in pair}
+    crossed = settings.crossed
     if settings.features is not None:
         bent = (name for name in settings.binned if name not in crossed)
         return tuple(dict.fromkeys((*settings.features, *bent)))
     named = {*settings.kinds, *settings.binned, *crossed}
     taken = {*settings.targets, settings.counts}
-    return tuple(
-        name
-        for name, column in table.columns.items()
-        if name not in taken and (name in named or not column.guess.unusable)
-    )
+    usable = {name for name, column in table.columns.items() if not column.guess.unusable}
+    usable -= preparation.constant_columns(table, settings, usable - taken)
+    used = (usable | named) - taken
+    return tuple(name for name in table.columns if name in used)
 
 
-def _merged(values: Values, merge: Mapping[str, str] | None) -> Values:
-    if not merge or not isinstance(values, Levels):
+def _merged(name: str, values: Values, merge: Mapping[str, str] | None) -> Values:
+    if not merge:
         return values
-    known = {level_key(label): label for label in values.labels}
-    return values.renamed(
-        {
-            known.get(level_key(old), old): known.get(level_key(new), new)
-            for old, new in merge.items()
-        }
-    )
+    if not isinstance(values, Levels):
+        raise InputError(
+            f"{quote(name)} is not read as categories, so it has no levels to merge. Make it "
+            "a category with kinds."
+        )
+    return preparation.merged(values, merge)
 
 
-def read_counts(table: Table, settings: Settings) -> Floats | None:
+def read_counts(table: Table, settings: Settings, kept: Mask) -> Floats | None:
     if settings.counts is None:
         return None
-    counts = table[settings.counts].numbers
+    counts = np.where(kept, table[settings.counts].numbers, 0)
     if (bad := ~((counts >= 0) & (counts == np.floor(counts)) & (counts < 2**53))).any():
         raise InputError(
             f"Row counts must be whole numbers, 0 or more, but {quote(settings.counts)} holds "
@@ -172,9 +205,13 @@ def read_counts(table: Table, settings: Settings) -> Floats | None:
 
 
 def _rows_to_leave_out(
-    values: Mapping[str, Values], labels: Levels, counts: Floats | None, settings: Settings
+    values: Mapping[str, Values],
+    labels: Levels,
+    counts: Floats | None,
+    kept: Mask,
+    settings: Settings,
 ) -> dict[str, Mask]:
-    reasons = {}
+    reasons = {NOT_KEPT: ~kept}
     if BLANK in labels.labels:
         reasons["no target"] = is_blank(labels)
     if counts is not None:

@@ -9,9 +9,11 @@ from lrcore import limits
 from lrcore.arrays import Floats, Ints
 from lrcore.errors import InputError
 from lrcore.families import Family
+from lrcore.features.preparation import cut_in_two, merged, middle_cut
+from lrcore.findings import RemediableError, Remedy
 from lrcore.phrases import quote, quoted
 from lrcore.settings import Settings
-from lrcore.spelling import MISSING_WORDS, level_key
+from lrcore.spelling import MISSING_WORDS, level_key, number_label
 from lrcore.tables import levels
 from lrcore.tables.column import NumberColumn
 from lrcore.tables.levels import BLANK, Levels
@@ -51,7 +53,8 @@ class Target:
         return self.classes[1] if len(self.classes) == 2 else None
 
     def event(self, label: str) -> str:
-        return f"{self.name} = {label}"
+        is_comparison = label.startswith(("< ", "≥ "))
+        return f"{self.name} {label}" if is_comparison else f"{self.name} = {label}"
 
     def odds(self, label: str, reference: int, written: Callable[[str], str]) -> str:
         """What an odds ratio is of, with the user's text as `written` puts it."""
@@ -62,6 +65,26 @@ class Target:
 
 def read_labels(table: Table, settings: Settings) -> Levels:
     """Each row's class, and BLANK for a row that has none."""
+    name = settings.target_name
+    if settings.cut is None:
+        return merged(unmerged_labels(table, settings), settings.merge.get(name, {}))
+    if (
+        len(settings.targets) > 1
+        or table[name].guess.kind == "date"
+        or np.isnan(table[name].numbers).all()
+    ):
+        raise InputError(
+            f"Only a number can be cut, and {quote(name)} is not one. Merge its classes instead."
+        )
+    if settings.merge.get(name):
+        raise InputError(
+            f"A cut makes two classes of {quote(name)}, so there are none to merge. Give one "
+            "of cut and merge."
+        )
+    return cut_in_two(table[name].numbers, settings.cut)
+
+
+def unmerged_labels(table: Table, settings: Settings) -> Levels:
     if len(settings.targets) > 1:
         return _from_one_hot(table, settings.targets)
     column = table[settings.targets[0]]
@@ -70,8 +93,10 @@ def read_labels(table: Table, settings: Settings) -> Levels:
         labels = column.levels if as_category else levels.from_numbers(column.numbers)
     else:
         labels = column.levels
-    no_class = {label: BLANK for label in labels.labels if label.lower() in _NO_CLASS}
-    return labels.renamed(no_class | settings.merge.get(column.name, {}))
+    # A merge of "NA" into a class says that it is no gap.
+    named = set(map(level_key, settings.merge.get(column.name, {})))
+    gaps = [label for label in labels.labels if label.lower() in _NO_CLASS]
+    return labels.renamed({label: BLANK for label in gaps if level_key(label) not in named})
 
 
 def _from_one_hot(table: Table, names: tuple[str, ...]) -> Levels:
@@ -110,7 +135,8 @@ def decide_target(labels: Levels, counts: Floats | None, settings: Settings) -> 
         if positive is not None and positive == reference:
             raise InputError(f"{quote(positive)} can't be both the positive and reference class.")
         if positive is None:
-            positive = _positive(sizes) if reference is None else classes[classes[0] == reference]
+            usual = _positive(sizes) if settings.cut is None else classes[1]
+            positive = usual if reference is None else next(k for k in classes if k != reference)
         classes.sort(key=lambda label: label == positive)
         reference = classes[0]
     elif positive is not None:
@@ -127,26 +153,32 @@ def decide_target(labels: Levels, counts: Floats | None, settings: Settings) -> 
 
 
 def _check_classes(name: str, sizes: dict[str, float], settings: Settings) -> None:
+    if len(sizes) < 2 and settings.cut is not None:
+        raise InputError(
+            f"Every row of {quote(name)} is {quoted(sizes)}. Cut it between two of its values."
+        )
     if len(sizes) < 2:
         raise InputError(
             f"The target {quote(name)} has only one class, {quoted(sizes)}, so there is nothing to "
             "predict. Choose a column with two or more."
         )
-    numbers = _as_numbers(list(sizes)[:1000])
+    numbers = _as_numbers(list(sizes))
     sparse = len(sizes) > 5 and 2 * len(sizes) > sum(sizes.values())
     if numbers and settings.kinds.get(name) != "category":
         fractions = len(sizes) > 10 and any(number % 1 for number in numbers)
         if fractions or sparse or len(sizes) > _MOST_NUMBERED_CLASSES:
-            raise InputError(
+            cut = middle_cut(np.array(numbers), np.array(list(sizes.values())))
+            raise RemediableError(
                 f"The target {quote(name)} is a continuous number, with {len(sizes):,} different "
-                "values. Logistic regression predicts classes: choose another column, or cut this "
-                "one into ranges in your file."
+                "values. Logistic regression predicts classes: choose another column, or set a "
+                f"cut, such as {number_label(cut)}, to predict whether it reaches that.",
+                Remedy(f"Cut at {number_label(cut)}", {"cut": cut}),
             )
     if len(sizes) > limits.MAX_CLASSES or (sparse and len(sizes) > 20):
         raise InputError(
             f"The target {quote(name)} has {len(sizes):,} classes. The limit is "
             f"{limits.MAX_CLASSES}, with a few rows in each: choose another column, or "
-            "merge some in your file."
+            "merge some."
         )
 
 

@@ -25,12 +25,12 @@ _AMOUNT_WORDS = {
 }
 
 
-def _words(name: str) -> list[str]:
+def words_of(name: str) -> list[str]:
     return re.findall(r"[^\W_]+|#", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
 
 def named_as_id(name: str) -> bool:
-    words = _words(name)
+    words = words_of(name)
     text = " ".join(words)
     return bool(
         _ID_WORDS & {*words[:1], *words[-1:]} or text in _ROW_NAMES or _NUMBERED.fullmatch(text)
@@ -39,7 +39,7 @@ def named_as_id(name: str) -> bool:
 
 def integer_role(name: str, values: NDArray[Any]) -> str:
     """Whether whole numbers are an "amount", a "code" or an "id"."""
-    words = _words(name)
+    words = words_of(name)
     low, high, rows = float(values.min()), float(values.max()), len(values)
     named_as_code = bool(_CODE_WORDS & set(words[-1:])) and "of" not in words
     if not named_as_code and not named_as_id(name):

@@ -80,11 +80,16 @@ def test_every_row_is_accounted_for():
     ("names", "target"),
     [
         ({"two": "a", "three": "b", "many": "c"}, "a"),
-        ({"two": "a", "many": "b", "three": "c"}, "c"),
+        ({"two": "a", "many": "b", "three": "c"}, "a"),
+        ({"many": "a", "two": "b", "three": "c"}, "c"),
+        ({"two": "a", "many": "b", "other two": "c"}, "c"),
+        ({"two": "low", "many": "b", "other two": "c", "thirteen": "d"}, "low"),
+        ({"two": "sex", "many": "b", "three": "c"}, "c"),
+        ({"many": "a", "two": "Has died", "other two": "c"}, "Has died"),
         ({"three": "Outcome", "many": "b", "two": "c"}, "Outcome"),
-        ({"two": "label", "many": "b", "three": "class"}, "class"),
+        ({"two": "label", "many": "b", "three": "class"}, "label"),
         ({"one": "y", "twelve": "b", "thirteen": "result"}, "b"),
-        ({"two": "a", "other two": "b", "many": "y"}, "b"),
+        ({"two": "a", "other two": "b", "many": "y"}, "a"),
     ],
 )
 def test_the_target_is_guessed(names, target):
@@ -99,10 +104,11 @@ def test_columns_are_changed_one_at_a_time():
     app = start(customers().round({"age": -1})).configure(crosses=[("spend", "plan")]).run()
     assert used(app.edit(1, Use=False)) == ["age", "plan", "region"]
     assert columns(app)["Note"]["spend"] == "Left out by you"
-    assert "The cross spend × plan was removed too." in app.text
+    assert "The cross spend × plan is left out with its column." in app.text
     assert columns(app.edit(0, Kind="category"))["Kind"]["age"] == "category"
     assert used(app.edit(1, Use=True)) == ["age", "spend", "plan", "region"]
-    assert "removed too" not in app.text
+    assert "left out with its column" not in app.text
+    assert app.workspace.settings.crosses == (("spend", "plan"),)
     assert "age=40" in set(app.go("train", "Weights").table("term")["term"])
 
 

@@ -94,14 +94,14 @@ def test_a_bad_target_is_explained_and_can_be_undone():
     assert "Converged" in app.press("Undo").success[0].value
 
 
-def test_changing_the_target_drops_what_it_makes_meaningless():
+def test_changing_the_target_sets_aside_what_it_makes_meaningless():
     app = start().set("Positive class", "no").go("train").set("Penalty", "firth")
     app.go("evaluate").set("Threshold", 0.2)
     app.go("data").set("Target", "contract").go("features")
     assert app.widget("Crosses").value == []
     assert "churned" in app.widget("Columns").value
     assert app.go("train").widget("Penalty").value == "auto"
-    assert app.go("data").set("Target", "churned").widget("Positive class").value == "yes"
+    assert app.go("data").set("Target", "churned").widget("Positive class").value == "no"
     assert app.go("evaluate").widget("Threshold").value == 0.5
 
 
@@ -147,7 +147,7 @@ def test_a_fault_of_our_own_logs_no_data(monkeypatch, caplog):
 def test_a_damaged_link_still_opens():
     app = start(sample="xor", settings='{"target": "absent"}', expected=["damaged"])
     assert "damaged" in app.errors[0]
-    assert app.workspace.settings == SAMPLES["xor"].settings
+    assert app.workspace.settings == start(sample="xor").workspace.settings
 
 
 def test_text_goes_into_code_spans():

@@ -1,4 +1,4 @@
-"""A change of one setting keeps the others, except those that it leaves without a meaning."""
+"""A change of one setting keeps the others, and sets aside those that it leaves meaningless."""
 
 import pytest
 
@@ -9,7 +9,7 @@ BEFORE = {
     "features": ("age", "spend", "plan"),
     "crosses": (("age", "plan"), ("spend", "region")),
     "binned": ("age",),
-    "kinds": {"spend": "number"},
+    "kinds": {},
     "merge": {"plan": {"plus": "pro"}},
     "reference": {"plan": "pro", "region": "south"},
     "positive": "no",
@@ -19,13 +19,13 @@ BEFORE = {
     "tolerance": 0.1,
     "searched": True,
 }
-NEW_TARGET = {"positive": None, "reference": {}, "searched": False}
+NEW_TARGET = {"positive": None, "searched": False}
 
 
 @pytest.fixture
 def app():
-    app = start(customers(60).assign(n=[1, 2] * 30)).configure(target="y").configure(**BEFORE)
-    return app.configure(reference=BEFORE["reference"])  # which merging levels has dropped
+    frame = customers(60).round({"age": 0}).assign(n=[1, 2] * 30)
+    return start(frame).configure(target="y").configure(**BEFORE)
 
 
 @pytest.mark.parametrize(
@@ -35,33 +35,37 @@ def app():
         ({"solver": "gd"}, {"iterations": None, "tolerance": None}),
         ({"solver": "gd", "iterations": 3}, {"iterations": 3, "tolerance": None}),
         ({"reference": {"plan": "basic"}}, {"reference": {"plan": "basic", "region": "south"}}),
-        ({"min_count": 5}, {"reference": {}}),
+        ({"min_count": 5}, {}),
         (
             {"merge": {"plan": {"basic": "free"}}},
-            {"merge": {"plan": {"plus": "pro", "basic": "free"}}, "reference": {}},
+            {"merge": {"plan": {"plus": "pro", "basic": "free"}}},
         ),
         (
             {"kinds": {"age": "category", "plan": "category"}},
-            {
-                "kinds": {"spend": "number", "age": "category", "plan": "category"},
-                "binned": (),
-                "reference": {"region": "south"},
-            },
+            {"kinds": {"age": "category"}, "binned": ()},
         ),
-        ({"crosses": ()}, {"crosses": ()}),
-        ({"crosses": (), "binned": ()}, {"crosses": (), "binned": (), "searched": False}),
+        ({"crosses": ()}, {"crosses": (), "reference": {"plan": "pro"}}),
+        (
+            {"crosses": (), "binned": ()},
+            {"crosses": (), "binned": (), "reference": {"plan": "pro"}, "searched": False},
+        ),
         (
             {"counts": "age"},
             {
                 "counts": "age",
-                "features": ("spend", "plan"),
+                "features": ("spend", "plan", "n"),
                 "crosses": (("spend", "region"),),
                 "binned": (),
             },
         ),
         (
             {"target": "plan"},
-            {"features": ("age", "spend", "y"), "crosses": (("spend", "region"),), **NEW_TARGET},
+            {
+                "features": ("age", "spend", "y"),
+                "crosses": (("spend", "region"),),
+                "reference": {"region": "south"},
+                **NEW_TARGET,
+            },
         ),
         (
             {"target": "n"},

@@ -2,44 +2,33 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import get_args
+from typing import Any, get_args
 
 import pandas as pd
 import streamlit as st
 
 from lrcore.analysis.summaries import summarise_column
 from lrcore.dashboard import controls
+from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Workspace
-from lrcore.features.selection import features_of
+from lrcore.features.selection import SAME_WHERE_KEPT
 from lrcore.settings import Kind
 
-_KINDS = list(get_args(Kind))
+_UNUSED_DATE = "date"  # as a kind; choosing it for any column takes the chosen kind back
+_KINDS = [*get_args(Kind), _UNUSED_DATE]
 
 
 def editor(current: Workspace) -> None:
-    table = current.table
-    names = list(table.columns)
-    used = _used(current)
-    rows = []
-    for name, column in table.columns.items():
-        kind = current.settings.kinds.get(name, column.guess.feature_kind)
-        summary = current.memo(f"column:{name}", kind, partial(summarise_column, table, name, kind))
-        note = _note(current, name, name in used)
-        rows.append(
-            (name in used, name, kind, summary.distinct, summary.blanks, summary.bars, note)
-        )
-    frame = pd.DataFrame(
-        rows, columns=["Use", "Column", "Kind", "Distinct", "Blanks", "Distribution", "Note"]
-    )
-    key = f"columns#{current.serial}#{st.session_state.setdefault('edits', 0)}"
+    frame = _frame(current)
+    key = _editor_key(current, frame)
 
     def apply() -> None:
-        edits = {
-            names[int(row)]: edit for row, edit in st.session_state[key]["edited_rows"].items()
-        }
-        st.session_state["edits"] += 1  # a new key gives a fresh editor, with no edits pending
-        current.change(kinds={name: edit["Kind"] for name, edit in edits.items() if "Kind" in edit})
-        _set_use(current, {name: edit["Use"] for name, edit in edits.items() if "Use" in edit})
+        edits = _new_edits(key, _frame(current))
+        if kinds := {
+            name: None if kind == _UNUSED_DATE else kind for name, kind in edits["Kind"].items()
+        }:
+            current.change(kinds=kinds)
+        _use(current, edits["Use"])
 
     config = st.column_config
     st.data_editor(
@@ -54,7 +43,9 @@ def editor(current: Workspace) -> None:
             "Kind": config.SelectboxColumn(
                 options=_KINDS,
                 required=True,
-                help="Click twice to change. Days, month and weekday are for dates.",
+                width=110,
+                help="Click twice to change. Days, month and weekday are for dates, and "
+                "list is for several options in a cell.",
             ),
             "Distinct": config.NumberColumn(format="localized", width=75),
             "Blanks": config.NumberColumn(format="localized", width=70),
@@ -68,19 +59,76 @@ def editor(current: Workspace) -> None:
 
 
 def preview(current: Workspace) -> None:
-    rows = current.memo("preview", 0, lambda: current.table.rows(slice(200)))
-    st.dataframe(rows, hide_index=True, placeholder="")
+    rows = current.memo("preview", current.table, lambda: current.table.rows(slice(200)))
+    labels = {
+        name: st.column_config.Column(help=code(label))
+        for name, label in current.table.labels.items()
+    }
+    st.dataframe(rows, hide_index=True, placeholder="", column_config=labels)
+
+
+def _frame(current: Workspace) -> pd.DataFrame:
+    used = _used(current)
+    rows = []
+    for name, column in current.table.columns.items():
+        kind = current.settled.kind(name)
+        summarise = partial(summarise_column, current.table, name, kind)
+        summary = current.memo(f"column:{name}", (kind, column.blanks), summarise)
+        is_unused_date = column.guess.kind == "date" and kind == "days" and name not in used
+        rows.append(
+            {
+                "Use": name in used,
+                "Column": name,
+                "Label": current.table.labels.get(name, ""),
+                "Kind": _UNUSED_DATE if is_unused_date else kind,
+                "Distinct": summary.distinct,
+                "Blanks": summary.blanks,
+                "Distribution": summary.bars,
+                "Note": _note(current, name, name in used),
+            }
+        )
+    frame = pd.DataFrame(rows)
+    return frame if current.table.labels else frame.drop(columns="Label")
+
+
+def _editor_key(current: Workspace, frame: pd.DataFrame) -> str:
+    """One editor lasts from tick to tick, so that it stays put and loses none.
+
+    It shows its own edits over the frame, so when something else overrules one, it is replaced.
+    """
+    turn = st.session_state.setdefault("editors", 0)
+    if any(_new_edits(f"columns#{current.serial}#{turn}", frame).values()):
+        turn = st.session_state["editors"] = turn + 1
+    return f"columns#{current.serial}#{turn}"
+
+
+def _new_edits(key: str, frame: pd.DataFrame) -> dict[str, dict[str, Any]]:
+    """By heading and by name, the edited cells that differ from the frame."""
+    edits: dict[str, dict[str, Any]] = {"Use": {}, "Kind": {}}
+    for row, cells in st.session_state.get(key, {}).get("edited_rows", {}).items():
+        for heading, value in cells.items():
+            if frame.at[int(row), heading] != value:
+                edits[heading][frame.at[int(row), "Column"]] = value
+    return edits
 
 
 def _note(current: Workspace, name: str, is_used: bool) -> str:
-    if name in current.settings.targets:
+    settings = current.settings
+    if name in settings.targets:
         return "The target"
-    if name == current.settings.counts:
+    if name == settings.counts:
         return "The row counts"
     if is_used:
-        return ""
-    reason = current.table[name].guess.unusable
-    return f"Left out: {reason}" if reason else "Left out by you"
+        if settings.features is None or name in settings.features:
+            return ""
+        return "In crosses only" if name in settings.crossed else "Unused while Crosses only is on"
+    if name in current.settled.companions:
+        return "Left out: it would give the target away"
+    if reason := current.table[name].guess.unusable:
+        return f"Left out: {reason}"
+    choices = current.project.choices
+    is_chosen = name in choices.use or name in choices.only_in_crosses
+    return "Left out by you" if is_chosen else f"Left out: {SAME_WHERE_KEPT}"
 
 
 def _change_many(current: Workspace) -> None:
@@ -90,7 +138,12 @@ def _change_many(current: Workspace) -> None:
         hint = "Leave this empty to change all those in use."
         key = f"many#{current.serial}"
         picked = st.multiselect(
-            "Columns to change", names, placeholder="All in use", help=hint, key=key
+            "Columns to change",
+            names,
+            format_func=current.titled,
+            placeholder="All in use",
+            help=hint,
+            key=key,
         )
         chosen = picked or sorted(_used(current))
 
@@ -98,7 +151,7 @@ def _change_many(current: Workspace) -> None:
             current.change(kinds=dict.fromkeys(chosen, kind))
 
         def use(wanted: bool) -> None:
-            _set_use(current, dict.fromkeys(chosen, wanted))
+            _use(current, dict.fromkeys(chosen, wanted))
 
         with st.container(horizontal=True):
             controls.action("Make categories", lambda: make("category"), "A weight for each value.")
@@ -108,11 +161,9 @@ def _change_many(current: Workspace) -> None:
 
 
 def _used(current: Workspace) -> set[str]:
-    return {*features_of(current.table, current.settings), *sum(current.settings.crosses, ())}
+    return {*current.settled.main_effects, *current.settings.crossed}
 
 
-def _set_use(current: Workspace, use: Mapping[str, bool]) -> None:
-    if use:
-        before = features_of(current.table, current.settings)
-        kept = [name for name in current.table.columns if use.get(name, name in before)]
-        current.use(kept, dropping=[name for name in use if not use[name]])
+def _use(current: Workspace, use: Mapping[str, bool]) -> None:
+    taken = {*current.settings.targets, current.settings.counts}
+    current.use({name: wanted for name, wanted in use.items() if name not in taken})

@@ -13,6 +13,7 @@ from lrcore.model import load
 from lrcore.phrases import count, on_lines, quote
 from lrcore.samples import SAMPLES
 from lrcore.tables.options import DELIMITERS, ENCODINGS, Reading
+from lrcore.tables.reader import first_lines, sheets_of
 
 _CHOICES: dict[str, tuple[str, dict[Any, str], str]] = {
     "encoding": ("Encoding", ENCODINGS, "Change this if letters look garbled."),
@@ -38,7 +39,7 @@ _CHOICES: dict[str, tuple[str, dict[Any, str], str]] = {
 def choose(current: Workspace) -> None:
     own, sample = st.columns(2, gap="medium")
     with own:
-        hint = "CSV, TSV, text, .xlsx or .parquet, with a row for each case."
+        hint = "CSV or other text, a workbook, Parquet, SPSS, Stata, SAS or ARFF, zipped or not."
         controls.uploader("Upload your table", session.open_upload, hint)
     with sample:
         controls.bound(
@@ -58,8 +59,8 @@ def choose(current: Workspace) -> None:
         if refused := session.refusal():
             display.error(f"{quote(refused.name)} was not loaded. {refused.reason}")
         if refused and refused.upload:
-            with st.expander("Say how to read it"):
-                _overrides(current, refused.upload, refused.reading)
+            with st.expander("Say how to read it", expanded=True):
+                _overrides(current, refused.upload, refused.reading, is_open=False)
 
 
 def how_it_was_read(current: Workspace) -> None:
@@ -77,20 +78,20 @@ def how_it_was_read(current: Workspace) -> None:
             f"header on line {line}" if reading.header else "no header",
         ]
     with st.expander(f":gray[How the file was read: {', '.join(decided)}]", key="reading"):
-        _overrides(current, current.upload, current.project.reading)
+        _overrides(current, current.upload, current.project.reading, is_open=True)
 
 
-def _overrides(current: Workspace, upload: Upload, asked: Reading) -> None:
-    is_open = upload is current.upload
+def _overrides(current: Workspace, upload: Upload, asked: Reading, is_open: bool) -> None:
     decided = current.table.reading if is_open else Reading()
-    sheets = current.table.sheets if is_open else ()
     key = "open" if is_open else "refused"
+    sheets, text = current.memo(
+        f"start of {key}",
+        (upload.digest, asked),
+        lambda: (sheets_of(upload.stream()), first_lines(upload.stream(), asked)),
+    )
 
     def read_again(name: str, value: Any) -> None:
-        session.open_upload(upload, reading=replace(asked, **{name: value}))
-        reopened = session.workspace()
-        if is_open and list(reopened.table.columns) == list(current.table.columns):
-            reopened.restore(current.settings)
+        session.read_again(upload, replace(asked, **{name: value}))
 
     def choice(name: str, label: str, names: dict[Any, str], hint: str) -> None:
         found = names.get(getattr(decided, name))
@@ -113,7 +114,7 @@ def _overrides(current: Workspace, upload: Upload, asked: Reading) -> None:
                 "sheet", "Sheet", {each: each for each in sheets}, "Which sheet holds the table."
             )
         for name, about in _CHOICES.items():
-            if not sheets or name not in ("encoding", "delimiter"):
+            if text or name not in ("encoding", "delimiter"):
                 choice(name, *about)
         controls.bound(
             partial(st.number_input, value=None),
@@ -128,6 +129,9 @@ def _overrides(current: Workspace, upload: Upload, asked: Reading) -> None:
             help="Titles and notes above the table.",
             width=210,
         )
+    if text:
+        st.caption("The start of the file, in this encoding")
+        st.code(text, language=None)
 
 
 def account_of_rows(current: Workspace) -> str:

@@ -19,7 +19,18 @@ from lrcore.solvers.solve import Monitor
 def _key(current: Workspace) -> str:
     """Suggestions stay while they are accepted, and go when the rows or the columns change."""
     return current.settings.model_dump_json(
-        include={"target", "features", "kinds", "merge", "counts", "missing", "min_count"}
+        include={
+            "target",
+            "where",
+            "cut",
+            "missing_codes",
+            "features",
+            "kinds",
+            "merge",
+            "counts",
+            "missing",
+            "min_count",
+        }
     )
 
 

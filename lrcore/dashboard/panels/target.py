@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from lrcore.charts.grids import class_balance
@@ -20,7 +21,10 @@ def choose(current: Workspace) -> None:
 
     def set_one_hot(wanted: bool) -> None:
         current.show(one_hot=wanted)
-        current.change(target=targets[0])
+        group = current.project.choices.one_hot
+        if targets[0] not in group:
+            group = current.settled.companions
+        current.change(target=group if wanted and group else targets[0])
 
     def set_columns(chosen: list[str]) -> None:
         if chosen:
@@ -31,14 +35,23 @@ def choose(current: Workspace) -> None:
     with which:
         if is_one_hot:
             hint = "One 0/1 column for each class, with a single 1 in each row."
-            box = partial(st.multiselect, options=names, select_all=False)
+            box = partial(
+                st.multiselect, options=names, format_func=current.titled, select_all=False
+            )
             controls.bound(box, "Target columns", targets, set_columns, hint)
         else:
             controls.setting(
-                st.selectbox, "Target", "target", "The column to predict.", options=names
+                st.selectbox,
+                "Target",
+                "target",
+                "The column to predict.",
+                options=names,
+                format_func=current.titled,
             )
         hint = "For a target that is spread over several 0/1 columns."
         controls.bound(st.checkbox, "One-hot target", is_one_hot, set_one_hot, hint)
+    with positive:
+        _cut(current)
     try:
         cases = current.selection.cases
     except InputError:
@@ -58,3 +71,16 @@ def choose(current: Workspace) -> None:
         rows = [f"{size:,.0f} of {quote(label)}" for label, size in sizes]
         st.caption(sentence(f"Rows by class: {listing(rows, 4)}"))
         display.chart(class_balance(cases.target, cases.observations.class_sizes), "balance")
+
+
+def _cut(current: Workspace) -> None:
+    """Offered for a number with more than two values."""
+    settings = current.settings
+    column = current.table[settings.targets[0]]
+    if len(settings.targets) > 1 or column.guess.kind != "number":
+        return
+    values = current.memo("target values", column, lambda: pd.Series(column.numbers).nunique())
+    if values > 2 or settings.cut is not None:
+        hint = "Predict whether the target is at least this."
+        box = partial(st.number_input, value=None, step=1.0, format="%.15g", placeholder="Not cut")
+        controls.setting(box, "Cut in two at", "cut", hint)

@@ -9,7 +9,6 @@ from lrcore import limits
 from lrcore.dashboard import controls
 from lrcore.dashboard.workspace import Workspace
 from lrcore.errors import InputError
-from lrcore.features.selection import features_of
 from lrcore.fitting.footprint import footprint
 from lrcore.phrases import count
 
@@ -20,17 +19,20 @@ def choose(current: Workspace) -> None:
     settings = current.settings
     table = current.table
     names = [name for name in table.columns if name not in (*settings.targets, settings.counts)]
-    features = list(features_of(table, settings))
+    features = [] if _is_crosses_only(current) else list(current.settled.main_effects)
     used = list(dict.fromkeys([*features, *sum(settings.crosses, ())]))
-    controls.bound(
-        st.multiselect,
-        "Columns",
-        features,
-        lambda kept: current.use(kept, dropping=set(features) - set(kept)),
-        options=names,
-        placeholder="No main effects",
-        help="The main effects. Removing a column removes its crosses too.",
+
+    def set_columns(kept: list[str]) -> None:
+        choices = current.project.choices.using(
+            {name: name in kept for name in set(kept) ^ set(features)}
+        )
+        current.choose(choices.changed(only_in_crosses=choices.only_in_crosses - set(kept)))
+
+    hint = "The main effects. A column's crosses go and come back with it."
+    box = partial(
+        st.multiselect, options=names, format_func=current.titled, placeholder="No main effects"
     )
+    controls.bound(box, "Columns", features, set_columns, hint, disabled=_is_crosses_only(current))
     crossed, added, bent = st.columns([3, 2, 2])
     with crossed:
         hint = "A cross lets one column's effect depend on another."
@@ -39,13 +41,16 @@ def choose(current: Workspace) -> None:
     with added:
         _add_cross(current, names)
     with bent:
-        kinds = {name: settings.kinds.get(name, table[name].guess.feature_kind) for name in used}
-        numbers = [
-            name for name in used if kinds[name] in ("number", "days") or name in settings.binned
-        ]
+        numbers = [name for name in used if current.settled.kind(name) in ("number", "days")]
         hint = "Adds steps on top of a number's straight line, and uses its ranges in crosses."
-        box = partial(st.multiselect, options=numbers, placeholder="None")
+        box = partial(
+            st.multiselect, options=numbers, format_func=current.titled, placeholder="None"
+        )
         controls.setting(box, "Numbers that may bend", "binned", hint)
+
+
+def _is_crosses_only(current: Workspace) -> bool:
+    return current.project.choices.crosses_only and bool(current.settings.crosses)
 
 
 def _add_cross(current: Workspace, names: list[str]) -> None:
@@ -57,7 +62,13 @@ def _add_cross(current: Workspace, names: list[str]) -> None:
             current.change(crosses=[*crosses, pair])
 
     pair = [name for name in current.view.next_cross if name in names]
-    box = partial(st.multiselect, options=names, select_all=False, placeholder="Pick two columns")
+    box = partial(
+        st.multiselect,
+        options=names,
+        format_func=current.titled,
+        select_all=False,
+        placeholder="Pick two columns",
+    )
     controls.bound(
         box, "Add a cross", pair, add, "The cross is added as soon as you pick the second."
     )
@@ -100,9 +111,9 @@ def more_options(current: Workspace) -> None:
         controls.bound(
             st.toggle,
             "Crosses only",
-            settings.features == (),
-            lambda only: current.change(features=() if only else None),
-            disabled=not settings.crosses and settings.features != (),
+            _is_crosses_only(current),
+            lambda only: current.choose(current.project.choices.changed(crosses_only=only)),
+            disabled=not settings.crosses,
             help="No main effects: only the crosses get weights.",
         )
         hint = "A constant that is added to every row's score."

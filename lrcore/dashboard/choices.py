@@ -1,0 +1,120 @@
+"""What the user chose, kept apart from what lrcore guesses.
+
+A choice stays until the user takes it back. While it can't apply, as with a cross of what is now
+the target, it lies dormant. Guesses are never stored: `settling` makes them afresh each time.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict
+
+from lrcore.settings import Settings
+
+Columns = tuple[str, ...]
+
+_BY_COLUMN = ("where", "missing_codes", "kinds", "reference")
+# Options that belong to one value of another, and come back with it.
+SCOPES = {"target": ("positive", "cut"), "solver": ("iterations", "tolerance")}
+
+
+class Value(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+
+    def changed(self, **changes: Any) -> Self:
+        return self.model_validate(dict(self) | changes)
+
+
+class Choices(Value):
+    # All the options that have no field below. No column is named "", so that target is a guess.
+    options: Settings = Settings(target="")
+    scoped: dict[str, dict[str, str | int | float]] = {}  # by `scope_key`
+    use: dict[str, bool] = {}  # the columns that were ticked or unticked
+    only_in_crosses: frozenset[str] = frozenset()
+    crosses_only: bool = False
+    one_hot: Columns = ()  # the latest target of several columns
+    found: frozenset[tuple[str, Columns]] = frozenset()  # terms from searches, as in `found_keys`
+
+    def using(self, use: Mapping[str, bool]) -> Self:
+        """Tick or untick columns. A column's crosses and bins go and come back with it."""
+        idle = use.keys() - self.options.crossed
+        return self.changed(use={**self.use, **use}, only_in_crosses=self.only_in_crosses - idle)
+
+    def with_options(self, now: Settings, changes: Mapping[str, Any]) -> Self:
+        """Record options of `fit`, given the settings `now` in force.
+
+        An option by column adds to the earlier ones, and None in it takes one back.
+        """
+        changes = dict(changes)
+        scoped = dict(self.scoped)
+        after = now.changed(**{name: changes[name] for name in SCOPES if name in changes})
+        for scope, names in SCOPES.items():
+            if given := {name: changes.pop(name) for name in names if name in changes}:
+                key = scope_key(after, scope)
+                valid = after.changed(**given)
+                scoped[key] = _overlaid(
+                    scoped.get(key, {}), {name: getattr(valid, name) for name in given}
+                )
+        for name in changes.keys() & _BY_COLUMN:
+            changes[name] = _overlaid(getattr(self.options, name), changes[name])
+        if "merge" in changes:
+            earlier = self.options.merge
+            merges = {
+                name: _overlaid(earlier.get(name, {}), merge) or None
+                for name, merge in changes["merge"].items()
+            }
+            changes["merge"] = _overlaid(earlier, merges)
+        one_hot = after.targets if len(after.targets) > 1 else self.one_hot
+        return self.changed(options=self.options.changed(**changes), scoped=scoped, one_hot=one_hot)
+
+    def with_crosses(self, now: Settings, crosses: Sequence[Columns]) -> Self:
+        """These take the place of the crosses in force. Dormant ones stay."""
+        added = [cross for cross in crosses if cross not in now.crosses]
+        removed = [cross for cross in now.crosses if cross not in crosses]
+        # A column that was left out comes back for its new cross alone.
+        back = {name for cross in added for name in cross if not self.use.get(name, True)}
+        replaced = set(map(frozenset, [*added, *removed]))
+        kept = [
+            cross
+            for cross in self.options.crosses
+            if frozenset(cross) not in replaced and back.isdisjoint(cross)
+        ]
+        binned = [name for name in self.options.binned if name not in back]
+        return self.changed(
+            options=self.options.changed(crosses=[*kept, *added], binned=binned),
+            use=self.use | dict.fromkeys(back, True),
+            only_in_crosses=self.only_in_crosses | back,
+        )
+
+    def with_bins(self, now: Settings, binned: Sequence[str]) -> Self:
+        """These take the place of the bins in force. Dormant ones stay."""
+        kept = [name for name in self.options.binned if name in binned or name not in now.binned]
+        return self.changed(options=self.options.changed(binned=[*dict.fromkeys([*kept, *binned])]))
+
+    def with_main_effects(
+        self, now: Sequence[str], features: Sequence[str], crossed: set[str]
+    ) -> Self:
+        """Only the differences from those `now` in force are choices."""
+        if crossed and not features:
+            return self.changed(crosses_only=True)
+        added = set(features) - set(now)
+        dropped = set(now) - set(features)
+        return self.changed(
+            use=self.use | dict.fromkeys(added, True) | dict.fromkeys(dropped - crossed, False),
+            only_in_crosses=(self.only_in_crosses - added) | (dropped & crossed),
+            crosses_only=False,
+        )
+
+
+def scope_key(settings: Settings, scope: str) -> str:
+    return f"{scope} {getattr(settings, scope)!r}"
+
+
+def found_keys(settings: Settings) -> set[tuple[str, Columns]]:
+    """The terms that a search could have found, each with the target that it was for."""
+    terms = [*settings.crosses, *((name,) for name in settings.binned)]
+    return {(scope_key(settings, "target"), tuple(sorted(term))) for term in terms}
+
+
+def _overlaid(earlier: Mapping[str, Any], later: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in {**earlier, **later}.items() if value is not None}

@@ -1,0 +1,166 @@
+"""From a user's choices to the settings of a fit: guesses fill the gaps, and clashes give way."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+from lrcore.analysis.likely_target import likely_target, one_hot_group
+from lrcore.dashboard.choices import SCOPES, Choices, found_keys, scope_key
+from lrcore.errors import InputError
+from lrcore.features.factors import Category
+from lrcore.features.preparation import with_missing_codes
+from lrcore.features.selection import features_of, select
+from lrcore.fitting.training import solver_for
+from lrcore.lazy import cached_property
+from lrcore.settings import Kind, Settings
+from lrcore.tables.table import Table
+
+
+class Settled:
+    """Choices, as they apply to one table."""
+
+    def __init__(self, choices: Choices, as_read: Table) -> None:
+        self.choices = choices
+        self.as_read = as_read
+        self._codes = {
+            name: codes
+            for name, codes in self._present(choices.options.missing_codes).items()
+            if set(codes) != set(as_read[name].blanks)
+        }
+        self.table = with_missing_codes(as_read, self._codes)
+
+    @classmethod
+    def of(cls, settings: Settings, as_read: Table) -> Self:
+        """Choices that give these settings, as from a link, a saved model or an earlier run."""
+        return cls(Choices(), as_read).revised(target=settings.target).revised(**settings.options)
+
+    def revised(self, **changes: Any) -> Self:
+        """With these options of `fit` as choices, whether a control or a remedy gave them."""
+        now = self.settings
+        choices = self.choices
+        features = changes.pop("features", None)
+        searched = changes.pop("searched", False)
+        if "crosses" in changes:
+            choices = choices.with_crosses(now, now.changed(crosses=changes.pop("crosses")).crosses)
+        if "binned" in changes:
+            choices = choices.with_bins(now, changes.pop("binned"))
+        new = type(self)(choices.with_options(now, changes), self.as_read)
+        choices = new.choices
+        if features is not None:
+            choices = choices.with_main_effects(new.main_effects, features, new._draft.crossed)
+        if searched:
+            terms = found_keys(new._draft)
+            added = terms - found_keys(now)
+            choices = choices.changed(found=choices.found | (added or terms))
+        return new if choices == new.choices else type(self)(choices, self.as_read)
+
+    def kind(self, name: str) -> Kind:
+        return self.choices.options.kinds.get(name, self.table[name].guess.feature_kind)
+
+    @cached_property
+    def main_effects(self) -> tuple[str, ...]:
+        """Those that there are unless "crosses only" is on."""
+        draft = self._draft
+        guessed = set(features_of(self.table, draft)) - set(self.companions)
+        taken = {*draft.targets, draft.counts, *self.choices.only_in_crosses}
+        free = [name for name in self.table.columns if name not in taken]
+        return tuple(name for name in free if self.choices.use.get(name, name in guessed))
+
+    @cached_property
+    def companions(self) -> tuple[str, ...]:
+        """A one-hot target that holds the target. The rest of it would give the answer away."""
+        first = self._draft.targets[0]
+        chosen = self.choices.one_hot if first in self.choices.one_hot else ()
+        names = dict.fromkeys([*chosen, *one_hot_group(self.table, first)])
+        return tuple(self._present(names))
+
+    @cached_property
+    def with_levels(self) -> list[str]:
+        """The target and the columns whose levels can be merged."""
+        draft = self._draft
+        used = {*self._features, *draft.crossed, *draft.where} - set(draft.targets)
+        names = [name for name in self.table.columns if name in used and not self._is_number(name)]
+        return [draft.target_name, *names] if draft.cut is None else names
+
+    @cached_property
+    def settings(self) -> Settings:
+        draft = self._draft
+        features = self._features
+        used = {*features, *draft.crossed}
+        settings = draft.changed(
+            binned=[name for name in draft.binned if name in used],
+            kinds={
+                name: kind
+                for name, kind in draft.kinds.items()
+                if name in used or name in draft.targets
+            },
+            merge={name: merge for name, merge in draft.merge.items() if name in self.with_levels},
+        )
+        settings = settings.changed(searched=bool(self.choices.found & found_keys(settings)))
+        if features != features_of(self.table, settings):
+            settings = settings.changed(features=features)
+        return _with_labels_that_occur(self.table, settings)
+
+    @cached_property
+    def _draft(self) -> Settings:
+        """The settings before it is known which columns are main effects."""
+        table = self.table
+        options = self.choices.options
+        if not set(options.targets) <= set(table.columns):
+            options = options.changed(target=likely_target(self.as_read))
+        usual = solver_for(options, classes=3)  # with its own limits
+        for scope in SCOPES:
+            options = options.changed(**self.choices.scoped.get(scope_key(options, scope), {}))
+        others = set(table.columns) - set(options.targets)
+        counts = options.counts if options.counts in others else None
+        free = {name for name in others if name != counts and self.choices.use.get(name, True)}
+        can_cut = len(options.targets) == 1 and table[options.target_name].guess.kind == "number"
+        kinds = self._present(options.kinds)
+        return options.changed(
+            where=self._present(options.where),
+            missing_codes=self._codes,
+            cut=options.cut if can_cut else None,
+            counts=counts,
+            kinds={name: kind for name, kind in kinds.items() if kind != table[name].guess.kind},
+            crosses=[cross for cross in options.crosses if free.issuperset(cross)],
+            binned=[name for name in options.binned if name in free and self._is_number(name)],
+            iterations=None if options.iterations == usual.iterations else options.iterations,
+            tolerance=None if options.tolerance == usual.tolerance else options.tolerance,
+        )
+
+    @property
+    def _features(self) -> tuple[str, ...]:
+        return () if self.choices.crosses_only and self._draft.crosses else self.main_effects
+
+    def _is_number(self, name: str) -> bool:
+        return self.kind(name) in ("number", "days")
+
+    def _present(self, by_column: Mapping[str, Any]) -> dict[str, Any]:
+        return {name: each for name, each in by_column.items() if name in self.as_read.columns}
+
+
+def _with_labels_that_occur(table: Table, settings: Settings) -> Settings:
+    """A positive class or a reference lies dormant while no row has it."""
+    plain = settings.changed(positive=None, reference={})
+    if settings == plain and settings.penalty != "firth":
+        return settings
+    try:
+        cases = select(table, plain).cases
+    except InputError:
+        return plain  # the page says what is wrong
+    classes = cases.target.classes
+
+    def occurs(name: str, label: str) -> bool:
+        if name == cases.target.name:
+            return len(classes) > 2 and label in classes
+        if (levels := cases.categories.get(name)) is None:
+            return False
+        factor = Category.learn(name, "category", levels, cases.observations, plain.min_count)
+        return factor.code(label) < len(factor.levels)
+
+    return settings.changed(
+        positive=settings.positive if classes[:-1] == (settings.positive,) else None,
+        reference={
+            name: label for name, label in settings.reference.items() if occurs(name, label)
+        },
+        penalty="auto" if settings.penalty == "firth" and len(classes) > 2 else settings.penalty,
+    )
