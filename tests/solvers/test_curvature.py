@@ -10,6 +10,7 @@ from numpy.testing import assert_allclose
 import lrcore
 from lrcore.solvers.curvature import Kept, decrement
 from lrcore.solvers.hessians import Factorised, Iterative
+from lrcore.solvers.newton import line_search
 from tests.support import customers
 
 
@@ -66,3 +67,20 @@ def test_conjugate_gradients_stop_at_the_precision_that_is_asked_for(classes):
         step = Iterative(objective, point.weights).solve(point.gradient, precision)
         error = np.linalg.norm(step - exact) / np.linalg.norm(exact)
         assert precision / 100 < error < 20 * precision
+
+
+def test_a_hessian_that_rounding_has_made_indefinite_is_still_factorised(monkeypatch):
+    objective = ridge(2, features=["age", "spend"])
+    nearly_flat = np.array([[2, 0, 0], [0, 1, 1 + 1e-9], [0, 1 + 1e-9, 1]])
+    monkeypatch.setattr(type(objective), "hessian", lambda *_: nearly_flat.copy())
+    step = Factorised(objective, objective.zeros()).solve(np.array([[1.0, 1, 1]]))
+    assert_allclose(step, [[0.5, 0.5, 0.5]], rtol=1e-6)
+
+
+def test_a_step_is_halved_until_it_helps_and_dropped_if_it_never_does():
+    objective = ridge(2)
+    point = objective.at(objective.zeros())
+    step = 64 * Factorised(objective, point.weights).solve(point.gradient)
+    helpful = next(n for n in range(9) if objective.at(-step / 2**n).loss < point.loss)
+    assert_allclose(line_search(objective, point, step).weights, -step / 2**helpful)
+    assert line_search(objective, point, -1e12 * step) is point
