@@ -7,9 +7,10 @@ SPARKS := .venv/spark-3.5 .venv/spark-4
 run: .venv/.app
 	$(BIN)/lrcore app
 
+# In their own order, the slow browser tests start early and both processes end together.
 test: .venv/.dev
 	$(BIN)/python tests/browser/chromium.py
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 test-shared: .venv/.dev
 	$(BIN)/python tests/browser/chromium.py
