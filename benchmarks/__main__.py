@@ -12,6 +12,7 @@ BENCHMARKS = {
     "growth": "growth:growth",
     "descent": "descent:descent",
     "reading": "reading:reading",
+    "false-alarms": "false_alarms:false_alarms",
     "evaluating": "files:evaluating",
     "scoring": "files:scoring",
     "command-line": "files:command_line",

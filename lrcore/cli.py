@@ -166,7 +166,7 @@ def app(port: int | None) -> None:
     nargs=2,
     multiple=True,
     metavar="COLUMN KIND",
-    help="number, category, days, month or weekday.",
+    help="number, category, list, days, month or weekday.",
 )
 @click.option(
     "--reference",

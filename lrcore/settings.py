@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from lrcore.conditions import Condition, Label, Labels
 from lrcore.errors import InputError
 
-Kind = Literal["number", "category", "days", "month", "weekday"]
+Kind = Literal["number", "category", "list", "days", "month", "weekday"]
 SolverName = Literal["newton", "gd", "newton-per-class"]
 PenaltyName = Literal["auto", "none", "ridge", "firth"]
 

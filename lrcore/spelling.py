@@ -17,6 +17,7 @@ MISSING_WORDS = frozenset(
 NULL_WORDS = ("#n/a", "<na>", "n/a", "na", "nan", "none", "null")
 TRUTH = {
     **dict.fromkeys(["true", "t", "yes", "y", "wahr", "vrai", "verdadero", "vero", "waar"], 1),
+    "verdadeiro": 1,
     **dict.fromkeys(["false", "f", "no", "n", "falsch", "faux", "falso", "onwaar"], 0),
 }
 PLAIN_NUMBER = "^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,3})?$"
@@ -96,6 +97,11 @@ def is_blank(text: str, codes: tuple[str, ...]) -> bool:
 def read_category(cell: object, blanks: tuple[str, ...]) -> str:
     text = cell_text(cell)
     return "" if is_code(text, blanks) else text
+
+
+def has_option(text: str, separator: str, spellings: tuple[str, ...]) -> bool:
+    """Whether a list such as `Email; Phone` holds one of these. Spaces don't count."""
+    return not set(spellings).isdisjoint(text.replace(" ", "").split(separator))
 
 
 class Spellings:

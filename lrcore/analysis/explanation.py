@@ -10,6 +10,7 @@ import pandas as pd
 from lrcore.analysis.probing import Probe, Value
 from lrcore.arrays import Floats
 from lrcore.features.factors import Number
+from lrcore.features.terms import Rows
 from lrcore.fitting.fit import Fit
 from lrcore.fitting.inference import Z_95
 from lrcore.phrases import figure, listing, quote
@@ -128,6 +129,15 @@ def _change(
 ) -> tuple[str, list[Value]]:
     """The change of a column that its sentence is about: in words, and as from and to."""
     fit = probe.fit
+    if options := fit.model.options.get(name):
+        # Of all its options, the one that moves the scores most.
+        cells = ["", *(option.spellings[0] for option in options)]
+        rows = probe.rows({name: cells}, held)
+        log_odds = direction @ scores(fit.model.rules, rows.values, rows.length)
+        sample = Rows(probe.sample.values, len(probe.sample))
+        spreads = [sample.product([option]).std() for option in options]
+        chosen = int(np.argmax(np.abs(log_odds[1:] - log_odds[0]) * spreads))
+        return f"{quote(options[chosen].option)} in {quote(name)}", ["", cells[1 + chosen]]
     if factor := probe.categories.get(name):
         # Of all its levels, the one that matters most: far from the reference, and common.
         rows, reference = (

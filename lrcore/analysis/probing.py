@@ -39,7 +39,11 @@ class Probe:
     def __init__(self, fit: Fit) -> None:
         self.fit = fit
         self.sample: Cases = fit.selection.cases.sample(_SAMPLE_ROWS)
-        self.categories = {f.column: f for f in fit.model.factors if isinstance(f, Category)}
+        self.categories = dict(fit.model.categories)
+        for name, cells in self.sample.categories.items():
+            if self.sample.kinds[name] == "list":  # shown by the combinations that occur
+                seen = self.sample.observations
+                self.categories[name] = Category.learn(name, "category", cells, seen, 1)
 
     @cached_property
     def typical(self) -> dict[str, Value]:

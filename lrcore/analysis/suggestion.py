@@ -146,10 +146,10 @@ class _Search:
 
     def pairs(self) -> list[Factors]:
         taken = {frozenset(pair) for pair in self.settings.crosses}
-        pairs = (
-            pair for pair in combinations(self.cases.values, 2) if frozenset(pair) not in taken
-        )
-        return [self.vocabulary.cross(pair, self.settings) for pair in pairs]
+        # A cross with a list is several terms, and the search tries one at a time.
+        names = [name for name in self.cases.values if name not in self.vocabulary.options]
+        pairs = (pair for pair in combinations(names, 2) if frozenset(pair) not in taken)
+        return [each for pair in pairs for each in self.vocabulary.crosses(pair, self.settings)]
 
     def loss_set_aside(self) -> float:
         return self.cases.observations[self.set_aside].mean(self.models.losses[self.set_aside])

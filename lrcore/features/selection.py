@@ -12,15 +12,16 @@ from lrcore.features import preparation
 from lrcore.features.cases import Cases, is_blank
 from lrcore.features.steps import steps
 from lrcore.features.target import decide_target, read_labels
-from lrcore.findings import Finding, Remedy
+from lrcore.findings import Finding, RemediableError, Remedy
 from lrcore.lazy import cached_property
 from lrcore.observations import Observations
 from lrcore.phrases import count, quote
 from lrcore.settings import Settings
+from lrcore.tables import patterns
 from lrcore.tables.column import Values
 from lrcore.tables.formats import Format, learn
 from lrcore.tables.levels import BLANK, Levels
-from lrcore.tables.notes import column_findings, unused_findings
+from lrcore.tables.notes import column_findings, found_blanks, unused_findings
 from lrcore.tables.table import Table
 
 T = TypeVar("T")
@@ -50,6 +51,7 @@ class Selection:
     def findings(self) -> Iterator[Finding]:
         table, settings = self.table, self.settings
         yield from table.file_findings
+        yield from patterns.merged_cells(table.columns.values())
         yield from steps(table, settings)
         for reason, rows in self.left_out.items():
             if reason != NOT_KEPT:
@@ -64,8 +66,9 @@ class Selection:
             for finding in column_findings(
                 table[name], kind, table.where, settings.merge.get(name, {})
             ):
-                if finding.kind != "codes" or name not in settings.kinds:
+                if not _is_settled(finding, settings):
                     yield finding
+        yield from self._target_findings()
         if not self.chosen_by_user:
             used = {*kinds, *settings.targets, settings.counts}
             unused = [table[name] for name in table.columns if name not in used]
@@ -77,6 +80,32 @@ class Selection:
                 remedy = Remedy("Use as row counts", {"counts": name})
                 message = f"{quote(name)} is used as a feature, but may count each row's cases."
                 yield Finding("counts", message, (name,), "warning", (remedy,))
+
+    def _target_findings(self) -> Iterator[Finding]:
+        table, settings = self.table, self.settings
+        features = [table[name] for name in self.cases.kinds]
+        for target in (table[name] for name in settings.targets):
+            if target.guess.kind != "category" and target.name not in settings.missing_codes:
+                yield from found_blanks(target, table.where)
+            yield from patterns.blank_beside_target(target, features)
+        yield from _events_and_trials(table, settings)
+
+
+def _is_settled(finding: Finding, settings: Settings) -> bool:
+    """Whether the user has already said how the column is to be read."""
+    (name,) = finding.columns
+    if finding.kind in ("codes", "lists"):
+        return name in settings.kinds
+    if finding.kind in ("far-values", "false-zeros"):
+        return name in settings.missing_codes and not settings.missing_codes[name]
+    return finding.kind == "missing-codes" and name in settings.missing_codes
+
+
+def _events_and_trials(table: Table, settings: Settings) -> list[Finding]:
+    is_asked_for = settings.cut is not None or settings.target_name in settings.kinds
+    if is_asked_for or len(settings.targets) > 1:
+        return []
+    return list(patterns.events_and_trials(table[settings.target_name], table.columns.values()))
 
 
 def select(table: Table, asked: Settings) -> Selection:
@@ -106,7 +135,11 @@ def select(table: Table, asked: Settings) -> Selection:
             raise InputError(f"No rows are left: every one has {' or '.join(left_out)}.")
         values = {name: each[rows] for name, each in values.items()}
         labels, counts = labels[rows], None if counts is None else counts[rows]
-    target, classes = decide_target(labels, counts, settings)
+    try:
+        target, classes = decide_target(labels, counts, settings)
+    except RemediableError as error:
+        hints = map(str, _events_and_trials(table, settings))
+        raise RemediableError(" ".join([str(error), *hints]), *error.remedies) from None
     cases = Cases(values, kinds, target, Observations(classes, len(target.classes), counts))
     return Selection(table, settings, cases, left_out, asked.features is not None, formats)
 
@@ -195,7 +228,9 @@ def _merged(name: str, values: Values, merge: Mapping[str, str] | None) -> Value
 def read_counts(table: Table, settings: Settings, kept: Mask) -> Floats | None:
     if settings.counts is None:
         return None
-    counts = np.where(kept, table[settings.counts].numbers, 0)
+    column = table[settings.counts]
+    # A row may well stand for 999 cases.
+    counts = np.where(kept, (column.original if column.found_blanks else column).numbers, 0)
     if (bad := ~((counts >= 0) & (counts == np.floor(counts)) & (counts < 2**53))).any():
         raise InputError(
             f"Row counts must be whole numbers, 0 or more, but {quote(settings.counts)} holds "

@@ -23,7 +23,7 @@ from lrcore.tables.table import Table
 _NO_CLASS = MISSING_WORDS - {"none", "missing", "-", "inf"}
 _MOST_NUMBERED_CLASSES = 30
 _PAIRS = [
-    *(("0", "1"), ("no", "yes"), ("n", "y"), ("false", "true"), ("f", "t"), ("否", "是")),
+    *(("否", "是"), ("ложь", "истина"), ("fałsz", "prawda"), ("falskt", "sant")),
     *(("无", "有"), ("nein", "ja"), ("non", "oui"), ("no", "sí"), ("no", "si"), ("não", "sim")),
     *(("negative", "positive"), ("neg", "pos"), ("-", "+"), ("absent", "present")),
     *(("fail", "pass"), ("failed", "passed"), ("failure", "success"), ("off", "on")),
@@ -112,7 +112,7 @@ def _from_one_hot(table: Table, names: tuple[str, ...]) -> Levels:
 
 def _flags(table: Table, name: str) -> Floats:
     column = table[name]
-    meaning = {"0": 0.0, "1": 1.0, "false": 0.0, "true": 1.0} | dict.fromkeys(_NO_CLASS, np.nan)
+    meaning = levels.ANSWERS | dict.fromkeys(_NO_CLASS, np.nan)
     flags = np.array([meaning.get(level_key(label).lower(), -1) for label in column.levels.labels])
     values: Floats = flags.take(column.levels.codes)
     if (values < 0).any():
@@ -191,6 +191,9 @@ def _as_numbers(labels: list[str]) -> list[float]:
 
 def _positive(sizes: dict[str, float]) -> str:
     by_word = {label.casefold(): label for label in sizes}
+    by_truth = {levels.ANSWERS.get(word): label for word, label in by_word.items()}
+    if by_truth.keys() == {0, 1}:
+        return by_truth[1]
     for negative, positive in _PAIRS:
         if by_word.keys() == {negative, positive}:
             return by_word[positive]

@@ -48,7 +48,7 @@ class Rows:
         if not factors:
             out[:] = 1
             return out
-        factors[0].values(cast(Floats, self.values[factors[0].column]), out)
+        factors[0].values(self.values[factors[0].column], out)
         for factor in factors[1:]:
             out *= self.product([factor])
         return out
@@ -76,7 +76,7 @@ def _discrete(factors: Iterable[Factor]) -> tuple[Discrete, ...]:
 
 def identity(factors: Iterable[Factor]) -> frozenset[tuple[str, str]]:
     """Equal for products of the same forms of the same columns, however ordered or centred."""
-    return frozenset((factor.column, factor.form) for factor in factors)
+    return frozenset((factor.name, factor.form) for factor in factors)
 
 
 @dataclass(frozen=True, eq=False)

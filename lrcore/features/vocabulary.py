@@ -1,6 +1,7 @@
 """Learns the training cases' factors, and makes the model's terms from them."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from lrcore import limits, parallel
 from lrcore.errors import InputError
 from lrcore.features.cases import Cases
 from lrcore.features.encoder import Encoder
-from lrcore.features.factors import Category, Factor, Missing, Number, Ranges
+from lrcore.features.factors import Category, Factor, Missing, Number, Option, Ranges
 from lrcore.features.terms import Rows, Term, grid_shape
 from lrcore.phrases import quote
 from lrcore.settings import Settings
@@ -24,6 +25,10 @@ class Vocabulary:
         factors = [factor for each in learned for factor in each]
         self.numbers = {f.column: f for f in factors if isinstance(f, Number)}
         self.categories = {f.column: f for f in factors if isinstance(f, Category)}
+        self.options: dict[str, list[Option]] = {}  # a list's entry above is its combinations
+        for name, each in zip(cases.values, learned, strict=True):
+            if cases.kinds[name] == "list":
+                self.options[name] = [f for f in each if isinstance(f, Option)]
         self._missing = {f.column: f for f in factors if isinstance(f, Missing)}
         self._ranges: dict[str, tuple[Ranges, Ranges]] = {}
 
@@ -52,9 +57,19 @@ class Vocabulary:
             self._ranges[name] = Ranges.learn(self.numbers[name], numbers, seen)
         return self._ranges[name]
 
-    def cross(self, names: Sequence[str], settings: Settings) -> tuple[Factor, ...]:
+    def crosses(self, names: Sequence[str], settings: Settings) -> list[tuple[Factor, ...]]:
+        """One product, or with a list among the columns, one for each of its options."""
+        choices = [
+            [self.ranges(name)[1]] if name in settings.binned else self._main_factors(name)
+            for name in names
+        ]
+        return [self._centred(factors, settings) for factors in product(*choices)]
+
+    def _main_factors(self, name: str) -> Sequence[Factor]:
+        return self.options[name] if name in self.options else [self.plain(name)]
+
+    def _centred(self, factors: Sequence[Factor], settings: Settings) -> tuple[Factor, ...]:
         """Centring a number adds a multiple of its partners, so the model must have that term."""
-        factors = [self.ranges(n)[1] if n in settings.binned else self.plain(n) for n in names]
         return tuple(
             factor if self._spans(_without(factor, factors), settings) else factor.uncentred()
             for factor in factors
@@ -83,18 +98,26 @@ class Vocabulary:
         features = set(settings.features or ())
         for name in self.cases.values:
             if name in features:
-                plain = self.plain(name)
-                yield (plain if settings.intercept else plain.uncentred(),)
+                for factor in self._main_factors(name):
+                    yield (factor if settings.intercept else factor.uncentred(),)
                 if name in settings.binned and self.ranges(name)[0].edges:
                     yield (self.ranges(name)[0],)
             if name in self._missing:
                 yield (self._missing[name],)
         for names in settings.crosses:
-            yield self.cross(names, settings)
+            yield from self.crosses(names, settings)
 
     def _learn(self, name: str) -> list[Factor]:
         values, seen = self.cases.values[name], self.cases.observations
         kind: Any = self.cases.kinds[name]
+        if isinstance(values, Levels) and kind == "list":
+            if name in self.settings.reference:
+                raise InputError(
+                    f"{quote(name)} holds lists, so it has no reference level: each option is "
+                    "compared with its absence."
+                )
+            options = Option.learn(name, values, seen, self.settings.min_count)
+            return [Category.learn(name, "category", values, seen, 1), *options]
         if isinstance(values, Levels):
             return [Category.learn(name, kind, values, seen, self.settings.min_count)]
         if not np.isnan(values.min()):

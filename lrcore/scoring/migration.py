@@ -27,8 +27,8 @@ def formats_of_version_1(origin: Origin1, factors: Sequence[Factor]) -> list[Any
 
     def format_of(factor: Factor) -> AnyFormat:
         column, kind = factor.column, factor.kind
-        if kind == "category":
-            return CategoryFormat(column, kind)
+        if kind == "category" or kind == "list":  # no version 1 file has lists, so that is refused
+            return CategoryFormat(column, "category")
         if kind == "number":
             is_large = abs(means.get(column, 0)) >= 1000
             return NumberFormat(column, kind, *notation._replace(grouped=is_large))

@@ -2,11 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from typing import cast
 
 import numpy as np
 
 from lrcore.arrays import Mask
-from lrcore.features.factors import Number
+from lrcore.features.factors import Number, Option
 from lrcore.features.terms import Rows, joint
 from lrcore.findings import Finding, Severity
 from lrcore.phrases import count, listing, quote, quoted
@@ -15,9 +16,11 @@ from lrcore.scoring.scorecard import Scorecard
 from lrcore.tables.formats import Doubt
 from lrcore.tables.formats.base import NOT_A_DATE, NOT_A_NUMBER, TWO_WAYS, UNUSUAL
 from lrcore.tables.levels import Levels, shown
+from lrcore.tables.lists import options_in
 
 UNSEEN = "unseen level"
 UNSEEN_CELL = "unseen combination"
+UNSEEN_OPTION = "unseen option"
 BLANK = "blank"
 FAR = "far out of range"
 
@@ -25,6 +28,7 @@ _EXAMPLES = 4
 _TREATMENT = {
     UNSEEN: "a level that training never saw, scored as the column's average",
     UNSEEN_CELL: "a combination that training never saw, scored by its levels alone",
+    UNSEEN_OPTION: "an option that training never saw, which adds nothing to the score",
     BLANK: "a blank, scored as missing",
     NOT_A_NUMBER: "text in place of a number, scored as missing",
     NOT_A_DATE: "text in place of a date, scored as missing",
@@ -38,6 +42,7 @@ _REMEDY = dict.fromkeys(
 # The doubts that `predict_proba` warns of, as the model never had the row's true value.
 _UNFAITHFUL = {
     UNSEEN: "an unseen level",
+    UNSEEN_OPTION: "an unseen option",
     NOT_A_NUMBER: "an unreadable number",
     NOT_A_DATE: "an unreadable date",
     UNUSUAL: "a value not written as in training",
@@ -53,6 +58,22 @@ def unseen_levels(card: Scorecard, rows: Rows) -> Iterator[Doubt]:
             used, codes = np.unique(values.codes[unseen], return_inverse=True)
             labels = [shown(values.labels[code]) for code in used]
             yield Doubt(UNSEEN, name, np.flatnonzero(unseen), Levels(codes, labels))
+    for name, options in card.options.items():
+        yield from _unseen_options(name, options, cast(Levels, rows.values[name]))
+
+
+def _unseen_options(name: str, options: list[Option], cells: Levels) -> Iterator[Doubt]:
+    known = {text for option in options for text in option.spellings}
+    strangers = [
+        ", ".join(
+            x for x in options_in(cell, options[0].separator) if x.replace(" ", "") not in known
+        )
+        for cell in cells.labels
+    ]
+    rows = np.flatnonzero(np.array(list(map(bool, strangers)), bool).take(cells.codes))
+    if len(rows):
+        used, codes = np.unique(cells.codes[rows], return_inverse=True)
+        yield Doubt(UNSEEN_OPTION, name, rows, Levels(codes, [strangers[code] for code in used]))
 
 
 def lesser_doubts(card: Scorecard, rows: Rows, others: Sequence[Doubt]) -> Iterator[Doubt]:

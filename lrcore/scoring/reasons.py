@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lrcore.arrays import Floats, Ints
-from lrcore.features.factors import Category
+from lrcore.features.factors import Category, Option
 from lrcore.features.terms import Rows
 from lrcore.scoring.scorecard import Scorecard
 from lrcore.tables.column import Values
@@ -19,8 +19,8 @@ def shares(card: Scorecard, rows: Rows) -> tuple[Floats, dict[tuple[str, ...], F
     """An average row's scores, and how far each column or cross moves each row from them."""
     average: dict[str, Values] = {}
     for factor in card.factors:
-        if isinstance(factor, Category):
-            # A level that no training row had scores as its column's average.
+        if isinstance(factor, Category | Option):
+            # A level that no training row had scores as its column's average, and lists no option.
             average[factor.column] = Levels(np.zeros(1, int), ["\0"])
         elif hasattr(factor, "mean"):
             average[factor.column] = np.array([factor.mean])

@@ -1,5 +1,6 @@
 """Everything that scoring needs to know, and how a table's columns are matched to it."""
 
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -7,7 +8,7 @@ from lrcore import parallel
 from lrcore.arrays import Floats, Ints
 from lrcore.errors import InputError
 from lrcore.features.cases import is_blank
-from lrcore.features.factors import Category, Factor
+from lrcore.features.factors import Category, Factor, Option
 from lrcore.features.target import Target
 from lrcore.lazy import cached_property
 from lrcore.numerals import Decimal
@@ -59,6 +60,15 @@ class Scorecard:
     @cached_property
     def categories(self) -> dict[str, Category]:
         return {factor.column: factor for factor in self.factors if isinstance(factor, Category)}
+
+    @cached_property
+    def options(self) -> dict[str, list[Option]]:
+        """Of each column of lists."""
+        found = defaultdict(list)
+        for factor in self.factors:
+            if isinstance(factor, Option):
+                found[factor.column].append(factor)
+        return dict(found)
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:

@@ -12,21 +12,21 @@ from numpy.typing import NDArray
 
 from lrcore.arrays import Floats, Mask
 from lrcore.lazy import cached_property
+from lrcore.moments import SERIAL_EPOCH
 from lrcore.numerals import Decimal
 from lrcore.spelling import cell_text, exact_number, is_code
 from lrcore.tables import dates, levels
-from lrcore.tables.guess import IS_DATE, Guess, guess_numbers
+from lrcore.tables.guess import IS_DATE, Guess, are_serial_days, guess_numbers
 from lrcore.tables.levels import BLANK, Levels
 
 Values = Floats | Levels
 
 
 class Column(ABC):
-    serial = False  # whether its dates are a spreadsheet's numbers for them
-
     def __init__(self, name: str) -> None:
         self.name = name
         self.blanks: tuple[str, ...] = ()  # the codes that are read as blank
+        self.found_blanks = False  # whether those were detected, and not asked for
         self._original: Column | None = None
 
     @property
@@ -61,7 +61,19 @@ class Column(ABC):
         return self.levels
 
     def days(self, day_first: bool | None, local: bool = False) -> Floats:
-        raise dates.no_dates(self.name)
+        if not self.serial:
+            raise dates.no_dates(self.name)
+        return self.numbers - SERIAL_EPOCH
+
+    @property
+    def serial(self) -> bool:
+        """Whether its dates, if it is to hold any, are a spreadsheet's numbers for them."""
+        return are_serial_days(self.numbers)
+
+    @property
+    def limits(self) -> Levels | None:
+        """The text of the rows that give a limit, such as <5, and are read as that number."""
+        return None
 
     @property
     def original(self) -> "Column":
@@ -188,6 +200,10 @@ class DateColumn(NumberColumn):
     @cached_property
     def guess(self) -> Guess:
         return Guess("date", IS_DATE)
+
+    @property
+    def serial(self) -> bool:
+        return False
 
     @cached_property
     def levels(self) -> Levels:

@@ -10,9 +10,10 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lrcore.arrays import Floats, Ints, code_type
-from lrcore.spelling import level_key, number_label, tidy
+from lrcore.spelling import MISSING_WORDS, TRUTH, ignores_case, level_key, number_label, tidy
 
 BLANK = ""
+ANSWERS = TRUTH | {"0": 0, "1": 1}
 
 
 def shown(level: str) -> str:
@@ -67,16 +68,37 @@ def from_texts(codes: Ints, texts: list[str]) -> Levels:
 
 def merged(levels: Levels) -> Levels:
     """One level for each key, named by its most frequent spelling."""
+    keys = [level_key(text) for text in levels.labels]
+    answers = _answers(set(keys))
     spellings = defaultdict(list)
-    for place, text in enumerate(levels.labels):
-        spellings[level_key(text)].append(place)
+    for place, key in enumerate(keys):
+        spellings[answers.get(key, key)].append(place)
     tally = levels.tally() if len(spellings) < len(levels.labels) else None
     names: dict[str, str] = {}
-    for key, places in spellings.items():
+    for places in spellings.values():
         usual = levels.labels[places[0] if tally is None else max(places, key=tally.__getitem__)]
-        label = key if "." in usual and key.lstrip("-").isdecimal() else tidy(usual)
+        key = level_key(usual) if "." in usual else usual
+        label = key if key.lstrip("-").isdecimal() else tidy(usual)
         names |= {levels.labels[place]: label for place in places if levels.labels[place] != label}
     return levels.renamed(names) if names else levels
+
+
+def _answers(keys: set[str]) -> dict[str, str]:
+    """One key for each answer, where a few are given in several ways: Y and Yes, or True and 1."""
+    keys = {key for key in keys if key.lower() not in MISSING_WORDS}
+    letters = {key for key in keys if len(key) == 1 and key.isalpha()}
+    words = {key for key in keys - letters if key.isalpha() and ignores_case(key)}
+    meant = {letter: [word for word in words if word[0] == letter.lower()] for letter in letters}
+    answers = {}
+    if 2 <= len(words) <= 4 and all(len(each) == 1 for each in meant.values()):
+        answers = {letter: word for letter, (word,) in meant.items()}
+        if len(answers) == 1 and not TRUTH.keys() >= set(answers.values()):
+            answers = {}  # one letter may well be a level of its own
+    truths = {key: ANSWERS.get(answers.get(key, key).lower()) for key in keys}
+    alone = {letter.lower() for letter in letters - answers.keys()}
+    if set(truths.values()) == {0, 1} and (alone <= {"y", "n"} or alone <= {"t", "f"}):
+        return {key: f"truth {truth}" for key, truth in truths.items()}
+    return answers
 
 
 def in_order(levels: Levels) -> Levels:

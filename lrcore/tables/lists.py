@@ -4,28 +4,33 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from lrcore.limits import MAX_OPTIONS
 from lrcore.spelling import MISSING_WORDS
 
 SEPARATORS = ";|,"  # a comma comes last, as it may be part of an option
 
-_MOST_OPTIONS = 100
-
 
 def separator_of(texts: Sequence[str]) -> str | None:
     """What separates the options in these distinct texts, if they are lists."""
-    filled = [text for text in texts if text.lower() not in MISSING_WORDS]
     for separator in SEPARATORS:
-        if sum(separator in text for text in filled) < 3:
+        if sum(separator in text for text in texts) < 3:
             continue
-        cells = [cell for text in filled if (cell := options_in(text, separator))]
-        has_marks = separator == "," and any(re.search(r"\d,\d", text) for text in filled)
+        cells = [cell for text in texts if (cell := options_in(text, separator))]
+        has_marks = separator == "," and any(re.search(r"\d,\d", text) for text in texts)
         if _are_lists(cells) and not (has_marks and _may_be_amounts(cells)):
             return separator
     return None
 
 
+def likeliest_separator(texts: Sequence[str]) -> str:
+    """For a column that is to be read as lists, whether or not it looks like them."""
+    return separator_of(texts) or max(SEPARATORS, key=lambda mark: sum(mark in t for t in texts))
+
+
 def options_in(text: str, separator: str) -> list[str]:
-    return [option for part in text.split(separator) if (option := part.strip())]
+    """Words for missing, such as None, are no options."""
+    parts = map(str.strip, text.split(separator))
+    return [part for part in parts if part.lower() not in MISSING_WORDS]
 
 
 def _are_lists(cells: list[list[str]]) -> bool:
@@ -34,7 +39,7 @@ def _are_lists(cells: list[list[str]]) -> bool:
     first = {cell[0] for cell in cells}
     later = {option for cell in cells for option in cell[1:]}
     lengths = Counter(map(len, cells))
-    if len(lengths) < 2 or len(cells) - lengths[1] < 3 or len(uses) > _MOST_OPTIONS:
+    if len(lengths) < 2 or len(cells) - lengths[1] < 3 or len(uses) > MAX_OPTIONS:
         return False
     if any(len(set(cell)) < len(cell) for cell in cells) or uses.total() < 2 * len(uses):
         return False

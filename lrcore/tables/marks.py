@@ -8,6 +8,7 @@ import pyarrow as pa
 from lrcore.findings import Finding
 from lrcore.phrases import quote, quoted
 from lrcore.tables import numbers
+from lrcore.tables.cells import holds_any
 from lrcore.tables.gathering import unpadded
 from lrcore.tables.numbers import Decimal
 from lrcore.tables.options import Expectation, Reading
@@ -56,11 +57,11 @@ def decide_marks(
     doubts = [text for text in evidence.either.values() if "," in text or not points_are_plain]
     if not doubts:
         return Marks(".", [], [])
-    usual = "," if "," in doubts[0] and asked.delimiter == ";" else "."
+    usual = "," if asked.delimiter == ";" else "."
     value = numbers.parse(pa.array(doubts[:1]), usual).values[0]
     message = (
-        f"{quote(doubts[0])} could have a decimal mark or a thousands mark. It was read as "
-        f"{value:.10g}; if that is wrong, set the decimal mark."
+        f"In {quoted(evidence.either)}, {quote(doubts[0])} could have a decimal mark or a "
+        f"thousands mark. It was read as {value:.10g}; if that is wrong, set the decimal mark."
     )
     return Marks(usual, [], [Finding("decimal-mark", message, tuple(evidence.either), "warning")])
 
@@ -70,6 +71,9 @@ def _sample(cells: pa.ChunkedArray) -> pa.Array:
     step = max(_RUN_LENGTH, (len(cells) - _RUN_LENGTH) // (_RUNS - 1))
     runs = [part for run in range(_RUNS) for part in cells.slice(run * step, _RUN_LENGTH).chunks]
     texts = unpadded(pa.chunked_array(runs, cells.type).unique())
-    if numbers.is_missing(texts).all():  # nearly all blank, so look everywhere
-        return unpadded(cells.unique()[: _RUNS * _RUN_LENGTH])
-    return texts
+    if numbers.matches(texts, "[.,]").any():
+        return texts
+    # Marks may be rare, as in a column that is nearly all blank or whole.
+    parts = [part for part in cells.chunks if holds_any(part, b".,")]
+    marked = [part.filter(numbers.matches(part, "[.,]"))[:_RUN_LENGTH] for part in parts[:_RUNS]]
+    return unpadded(pa.chunked_array([texts, *marked]).unique())

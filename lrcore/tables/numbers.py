@@ -13,11 +13,16 @@ from lrcore.arrays import Floats, Mask
 from lrcore.numerals import AFTER_SIGN, LOOKALIKES, PADDING, UNIT, Notation
 from lrcore.numerals import Decimal as Decimal
 from lrcore.spelling import MISSING_WORDS, PLAIN_NUMBER
+from lrcore.tables import lists
 
+_LIST_SAMPLE = 256
 _MISSING = pa.array(sorted(MISSING_WORDS))
 SYMBOLS = ("US$", "R$", "$", "€", "£", "¥", "₹", "₩", "%")
 _UNIT = re.compile(r"[-+]?[\d.,]*\d(?: ([^\W\d_]{1,8}|°[CF]?)|(kg|mg|g|km|cm|mm|ml|lbs?|°[CF]?))")
 _UNIT_SAMPLE = 100
+# A value past what could be measured, as in <0.5 or 90+, is read as that limit.
+LIMIT = r"^[<>≤≥]|\d ?\+$"
+_LIMIT_SIGNS = {"<=": "^<=", ">=": "^>=", "<": "^<", ">": "^>", "≤": "^≤", "≥": "^≥", "+": r"\+$"}
 # Digits that are a label, not a quantity: leading zeros, a hash, more than a float can hold.
 _CODE = r"^(0\d+|\d{3,}[eE]\d+|9\d{15}|\d{17,})$"
 
@@ -89,7 +94,7 @@ def notation_of(texts: pa.Array, decimal: Decimal) -> Notation:
         return Notation()
     texts = _plain_characters(texts)
     units = []
-    for unit in _with_symbols(units_of(texts[:_UNIT_SAMPLE])):
+    for unit in _with_symbols([*units_of(texts[:_UNIT_SAMPLE]), *_limit_signs(texts)]):
         if pc.match_substring(texts, unit).true_count:
             units.append(unit)
             texts = pc.replace_substring(texts, unit, UNIT)
@@ -116,7 +121,13 @@ def _widest(texts: pa.Array, decimal: Decimal) -> Notation:
     sample = texts[:_UNIT_SAMPLE]
     units = units_of(sample)
     is_shared = len(units) == 1 and units.total() > 0.8 * len(sample)
-    return any_notation(decimal, units if is_shared else ())
+    signs = _limit_signs(texts)
+    return any_notation(decimal, [*units, *signs] if is_shared else signs)
+
+
+def _limit_signs(texts: pa.Array) -> list[str]:
+    limits = texts.filter(matches(texts, LIMIT))
+    return [sign for sign, pattern in _LIMIT_SIGNS.items() if matches(limits, pattern).any()]
 
 
 def matches(texts: pa.Array, pattern: str) -> Mask:
@@ -155,7 +166,7 @@ def decimal_evidence(samples: Iterable[tuple[str, pa.Array]]) -> DecimalEvidence
     evidence = DecimalEvidence([], [], {})
     for name, texts in samples:
         has_mark = matches(texts, "[.,]")
-        if not has_mark.any():
+        if not has_mark.any() or lists.separator_of(texts[:_LIST_SAMPLE].to_pylist()):
             continue
         bare = _bare(texts, _widest(texts, "."))
         point = matches(bare, Notation(".").grammar)

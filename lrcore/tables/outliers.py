@@ -47,7 +47,7 @@ def _codes_at_top(rising: Floats, counts: Ints) -> int:
 
 def _are_codes(rising: Floats, counts: Ints, size: int) -> bool:
     rest, codes = rising[:-size], rising[-size:]
-    gap, spread = codes[0] - rest[-1], rest[-1] - rest[0]
+    gap, spread = codes[0] - rest[-1], _spread(rest)
     rows = counts[-size:].sum()
     if np.mean(rest % 10 == 9) > 0.5:  # prices end in 9 too
         return False
@@ -78,11 +78,15 @@ def _last_near(rising: Floats, counts: Ints) -> float:
         rest, first = rising[:-far], rising[-far]
         # One value may recur as a code does. Several must be rare, or they are a group of cases.
         are_few = counts[-far:].sum() <= (0.2 if far == 1 else 0.05) * counts.sum()
-        spread = rest[-1] - rest[min(_MOST_FAR_VALUES, len(rest) // 20)]
-        is_wide = first - rest[-1] > 2.5 * spread
+        is_wide = first - rest[-1] > 2.5 * _spread(rest)
         if are_few and is_wide and (_is_short(rest, counts) or _surprise(first, rest) > 8):
             return float(rest[-1])
     return float(rising[-1])
+
+
+def _spread(rest: Floats) -> float:
+    """The range, but for any far values at the other end."""
+    return float(rest[-1] - rest[min(_MOST_FAR_VALUES, len(rest) // 20)])
 
 
 def _is_short(rest: Floats, counts: Ints) -> bool:

@@ -9,6 +9,7 @@ from lrcore.arrays import Floats
 from lrcore.findings import Finding
 from lrcore.phrases import quote, quoted
 from lrcore.tables.column import Column
+from lrcore.tables.guess import IS_ID
 
 _TRIALS = re.compile(
     r"n|(n|num|no)?[ _.]?(of[ _.])?(trials|attempts|tested|total|impressions)", re.I
@@ -41,18 +42,24 @@ def _heads_blocks(column: Column) -> bool:
     if blank[0] or blank.mean() < 0.5 or (~blank).sum() < 2:
         return False
     starts = np.flatnonzero(~blank)
+    sizes = np.diff(starts, append=len(blank))
     heads = column.spellings.codes[starts]
-    return bool(np.mean(heads[1:] != heads[:-1]) > 0.9 and np.mean(np.diff(starts) > 1) > 0.7)
+    return bool(np.mean(heads[1:] != heads[:-1]) > 0.9 and np.mean(sizes > 1) > 0.7)
 
 
-def blank_beside_target(target: str, names: list[str]) -> Iterator[Finding]:
+def blank_beside_target(target: Column, features: Iterable[Column]) -> Iterator[Finding]:
+    has_target = ~target.is_blank
+    if has_target.all():
+        return
+    blanks = {column.name: column.is_blank for column in features}
+    names = [name for name, blank in blanks.items() if blank[has_target].all() and not blank.all()]
     if names:
         yield Finding(
             "blank-beside-target",
             f"{quoted(names)} {'is' if len(names) == 1 else 'are'} blank in every row that has "
-            f"{quote(target)}, and filled only in others, as when a file has a row for each person "
-            "and more rows for their visits. To predict from those columns, copy their values "
-            f"to the rows that have {quote(target)}.",
+            f"{quote(target.name)}, and filled only in others, as when a file has a row for each "
+            "person and more rows for their visits. To predict from those columns, copy their "
+            f"values to the rows that have {quote(target.name)}.",
             tuple(names),
             "warning",
         )
@@ -61,15 +68,18 @@ def blank_beside_target(target: str, names: list[str]) -> Iterator[Finding]:
 def events_and_trials(target: Column, columns: Iterable[Column]) -> Iterator[Finding]:
     if target.guess.kind != "number" or not _are_counts(events := target.numbers):
         return
+    sizes = np.unique(events[~np.isnan(events)], return_counts=True)[1]
+    if len(sizes) < 4 or sizes.min() == sizes.max() > 1:  # too few, or the levels of a design
+        return
     for column in columns:
-        is_number = column is not target and column.guess.kind == "number"
-        if is_number and _are_trials(column.name, column.numbers, events):
+        is_number = column.guess.kind == "number" and column.guess.unusable != IS_ID
+        if column is not target and is_number and _are_trials(column.name, column.numbers, events):
             yield Finding(
                 "events-and-trials",
                 f"{quote(target.name)} looks like a count of events out of the trials in "
-                f"{quote(column.name)}, but each count is taken for a class of its own. To model "
-                "the chance of an event, give each row two rows in your file, one for its events "
-                "and one for its other trials, and use their numbers as the row counts.",
+                f"{quote(column.name)}, and not like a class. To model the chance of an event, "
+                "make each row two in your file, one for its events and one for its other "
+                "trials, and use their numbers as the row counts.",
                 (target.name, column.name),
                 "warning",
             )
@@ -89,7 +99,9 @@ def _are_trials(name: str, trials: Floats, events: Floats) -> bool:
         return True
     both = ~np.isnan(trials + events)
     trials, events = trials[both], events[both]
-    if len(trials) and np.ptp(trials) == 0:
+    if not len(events) or (events.min() > 0 and len(np.unique(events)) < 20):
+        return False  # a scale, more likely
+    if np.ptp(trials) == 0:
         return bool(events.max() == trials[0])
     at_least = 1 - np.searchsorted(np.sort(trials), events) / len(trials)
     return bool(np.log(at_least).sum() < -3 and np.any(trials == events))

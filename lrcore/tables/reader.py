@@ -19,6 +19,7 @@ from lrcore.tables import containers, convert, sniffing
 from lrcore.tables.cells import Batch
 from lrcore.tables.column import Column
 from lrcore.tables.containers import Contents
+from lrcore.tables.gaps import with_gaps_found
 from lrcore.tables.gathering import as_typed, column_of
 from lrcore.tables.marks import Marks, decide_marks
 from lrcore.tables.options import Expectation, Reading
@@ -149,8 +150,9 @@ def read_whole(stream: IO[bytes]) -> bytes:
 def from_batch(source: TextSource, batch: Batch, expected: Expectation) -> Table:
     cells = dict(zip(source.names, batch.columns, strict=True))
     marks = decide_marks(cells, source.reading, expected)
+    columns = _columns(cells, marks, len(batch), expected)
     return Table(
-        _columns(cells, marks, len(batch), expected),
+        _with_gaps_found(columns, len(batch), expected),
         pd.RangeIndex(len(batch)),
         replace(source.reading, decimal=marks.usual),
         batch.lines,
@@ -176,7 +178,7 @@ def from_frame(frame: pd.DataFrame, asked: Reading, expected: Expectation) -> Ta
     }
     reading = Reading(decimal=marks.usual, day_first=asked.day_first)
     return Table(
-        columns,
+        _with_gaps_found(columns, len(frame), expected),
         frame.index,
         reading,
         file_findings=findings + marks.findings,
@@ -192,3 +194,12 @@ def _columns(
         lambda name: make(name, cells[name], marks[name]), list(cells), rows=rows
     )
     return dict(zip(cells, columns, strict=True))
+
+
+def _with_gaps_found(
+    columns: dict[str, Column], rows: int, expected: Expectation
+) -> dict[str, Column]:
+    if expected.needed or not rows:  # a model has its own codes
+        return columns
+    found = parallel.each(with_gaps_found, list(columns.values()), rows=rows)
+    return dict(zip(columns, found, strict=True))

@@ -16,6 +16,10 @@ _NUMBERED = re.compile(
     r"(account|case|client|customer|employee|invoice|member|order|patient|phone|serial|user)"
     r" ?(id|key|no|num|number)"
 )
+_DATE_NAME = re.compile(
+    r"\b(birth|start|end|order|visit)?(dates?|datetime|timestamp|dob|birthday|born|fecha|дата)\b"
+    r"|datum|日期|日付|ed (at|on)$"
+)
 _AMOUNT_WORDS = {
     *("age", "amount", "area", "balance", "budget", "cost", "count", "day", "days", "dose"),
     *("duration", "fee", "gain", "income", "limit", "loss", "pay", "population", "price"),
@@ -35,6 +39,10 @@ def named_as_id(name: str) -> bool:
     return bool(
         _ID_WORDS & {*words[:1], *words[-1:]} or text in _ROW_NAMES or _NUMBERED.fullmatch(text)
     )
+
+
+def named_as_date(name: str) -> bool:
+    return bool(_DATE_NAME.search(" ".join(words_of(name))))
 
 
 def integer_role(name: str, values: NDArray[Any]) -> str:

@@ -9,7 +9,7 @@ from lrcore.arrays import Floats, Ints, Mask
 from lrcore.lazy import cached_property
 from lrcore.numerals import Notation
 from lrcore.spelling import is_code
-from lrcore.tables import dates, levels, numbers, roles
+from lrcore.tables import dates, levels, lists, numbers, roles
 from lrcore.tables.column import Column, without_codes
 from lrcore.tables.guess import (
     IS_CONSTANT,
@@ -50,7 +50,7 @@ class TextColumn(Column):
 
     @property
     def is_blank(self) -> Mask:
-        return numbers.as_mask(pc.equal(self.texts, BLANK)).take(self.codes)
+        return numbers.is_missing(self.texts).take(self.codes)
 
     @property
     def number_texts(self) -> pa.Array:
@@ -88,13 +88,28 @@ class TextColumn(Column):
 
     @cached_property
     def words(self) -> Levels | None:
-        is_word = self._parsed.is_word
-        if not is_word.any():
+        return self._only(self._parsed.is_word)
+
+    @cached_property
+    def limits(self) -> Levels | None:
+        return self._only(
+            numbers.matches(self.texts, numbers.LIMIT) & ~np.isnan(self._parsed.values)
+        )
+
+    def _only(self, texts: Mask) -> Levels | None:
+        """The rows as these texts, and blank where they hold another."""
+        if not texts.any():
             return None
-        codes = levels.renumbered(self.codes, np.where(is_word, np.cumsum(is_word), 0))
-        return Levels(codes, [BLANK, *self.texts.filter(is_word).to_pylist()])
+        codes = levels.renumbered(self.codes, np.where(texts, np.cumsum(texts), 0))
+        return Levels(codes, [BLANK, *self.texts.filter(texts).to_pylist()])
+
+    @property
+    def serial(self) -> bool:
+        return self.guess != Guess("date", IS_DATE) and super().serial
 
     def days(self, day_first: bool | None, local: bool = False) -> Floats:
+        if self.serial:
+            return super().days(day_first)
         texts = self.texts
         days = dates.parse(texts, dates.decide_day_first(self.name, texts, day_first), local)
         unread = np.isnan(days) & ~numbers.is_missing(self.texts)
@@ -111,6 +126,8 @@ class TextColumn(Column):
             are_dates = sum(bool(dates.DATE.fullmatch(text)) for text in with_digits)
             if are_dates and are_dates >= 0.8 * len(with_digits) and 2 * are_dates >= len(peek):
                 return Guess("date", IS_DATE)
+            if lists.separator_of(peek):
+                return Guess("category", are_lists=True)
             amounts = [text for text in with_digits if not text[0].isalpha() or "$" in text]
             if amounts and self._holds_numbers():
                 return guess_numbers(self.name, self.numbers)
@@ -129,7 +146,7 @@ class TextColumn(Column):
         in_numbers, in_words = self._tally[is_number].sum(), self._tally[parsed.is_word].sum()
         distinct_numbers, distinct_words = is_number.sum(), parsed.is_word.sum()
         if distinct_numbers <= 10:  # in 0, 1, 2, 3+ the word is a level like the others
-            open_ended = any(
+            open_ended = self.limits is not None or any(
                 word[0].isdigit() for word in self.texts.filter(parsed.is_word)[:5].to_pylist()
             )
             return bool(
@@ -146,6 +163,8 @@ class TextColumn(Column):
             filled = self._tally[numbers.as_mask(pc.not_equal(self.texts, ""))]
             distinct, enough = np.count_nonzero(filled), filled.sum() >= roles.ENOUGH_ROWS
             if roles.named_as_id(self.name) and distinct > (0.5 if enough else 0.99) * rows:
+                return IS_ID
+            if roles.named_as_id(self.name) and roles.are_subjects(self.codes, len(self.texts)):
                 return IS_ID
             if enough and distinct > 0.5 * filled.sum():
                 return "most of its values differ, as names and IDs do"

@@ -46,10 +46,14 @@ def is_total(table: Batch, end: int) -> bool:
     ):
         return True
     # One sum could be chance, unless it has many terms and the row shares no level with another.
-    terms = [count for place in amounts if (count := _terms_summed(table.columns[place], end))]
-    if len(terms) == 1:
-        return terms[0] >= 4 and all(table.occurs_once(end, place) for place in texts)
-    return len(terms) > 1 and (max(terms) >= 3 or len(terms) == len(amounts) > 2)
+    sums = {place: n for place in amounts if (n := _terms_summed(table.columns[place], end))}
+    if len(sums) == 1:
+        ((place, terms),) = sums.items()
+        is_small = sum(map(str.isdigit, row[place])) < 3
+        is_like_a_case = is_small and len(amounts) > 1 and len(filled) == len(row)
+        is_alone = all(table.occurs_once(end, place) for place in texts)
+        return is_alone and terms >= (8 if is_like_a_case else 4)
+    return len(sums) > 1 and (max(sums.values()) >= 3 or len(sums) == len(amounts) > 2)
 
 
 def _terms_summed(cells: pa.ChunkedArray, end: int) -> int:

@@ -9,6 +9,7 @@ import pytest
 import lrcore
 from lrcore.export.scored import ScoredFile
 from lrcore.tables import cells, sniffing
+from lrcore.tables.layout import Layout
 from tests.support import SHARED, by_term, check_against_r, found
 
 pytestmark = pytest.mark.shared
@@ -147,7 +148,9 @@ def test_valid_csv_is_split_into_the_expected_cells(answer):
     first = sniffing.head_records(head, delimiter)[0]
     width = max(1, len(first.cells))
     content.seek(0)
-    batches = cells.split(content, encoding, delimiter, width, width, first)
+    batches = cells.split(
+        content, encoding, delimiter, Layout(None, first, first, {}, width, width)
+    )
     rows = [batch.row(place) for batch in batches for place in range(len(batch.lines))]
     if not expected or isinstance(expected[0], dict):
         rows = [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]

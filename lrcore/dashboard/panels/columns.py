@@ -44,7 +44,8 @@ def editor(current: Workspace) -> None:
                 options=_KINDS,
                 required=True,
                 width=110,
-                help="Click twice to change. Days, month and weekday are for dates, and "
+                help="Click twice to change. A list has several options in a cell. "
+                "Days, month and weekday are for dates, and "
                 "list is for several options in a cell.",
             ),
             "Distinct": config.NumberColumn(format="localized", width=75),

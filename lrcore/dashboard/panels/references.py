@@ -26,7 +26,7 @@ def choose_class(trained: Result) -> str:
 def choose(current: Workspace, trained: Result) -> None:
     contrasts = trained.fit.contrasts
     target = trained.fit.model.target
-    categories = trained.probe.categories
+    categories = trained.fit.model.categories
     if target.positive and not categories:
         return
 

@@ -65,7 +65,7 @@ def choose(current: Workspace) -> None:
 
 def how_it_was_read(current: Workspace) -> None:
     reading = current.table.reading
-    decided = ["Parquet"]
+    decided = ["with its own types"]
     if reading.delimiter:
         form = (
             f"{ENCODINGS.get(reading.encoding or '', reading.encoding)}, "

@@ -3,6 +3,7 @@
 from lrcore.features.factors.base import Discrete, Factor, Numeric
 from lrcore.features.factors.category import Category
 from lrcore.features.factors.number import FARTHEST, Missing, Number
+from lrcore.features.factors.option import Option
 from lrcore.features.factors.ranges import Ranges
 
 __all__ = [
@@ -13,8 +14,9 @@ __all__ = [
     "Missing",
     "Number",
     "Numeric",
+    "Option",
     "Ranges",
     "SavedFactor",
 ]
 
-SavedFactor = Number | Missing | Category | Ranges  # the forms that a model file may hold
+SavedFactor = Number | Missing | Category | Option | Ranges  # the forms that a model file may hold

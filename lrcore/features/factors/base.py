@@ -56,7 +56,7 @@ class Numeric(Factor):
     """Gives each row a value, which multiplies a weight."""
 
     @abstractmethod
-    def values(self, numbers: Floats, out: Floats) -> Floats: ...
+    def values(self, values: Any, /, out: Floats) -> Floats: ...
 
 
 class Discrete(Factor):

@@ -3,7 +3,7 @@
 from lrcore.settings import Kind
 from lrcore.tables.column import Column, Values
 from lrcore.tables.formats.base import Cells, Convention, Doubt, Format
-from lrcore.tables.formats.category import CategoryFormat
+from lrcore.tables.formats.category import CategoryFormat, ListFormat
 from lrcore.tables.formats.date import DateFormat
 from lrcore.tables.formats.number import NumberFormat
 
@@ -20,10 +20,11 @@ __all__ = [
     "learn",
 ]
 
-AnyFormat = NumberFormat | CategoryFormat | DateFormat
+AnyFormat = NumberFormat | CategoryFormat | ListFormat | DateFormat
 FORMATS: dict[Kind, type[AnyFormat]] = {
     "number": NumberFormat,
     "category": CategoryFormat,
+    "list": ListFormat,
     "days": DateFormat,
     "month": DateFormat,
     "weekday": DateFormat,

@@ -9,24 +9,12 @@ from lrcore.sql.expressions import real, when
 from lrcore.sql.query import Query
 from lrcore.tables.column import Column
 from lrcore.tables.formats.base import Cells, Convention, Format
-from lrcore.tables.levels import BLANK, Levels
+from lrcore.tables.levels import BLANK, Levels, in_order
 
 
 @dataclass(frozen=True)
-class CategoryFormat(Format):
-    kind: Literal["category"]
-
-    @classmethod
-    def learn(cls, column: Column, kind: Kind, day_first: bool | None) -> tuple[Self, Levels]:
-        """Programs turn `None` and `NA` into blanks and back, so each stands in for the other."""
-        levels = column.levels
-        nulls = [label for label in levels.labels if label.lower() in NULL_WORDS]
-        blanks = column.blanks
-        if BLANK in levels.labels:
-            blanks = blanks if nulls else tuple(dict.fromkeys([*blanks, *NULL_WORDS]))
-        elif len(nulls) == 1 and not blanks:
-            levels = Levels(levels.codes, levels.labels, {**levels.aliases, BLANK: nulls[0]})
-        return cls(column.name, "category", blanks=blanks), levels
+class TextFormat(Format):
+    """A cell is its text, or blank if that is a code."""
 
     def read(self, column: Column, convention: Convention) -> Cells:
         levels = column.spellings
@@ -44,3 +32,31 @@ class CategoryFormat(Format):
         if self._blank_numbers:
             coded[f"{query.number(text)} IN ({', '.join(map(real, self._blank_numbers))})"] = "''"
         return query.let(when(coded, text)) if coded else text
+
+
+@dataclass(frozen=True)
+class CategoryFormat(TextFormat):
+    kind: Literal["category"]
+
+    @classmethod
+    def learn(cls, column: Column, kind: Kind, day_first: bool | None) -> tuple[Self, Levels]:
+        """Programs turn `None` and `NA` into blanks and back, so each stands in for the other."""
+        levels = column.levels
+        nulls = [label for label in levels.labels if label.lower() in NULL_WORDS]
+        blanks = column.blanks
+        if BLANK in levels.labels:
+            blanks = blanks if nulls else tuple(dict.fromkeys([*blanks, *NULL_WORDS]))
+        elif len(nulls) == 1 and not blanks:
+            levels = Levels(levels.codes, levels.labels, {**levels.aliases, BLANK: nulls[0]})
+        return cls(column.name, "category", blanks=blanks), levels
+
+
+@dataclass(frozen=True)
+class ListFormat(TextFormat):
+    """Which options a cell lists is for their factors to say."""
+
+    kind: Literal["list"]
+
+    @classmethod
+    def learn(cls, column: Column, kind: Kind, day_first: bool | None) -> tuple[Self, Levels]:
+        return cls(column.name, "list", blanks=column.blanks), in_order(column.spellings)

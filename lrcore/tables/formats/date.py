@@ -62,7 +62,7 @@ class DateFormat(Format):
     def learn(cls, column: Column, kind: Kind, day_first: bool | None) -> tuple[Self, Values]:
         learned = cls(column.name, cast(DateKind, kind), day_first, blanks=column.blanks)
         if isinstance(column, DateColumn):
-            learned = replace(learned, zone=column.zone, serial=column.serial)
+            learned = replace(learned, zone=column.zone)
         elif column.serial:
             learned = replace(learned, serial=True)
         elif isinstance(column, TextColumn):
