@@ -3,9 +3,8 @@
 import streamlit as st
 
 from lrcore.dashboard import controls, display, shell
-from lrcore.dashboard.panels import columns, prepare, source, target
+from lrcore.dashboard.panels import columns, prepare, reading, source, target
 from lrcore.errors import InputError
-from lrcore.findings import most_serious_first
 
 current = shell.begin(__file__, "Data")
 display.lead("Upload a table and choose what to predict. lrcore fits a logistic regression to it.")
@@ -14,15 +13,8 @@ source.choose(current)
 with st.container(border=True):
     target.choose(current)
     try:
-        selection = current.selection
         st.caption(source.account_of_rows(current))
-        found = current.memo(
-            "data findings", current.terms_key, lambda: most_serious_first(selection.findings())
-        )
-        display.findings(
-            [each for each in found if each.kind not in ("left-out", "prepared")],
-            "Decided while reading",
-        )
+        columns.findings(current)
         with st.container(horizontal=True):
             shell.lead_to("features", "Next: see the features")
             shell.lead_to("train", "Or train now")
@@ -30,10 +22,7 @@ with st.container(border=True):
         display.refusal(error)
         controls.undo()
 
-display.tabs(
-    "data tab",
-    {"Columns": columns.editor, "Prepare": prepare.show, "Preview": columns.preview},
-    current,
-)
-source.how_it_was_read(current)
+views = {"Columns": columns.show, "Prepare": prepare.show, "Preview": columns.preview}
+display.tabs("data tab", views, current)
+reading.of_open(current)
 source.restore_settings(current)

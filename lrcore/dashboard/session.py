@@ -56,6 +56,10 @@ def refusal() -> Refusal | None:
     return _held().refusal
 
 
+def dismiss_refusal() -> None:
+    _held().refusal = None
+
+
 def open_upload(
     upload: Upload, settings: Settings | None = None, reading: Reading = Reading()
 ) -> None:

@@ -60,7 +60,8 @@ class Settled:
     def main_effects(self) -> tuple[str, ...]:
         """Those that there are unless "crosses only" is on."""
         draft = self._draft
-        guessed = set(features_of(self.table, draft)) - set(self.companions)
+        revealing = set(self.companions) - draft.crossed
+        guessed = set(features_of(self.table, draft)) - revealing
         taken = {*draft.targets, draft.counts, *self.choices.only_in_crosses}
         free = [name for name in self.table.columns if name not in taken]
         return tuple(name for name in free if self.choices.use.get(name, name in guessed))

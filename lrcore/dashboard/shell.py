@@ -104,7 +104,7 @@ def _sidebar(current: Workspace) -> None:
                 f" = {code(positive)}" if current.settings.cut is None else f" {code(positive)}"
             )
         if current.settings.where:
-            size += f"; {count(len(cases), 'row')} used"
+            size += f"]  \n:gray[{count(len(cases), 'row')} used"
     with st.sidebar:
         st.markdown(f"**Data**  \n{_data_name(current)}  \n:gray[{size}]\n\n**Target**  \n{target}")
         if current.upload.sample:

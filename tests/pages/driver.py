@@ -91,7 +91,9 @@ class App(AppTest):
     def edit(self, row, **cells):
         """Change some cells in a row of the page's first table."""
         states = self._tree.get_widget_states()
-        edits = {"edited_rows": {row: cells}, "added_rows": [], "deleted_rows": []}
+        rows = self._edits(self.dataframe[0])
+        rows[row] = rows.get(row, {}) | cells
+        edits = {"edited_rows": rows, "added_rows": [], "deleted_rows": []}
         states.widgets.add(id=self.dataframe[0].proto.id, string_value=json.dumps(edits))
         return self._run(states)
 
@@ -138,7 +140,16 @@ class App(AppTest):
 
     def table(self, column):
         """The first table with a column of this name."""
-        return next(table.value for table in self.dataframe if column in table.value)
+        table = next(table for table in self.dataframe if column in table.value)
+        shown = table.value
+        for row, cells in self._edits(table).items():
+            shown.loc[row, list(cells)] = list(cells.values())
+        return shown
+
+    def _edits(self, table):
+        """Those that a browser lays over the table it was sent."""
+        key = user_key_from_element_id(table.proto.id) if table.proto.id else None
+        return dict(self.session_state[key]["edited_rows"]) if key else {}
 
     def _views(self):
         """For each label, the key and the value that open it."""

@@ -2,51 +2,54 @@
 
 from collections.abc import Mapping
 from functools import partial
-from typing import Any, get_args
+from typing import get_args
 
 import pandas as pd
 import streamlit as st
 
 from lrcore.analysis.summaries import summarise_column
-from lrcore.dashboard import controls
+from lrcore.dashboard import controls, display
+from lrcore.dashboard.editor import Cells, editor
 from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Workspace
 from lrcore.features.selection import SAME_WHERE_KEPT
+from lrcore.findings import most_serious_first
 from lrcore.settings import Kind
 
 _UNUSED_DATE = "date"  # as a kind; choosing it for any column takes the chosen kind back
 _KINDS = [*get_args(Kind), _UNUSED_DATE]
 
 
-def editor(current: Workspace) -> None:
-    frame = _frame(current)
-    key = _editor_key(current, frame)
+def show(current: Workspace) -> None:
+    names = list(current.table.columns)
 
-    def apply() -> None:
-        edits = _new_edits(key, _frame(current))
-        if kinds := {
-            name: None if kind == _UNUSED_DATE else kind for name, kind in edits["Kind"].items()
-        }:
-            current.change(kinds=kinds)
-        _use(current, edits["Use"])
+    def apply(cells: Cells) -> None:
+        kinds = {names[row]: kind for (row, heading), kind in cells.items() if heading == "Kind"}
+        if kinds:
+            current.change(
+                kinds={name: None if kind == _UNUSED_DATE else kind for name, kind in kinds.items()}
+            )
+        _use(
+            current, {names[row]: use for (row, heading), use in cells.items() if heading == "Use"}
+        )
+        st.session_state["ticking"] = not kinds
 
     config = st.column_config
-    st.data_editor(
-        frame,
-        key=key,
-        on_change=controls.callback("columns", apply),
+    editor(
+        "columns",
+        partial(_frame, current),
+        apply,
         hide_index=True,
-        height="content" if len(frame) <= 25 else 800,
-        disabled=list(frame.columns.difference(["Use", "Kind"])),
+        height="content" if len(names) <= 25 else 800,
+        disabled=["Column", "Label", "Distinct", "Blanks", "Distribution", "Note"],
         column_config={
             "Use": config.CheckboxColumn(width=65, help="Whether the model uses this column."),
             "Kind": config.SelectboxColumn(
                 options=_KINDS,
                 required=True,
                 width=110,
-                help="Click twice to change. A list has several options in a cell. "
-                "Days, month and weekday are for dates, and "
-                "list is for several options in a cell.",
+                help="Click twice to change. A list has several options in a cell. Days, month and "
+                "weekday are for dates.",
             ),
             "Distinct": config.NumberColumn(format="localized", width=75),
             "Blanks": config.NumberColumn(format="localized", width=70),
@@ -57,6 +60,18 @@ def editor(current: Workspace) -> None:
         },
     )
     _change_many(current)
+
+
+def findings(current: Workspace) -> None:
+    """They stand above the table, so they hold still while its boxes are being ticked."""
+    if not st.session_state.pop("ticking", False):
+        st.session_state["findings for"] = current.terms_key
+    key = st.session_state.get("findings for")
+    found = current.memo(
+        "data findings", key, lambda: most_serious_first(current.selection.findings())
+    )
+    shown = [finding for finding in found if finding.kind not in ("left-out", "prepared")]
+    display.findings(shown, "Decided while reading")
 
 
 def preview(current: Workspace) -> None:
@@ -90,27 +105,6 @@ def _frame(current: Workspace) -> pd.DataFrame:
         )
     frame = pd.DataFrame(rows)
     return frame if current.table.labels else frame.drop(columns="Label")
-
-
-def _editor_key(current: Workspace, frame: pd.DataFrame) -> str:
-    """One editor lasts from tick to tick, so that it stays put and loses none.
-
-    It shows its own edits over the frame, so when something else overrules one, it is replaced.
-    """
-    turn = st.session_state.setdefault("editors", 0)
-    if any(_new_edits(f"columns#{current.serial}#{turn}", frame).values()):
-        turn = st.session_state["editors"] = turn + 1
-    return f"columns#{current.serial}#{turn}"
-
-
-def _new_edits(key: str, frame: pd.DataFrame) -> dict[str, dict[str, Any]]:
-    """By heading and by name, the edited cells that differ from the frame."""
-    edits: dict[str, dict[str, Any]] = {"Use": {}, "Kind": {}}
-    for row, cells in st.session_state.get(key, {}).get("edited_rows", {}).items():
-        for heading, value in cells.items():
-            if frame.at[int(row), heading] != value:
-                edits[heading][frame.at[int(row), "Column"]] = value
-    return edits
 
 
 def _note(current: Workspace, name: str, is_used: bool) -> str:

@@ -1,5 +1,8 @@
 """Previews of the encoding: the matrix, the one-hot vectors and the crosses."""
 
+from collections.abc import Callable
+from typing import Any
+
 import pandas as pd
 import streamlit as st
 
@@ -10,9 +13,11 @@ from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Workspace
 from lrcore.features.encoder import Encoder
 from lrcore.features.vocabulary import Vocabulary
+from lrcore.tables.convert import as_text
 from lrcore.tables.source import unique_names
 
 _ROWS = 8
+_MOST_IN_VIEW = 10
 _MOST_COLUMNS = 120
 _MOST_LEVELS = 30
 _MOST_HEAT_MAPS = 4
@@ -41,16 +46,29 @@ def first_rows(current: Workspace) -> tuple[pd.DataFrame, pd.DataFrame, int]:
 
 def matrix(current: Workspace) -> None:
     raw, encoded, width = first_rows(current)
-    left, right = st.columns([1, 4] if raw.shape[1] <= 2 else [2, 3])
-    left.caption("The first rows, as read")
-    left.dataframe(raw, hide_index=True, placeholder="")
-    shown = f", showing {encoded.shape[1]} columns" if encoded.shape[1] < width else ""
-    right.caption(f"Encoded: {len(current.selection.cases):,} × {width:,}{shown}")
-    right.dataframe(_ones_marked(encoded), hide_index=True)
+    size = f"{len(current.selection.cases):,} × {width:,}"
+    if raw.shape[1] + width <= _MOST_IN_VIEW:
+        st.caption(f"The first rows as read, and encoded: {size}")
+        _in_full_view(raw, encoded)
+    else:
+        left, right = st.columns([1, 4] if raw.shape[1] <= 2 else [2, 3])
+        left.caption("The first rows, as read")
+        left.dataframe(raw, hide_index=True, placeholder="")
+        shown = f", showing {encoded.shape[1]} columns" if encoded.shape[1] < width else ""
+        right.caption(f"Encoded: {size}{shown}")
+        right.dataframe(_ones_marked(encoded), hide_index=True)
     st.caption(
         "Training also adds any intercept and standardises the numbers. Weights are "
         "reported in your units."
     )
+
+
+def _in_full_view(raw: pd.DataFrame, encoded: pd.DataFrame) -> None:
+    """A plain table wraps its headings, where a grid would scroll. Its text is Markdown."""
+    typed = raw.map(lambda cell: "" if pd.isna(cell) else code(as_text(cell))).astype(object)
+    both = pd.concat([typed.reset_index(drop=True), encoded], axis=1)
+    with st.container(key="matrix"):
+        st.table(_ones_marked(both, code), hide_index=True)
 
 
 def vectors(current: Workspace) -> None:
@@ -77,7 +95,7 @@ def heat_maps(current: Workspace) -> None:
         hint = "Which cross to draw."
         crosses = [controls.pick("Cross", "heat_map", crosses, hint, format_func=" × ".join)]
     for index, pair in enumerate(crosses):
-        st.markdown(" × ".join(map(code, pair)))
+        st.markdown(" × ".join(code(current.titled(name)) for name in pair))
         picture(current, pair, f"cross:{index}")
 
 
@@ -90,10 +108,13 @@ def picture(current: Workspace, names: tuple[str, ...], key: str) -> None:
         st.caption("Only the most frequent levels are drawn.")
 
 
-def _ones_marked(frame: pd.DataFrame) -> object:
-    frame = frame.set_axis(unique_names(list(frame.columns))[0], axis=1)
-    flags = [name for name, values in frame.items() if name != "rows" and values.isin([0, 1]).all()]
+def _ones_marked(frame: pd.DataFrame, heading: Callable[[str], str] = str) -> Any:
+    names, _ = unique_names(list(frame.columns))
+    frame = frame.set_axis(list(map(heading, names)), axis=1)
+    numbers = frame.select_dtypes("number")
+    flags = [
+        name for name, values in numbers.items() if name != "rows" and values.isin([0, 1]).all()
+    ]
     marked = "background-color: rgba(139, 95, 211, 0.25)"
-    return frame.style.format("{:.10g}").map(
-        lambda x: marked if x else "color: #8A8F98", subset=flags
-    )
+    styled = frame.style.format("{:.10g}", subset=numbers.columns)
+    return styled.map(lambda x: marked if x else "color: #8A8F98", subset=flags)

@@ -61,7 +61,7 @@ def _keep(current: Workspace, name: str) -> None:
         current.change(where={name: new})
 
     by_level = (
-        current.settled.kind(name) == "category"
+        column.guess.kind != "date" and current.settled.kind(name) != "number"
         if condition is None
         else isinstance(condition, list)
     )

@@ -18,6 +18,7 @@ _MOST_PAIRS = 1_000
 def choose(current: Workspace) -> None:
     settings = current.settings
     table = current.table
+    titled = current.titled
     names = [name for name in table.columns if name not in (*settings.targets, settings.counts)]
     features = [] if _is_crosses_only(current) else list(current.settled.main_effects)
     used = list(dict.fromkeys([*features, *sum(settings.crosses, ())]))
@@ -36,7 +37,11 @@ def choose(current: Workspace) -> None:
     crossed, added, bent = st.columns([3, 2, 2])
     with crossed:
         hint = "A cross lets one column's effect depend on another."
-        box = partial(st.multiselect, options=settings.crosses, format_func=" × ".join)
+        box = partial(
+            st.multiselect,
+            options=settings.crosses,
+            format_func=lambda cross: " × ".join(map(titled, cross)),
+        )
         controls.setting(box, "Crosses", "crosses", hint, placeholder="None yet", select_all=False)
     with added:
         _add_cross(current, names)
@@ -132,5 +137,11 @@ def more_options(current: Workspace) -> None:
             or (column.guess.kind == "number" and name not in settings.targets)
         ]
         hint = "A column that says how many cases each row stands for."
-        counts = partial(st.selectbox, options=numbers, index=None, placeholder="One case a row")
+        counts = partial(
+            st.selectbox,
+            options=numbers,
+            format_func=current.titled,
+            index=None,
+            placeholder="One case a row",
+        )
         controls.setting(counts, "Row counts", "counts", hint)
