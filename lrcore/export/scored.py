@@ -82,7 +82,7 @@ class ScoredFile:
                 self._progress(fraction)
                 yield self._scored_frame(frame)
             return
-        contents = containers.unpack(file, self._reading)
+        contents = containers.unpack(file, self._reading, self.model.expectation)
         if isinstance(contents.data, pd.DataFrame):
             yield self._scored_frame(contents.data)
             return

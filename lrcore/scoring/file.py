@@ -93,7 +93,7 @@ def _migrated(raw: dict[str, Any]) -> dict[str, Any]:
     if raw.get("format_version") != 1:
         return raw
     old = _Version1.model_validate(raw)
-    origin = Origin(old.origin.columns, decimal=old.origin.decimal)
+    origin = Origin(old.origin.columns, decimal=old.origin.decimal, percent_as_shown=False)
     formats = formats_of_version_1(old.origin, old.factors)
     return raw | {"format_version": 2, "origin": origin, "formats": formats}
 

@@ -34,6 +34,7 @@ class Origin:
     columns: tuple[str, ...]
     delimiter: str | None = None
     decimal: Decimal | None = None
+    percent_as_shown: bool = True  # format version 1 read a workbook's 12% as 0.12
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -85,6 +86,7 @@ class Scorecard:
             levels,
             frozenset(map(len, self._layouts)),
             self.origin.decimal or ".",
+            percent_as_shown=self.origin.percent_as_shown,
             every_row=True,
         )
 

@@ -107,7 +107,7 @@ def _unmistakable(value: float) -> str:
     return f"{text}0" if text[-4:-3] == "." else text
 
 
-def _shortest(values: NDArray[np.float32]) -> Floats:
+def shortest(values: NDArray[np.float32]) -> Floats:
     """29.7, not 29.700000762939453."""
     return pa.array(values).cast(pa.string()).cast(pa.float64()).to_numpy()
 
@@ -141,7 +141,7 @@ class NumberColumn(Column):
     def as_written(self) -> Column:
         if self.values.dtype != np.float32:
             return self
-        return NumberColumn(self.name, _shortest(self.values))
+        return NumberColumn(self.name, shortest(self.values))
 
     def _without(self, codes: tuple[str, ...]) -> Column:
         return NumberColumn(self.name, without_codes(self.as_written().numbers, codes))

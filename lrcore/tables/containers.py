@@ -19,7 +19,7 @@ from lrcore import limits
 from lrcore.errors import InputError
 from lrcore.phrases import quote, quoted
 from lrcore.tables import typed_files, workbooks
-from lrcore.tables.options import Reading
+from lrcore.tables.options import Expectation, Reading
 
 _TABLE_SUFFIXES = [
     *("csv", "tsv", "tab", "txt", "data", "dat", "xlsx", "xlsm", "xls", "ods", "parquet"),
@@ -50,14 +50,14 @@ class Contents:
     is_sheet: bool = False
 
 
-def unpack(file: pa.NativeFile, asked: Reading) -> Contents:
+def unpack(file: pa.NativeFile, asked: Reading, expected: Expectation = Expectation()) -> Contents:
     kind = kind_of(file)
     with _refusing_damage(kind):
         if kind == "gzip":
-            return _open(_gunzip(file), asked)
+            return _open(_gunzip(file), asked, expected)
         if kind == "zip":
-            return _unzip(_whole(file), asked)
-    return _open(file, asked)
+            return _unzip(_whole(file), asked, expected)
+    return _open(file, asked, expected)
 
 
 def parquet_in_batches(file: pa.NativeFile) -> Iterator[tuple[pd.DataFrame, float]]:
@@ -88,7 +88,7 @@ def kind_of(file: pa.NativeFile) -> str:
     return kind
 
 
-def _open(file: pa.NativeFile, asked: Reading) -> Contents:
+def _open(file: pa.NativeFile, asked: Reading, expected: Expectation) -> Contents:
     kind = kind_of(file)
     unsheeted = replace(asked, sheet=None)
     if kind == "text":
@@ -100,7 +100,7 @@ def _open(file: pa.NativeFile, asked: Reading) -> Contents:
         if kind == "Excel":
             sheets = workbooks.sheet_names(content)
             chosen = None if asked.sheet is None else _choose(asked.sheet, sheets)
-            text, sheet = workbooks.as_csv(content, chosen)
+            text, sheet = workbooks.as_csv(content, chosen, expected.percent_as_shown)
             reading = replace(asked, encoding="utf-8", delimiter=",", sheet=sheet)
             return Contents(pa.BufferReader(text), reading, sheets, is_sheet=True)
         if kind == "Parquet":
@@ -131,12 +131,12 @@ def _gunzip(file: pa.NativeFile) -> pa.NativeFile:
     return pa.BufferReader(content)
 
 
-def _unzip(content: bytes, asked: Reading) -> Contents:
+def _unzip(content: bytes, asked: Reading, expected: Expectation) -> Contents:
     names = _tables_in(content)
     if len(names) == 1:
-        return _open(_member(content, names[0]), asked)
+        return _open(_member(content, names[0]), asked, expected)
     name = _choose(asked.sheet or 0, names)
-    inner = _open(_member(content, name), replace(asked, sheet=None))
+    inner = _open(_member(content, name), replace(asked, sheet=None), expected)
     return replace(inner, reading=replace(inner.reading, sheet=name), sheets=names)
 
 

@@ -2,13 +2,15 @@
 
 import re
 
+import pyarrow.compute as pc
+
 from lrcore.spelling import MISSING_WORDS, number_label
-from lrcore.tables import numbers, outliers
+from lrcore.tables import outliers
 from lrcore.tables.column import Column
 from lrcore.tables.text_column import TextColumn
 
 # A spreadsheet's errors in any language: #DIV/0!, #¿NOMBRE?, #Н/Д. Hashtags and colours differ.
-_ERROR = r"^#([¡¿]?\p{Lu}[\p{Lu}/.0]*[!?]|\p{Lu}/\p{Lu}|N[ABV])$"
+_ERROR = re.compile(r"#([¡¿]?[\w/.]+[!?]|\w/\w|N[ABV])")
 _FEW_LEVELS = 12
 
 
@@ -29,8 +31,9 @@ def with_gaps_found(column: Column) -> Column:
 def _errors(column: Column) -> list[str]:
     if not isinstance(column, TextColumn):
         return []
-    errors = column.texts.filter(numbers.matches(column.texts, _ERROR)).to_pylist()
-    return sorted({error for error in errors if error.lower() not in MISSING_WORDS})
+    texts = set(column.texts.filter(pc.starts_with(column.texts, "#")).to_pylist())
+    errors = (text for text in texts if text.isupper() and _ERROR.fullmatch(text))
+    return sorted(error for error in errors if error.lower() not in MISSING_WORDS)
 
 
 def _nines_among_words(column: TextColumn) -> list[str]:

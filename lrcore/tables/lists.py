@@ -12,8 +12,9 @@ SEPARATORS = ";|,"  # a comma comes last, as it may be part of an option
 
 def separator_of(texts: Sequence[str]) -> str | None:
     """What separates the options in these distinct texts, if they are lists."""
+    joined = "".join(texts)
     for separator in SEPARATORS:
-        if sum(separator in text for text in texts) < 3:
+        if joined.count(separator) < 3:
             continue
         cells = [cell for text in texts if (cell := options_in(text, separator))]
         has_marks = separator == "," and any(re.search(r"\d,\d", text) for text in texts)

@@ -22,7 +22,7 @@ _UNIT = re.compile(r"[-+]?[\d.,]*\d(?: ([^\W\d_]{1,8}|°[CF]?)|(kg|mg|g|km|cm|mm
 _UNIT_SAMPLE = 100
 # A value past what could be measured, as in <0.5 or 90+, is read as that limit.
 LIMIT = r"^[<>≤≥]|\d ?\+$"
-_LIMIT_SIGNS = {"<=": "^<=", ">=": "^>=", "<": "^<", ">": "^>", "≤": "^≤", "≥": "^≥", "+": r"\+$"}
+_LIMIT_SIGNS = ("<=", ">=", "<", ">", "≤", "≥", "+")
 # Digits that are a label, not a quantity: leading zeros, a hash, more than a float can hold.
 _CODE = r"^(0\d+|\d{3,}[eE]\d+|9\d{15}|\d{17,})$"
 
@@ -126,8 +126,8 @@ def _widest(texts: pa.Array, decimal: Decimal) -> Notation:
 
 
 def _limit_signs(texts: pa.Array) -> list[str]:
-    limits = texts.filter(matches(texts, LIMIT))
-    return [sign for sign, pattern in _LIMIT_SIGNS.items() if matches(limits, pattern).any()]
+    limits = " ".join(texts.filter(matches(texts, LIMIT)).to_pylist())
+    return [sign for sign in _LIMIT_SIGNS if sign in limits]
 
 
 def matches(texts: pa.Array, pattern: str) -> Mask:
@@ -168,6 +168,9 @@ def decimal_evidence(samples: Iterable[tuple[str, pa.Array]]) -> DecimalEvidence
         has_mark = matches(texts, "[.,]")
         if not has_mark.any() or lists.separator_of(texts[:_LIST_SAMPLE].to_pylist()):
             continue
+        if _plainly_has_points(texts, has_mark):
+            evidence.point.append(name)
+            continue
         bare = _bare(texts, _widest(texts, "."))
         point = matches(bare, Notation(".").grammar)
         comma = matches(bare, Notation(",").grammar)
@@ -179,3 +182,9 @@ def decimal_evidence(samples: Iterable[tuple[str, pa.Array]]) -> DecimalEvidence
         elif (both := point & comma & has_mark).any():
             evidence.either[name] = texts[int(both.argmax())].as_py()
     return evidence
+
+
+def _plainly_has_points(texts: pa.Array, has_mark: Mask) -> bool:
+    """The usual case, which a table of a thousand columns can't afford to look at closely."""
+    may_be_thousands = matches(texts.filter(has_mark), Notation(",").lone_mark).all()
+    return not may_be_thousands and plain(texts, ".", is_missing(texts)) is not None

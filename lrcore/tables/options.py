@@ -65,4 +65,5 @@ class Expectation:
     levels: frozenset[str] = frozenset()  # as level keys
     widths: frozenset[int] = frozenset()  # of a file with no header
     decimal: Literal[".", ","] | None = None  # if given, the cells have no vote
+    percent_as_shown: bool = True  # a workbook's 12% is 12, and not the 0.12 that it stores
     every_row: bool = False  # none is left out for looking like a total or a note

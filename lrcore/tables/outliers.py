@@ -17,6 +17,8 @@ _CODE = re.compile(r"9+(\.9+)?|9*[78]|9+6|77+|88+")  # the nines, and their usua
 _FEWEST_ROWS = 20
 _MOST_FAR_VALUES = 5
 _TAIL_STEPS = 20
+_WIDE_GAP = 2.5  # times the spread of the rest
+_SAMPLE_ROWS = 1000
 
 
 def missing_codes(values: Floats) -> list[float]:
@@ -64,8 +66,7 @@ def _are_codes(rising: Floats, counts: Ints, size: int) -> bool:
 
 def far_values(values: Floats) -> Mask:
     """Rows whose value is too far from all the others to be a measurement. NaN is never far."""
-    present = values[~np.isnan(values)]
-    if len(present) < _FEWEST_ROWS:
+    if _keeps_near_sample(values) or len(present := values[~np.isnan(values)]) < _FEWEST_ROWS:
         return np.zeros(len(values), bool)
     distinct, counts = np.unique(present, return_counts=True)
     highest = _last_near(distinct, counts)
@@ -73,12 +74,22 @@ def far_values(values: Floats) -> Mask:
     return (values < lowest) | (values > highest)
 
 
+def _keeps_near_sample(values: Floats) -> bool:
+    """If so none is far, as the rest spread at least as widely. It spares sorting a long column."""
+    sample = np.unique(values[:_SAMPLE_ROWS])
+    inner = sample[~np.isnan(sample)][_MOST_FAR_VALUES:-_MOST_FAR_VALUES]
+    if not len(inner):
+        return False
+    reach = _WIDE_GAP * (inner[-1] - inner[0])
+    return bool(inner[0] - reach <= np.nanmin(values) and np.nanmax(values) <= inner[-1] + reach)
+
+
 def _last_near(rising: Floats, counts: Ints) -> float:
     for far in range(min(_MOST_FAR_VALUES, len(rising) - 5), 0, -1):
         rest, first = rising[:-far], rising[-far]
         # One value may recur as a code does. Several must be rare, or they are a group of cases.
         are_few = counts[-far:].sum() <= (0.2 if far == 1 else 0.05) * counts.sum()
-        is_wide = first - rest[-1] > 2.5 * _spread(rest)
+        is_wide = first - rest[-1] > _WIDE_GAP * _spread(rest)
         if are_few and is_wide and (_is_short(rest, counts) or _surprise(first, rest) > 8):
             return float(rest[-1])
     return float(rising[-1])

@@ -57,7 +57,7 @@ def read(
         return data
     if isinstance(data, pd.DataFrame):
         return from_frame(data, asked, expected)
-    contents = containers.unpack(_in_memory(data), asked)
+    contents = containers.unpack(_in_memory(data), asked, expected)
     try:
         table = _from_contents(contents, expected, reserve)
     except InputError as error:

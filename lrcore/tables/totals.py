@@ -26,6 +26,7 @@ _STATISTICS: dict[str, Callable[[Floats], float]] = {
     "count": len,
 }
 _NEARBY_ROWS = 50
+_COLUMNS_ENOUGH = 20  # to tell, in a wide table
 
 
 def is_total(table: Batch, end: int) -> bool:
@@ -33,7 +34,8 @@ def is_total(table: Batch, end: int) -> bool:
     row = [cell.strip() for cell in table.row(end)]
     filled = [place for place, cell in enumerate(row) if cell.lower() not in MISSING_WORDS]
     amounts = [place for place in filled if is_value(row[place])]
-    texts = [place for place in filled if place not in amounts]
+    texts = sorted(set(filled) - set(amounts))
+    amounts = amounts[:_COLUMNS_ENOUGH]
     if not amounts and len(texts) != 1:
         return False
     label = row[texts[0]] if len(texts) == 1 and table.occurs_once(end, texts[0]) else ""

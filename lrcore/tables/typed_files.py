@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import arff
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
@@ -13,6 +14,7 @@ import pyarrow.parquet
 from lrcore import limits
 from lrcore.errors import InputError
 from lrcore.tables import sniffing
+from lrcore.tables.column import shortest
 from lrcore.tables.convert import as_text
 
 _TEXT_TYPES = pa.string(), pa.large_string()
@@ -84,6 +86,9 @@ def read_statistical(
         io.BytesIO(content), encoding=encoding, dates_as_pandas_datetime=True, row_limit=most_rows
     )
     _check_unpacked(row_bytes * len(frame))
+    for name, stored in about.readstat_variable_types.items():
+        if stored == "float" and frame[name].dtype.kind == "f":  # Stata's default
+            frame[name] = shortest(frame[name].to_numpy(np.float32))
     for name, value_labels in about.variable_value_labels.items():
         frame[name] = _labelled(frame[name], value_labels)
     return frame, {name: label for name, label in about.column_names_to_labels.items() if label}

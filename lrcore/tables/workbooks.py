@@ -41,7 +41,7 @@ def sheet_names(content: bytes) -> list[str]:
     return _open(content).sheet_names
 
 
-def as_csv(content: bytes, name: str | None) -> tuple[bytes, str]:
+def as_csv(content: bytes, name: str | None, percent_as_shown: bool) -> tuple[bytes, str]:
     """The sheet with this name, or else the first that shows a table; and its name."""
     workbook = _open(content)
     is_excel = "content.xml" not in _members(content)
@@ -54,7 +54,9 @@ def as_csv(content: bytes, name: str | None) -> tuple[bytes, str]:
     else:
         styles = _open_document_styles(content)[sheet.name]
     rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-    _apply(styles, rows)
+    if percent_as_shown:
+        _show_percentages(rows, styles.percentages)
+    _fill_merged(rows, styles.merged)
     margin = sheet.start[1] if sheet.start else 0
     text = io.StringIO()
     # A cell's line breaks become spaces, so that line numbers are the sheet's row numbers.
@@ -73,12 +75,15 @@ def _first_table(workbook: CalamineWorkbook, load_merged_cells: bool) -> Calamin
     return workbook.get_sheet_by_index(0, load_merged_cells=load_merged_cells)
 
 
-def _apply(styles: _Styles, rows: list[list[Any]]) -> None:
-    for row, column in styles.percentages:
+def _show_percentages(rows: list[list[Any]], cells: list[Cell]) -> None:
+    for row, column in cells:
         if type(share := rows[row][column]) in (int, float):
             rows[row][column] = as_cell(float(f"{100 * share:.15g}")) + "%"
-    # Down only: a title that is merged across the table must not become a row of names.
-    for (top, left), (bottom, _) in styles.merged:
+
+
+def _fill_merged(rows: list[list[Any]], ranges: list[tuple[Cell, Cell]]) -> None:
+    """Down only: a title that is merged across the table must not become a row of names."""
+    for (top, left), (bottom, _) in ranges:
         for cells in rows[top + 1 : bottom + 1]:
             if left < len(cells):
                 cells[left] = rows[top][left]

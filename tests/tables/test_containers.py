@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import zipfile
 from datetime import datetime
 
@@ -165,6 +166,25 @@ def test_merged_and_percent_cells(suffix):
     assert ours.site.tolist() == ["North"] * 3 + ["South"] * 2
     np.testing.assert_array_equal(ours.share, [7, 12.5, 1.125, 150, np.nan])
     assert ours.plain.tolist() == [0.5, 1.5, 2.5, 3.5, 4.5]
+
+
+def test_a_version_1_model_reads_a_percent_cell_as_it_did():
+    rows = FRAME[["age", "y"]].assign(age=FRAME.age / 100)
+    workbook = sheet("xlsx", [list(rows), *rows.to_numpy()], [(r + 1, 0) for r in rows.index])
+    saved = json.loads(lrcore.fit(rows, "y").model.to_json())
+    del saved["formats"]
+    saved |= {"format_version": 1, "origin": {"columns": list(rows)}}
+    old = lrcore.load(file(json.dumps(saved)))
+    for model in (old, lrcore.load(file(old.to_json()))):
+        expected = model.predict_proba(rows)["yes"]
+        np.testing.assert_allclose(model.predict_proba(io.BytesIO(workbook))["yes"], expected)
+        scored = ScoredFile(model, io.BytesIO(workbook)).whole()
+        np.testing.assert_allclose(pd.read_csv(io.BytesIO(scored))["p_yes"], expected)
+
+
+def test_statas_short_floats_are_the_decimals_that_were_typed():
+    pd.DataFrame({"x": np.float32([5.1, np.nan, 0.2])}).to_stata(content := io.BytesIO())
+    np.testing.assert_array_equal(lrcore.read_table(content).frame.x, [5.1, np.nan, 0.2])
 
 
 def test_sheets_are_offered_when_the_first_is_refused():

@@ -15,7 +15,7 @@ import lrcore
 from lrcore import moments, parallel
 from lrcore.export import spreadsheet
 from lrcore.export.scored import ScoredFile
-from lrcore.tables import cells, dates, gathering, guess, marks, text_column
+from lrcore.tables import cells, dates, gathering, guess, marks, numbers, text_column
 from tests.support import customers, file, found, read
 
 ROWS = 1500
@@ -60,6 +60,7 @@ def test_the_short_cuts_give_what_the_plain_path_gives(data):
         patch.setattr(cells, "_BATCH_BYTES", 2**20)
         patch.setattr(cells, "holds_any", lambda *_: True)
         patch.setattr(gathering, "_measured", lambda *_: None)
+        patch.setattr(numbers, "_plainly_has_points", lambda *_: False)
         patch.setattr(marks, "_RUN_LENGTH", ROWS)
         patch.setattr(text_column, "PEEK", ROWS)
         patch.setattr(guess, "PEEK", ROWS)

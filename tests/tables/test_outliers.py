@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from lrcore.tables import outliers
 from lrcore.tables.outliers import false_zeros, far_values, missing_codes
 
 DRAWS = {
@@ -75,6 +76,15 @@ def test_far_values(kind, planted):
     for seed in range(10):
         values = drawn(kind, planted, seed=seed)
         assert values[far_values(values)].tolist() == planted
+
+
+@pytest.mark.parametrize("kind", DRAWS)
+def test_a_look_at_the_first_rows_misses_no_far_value(kind, monkeypatch):
+    values = drawn(kind, rows=3000)
+    columns = [np.append(values, np.nanmax(values) * times) for times in np.linspace(-6, 6, 25)]
+    quick = [far_values(column) for column in columns]
+    monkeypatch.setattr(outliers, "_keeps_near_sample", lambda values: False)
+    np.testing.assert_array_equal([far_values(column) for column in columns], quick)
 
 
 def test_zeros_count_only_where_no_measurement_comes_near():
