@@ -10,7 +10,7 @@ from lrcore.errors import InputError
 from lrcore.spelling import MISSING_WORDS, level_key, name_key
 from lrcore.tables.dates import DATE
 from lrcore.tables.options import Expectation, Reading
-from lrcore.tables.sniffing import Record
+from lrcore.tables.sniffing import NOT_A_TABLE, Record
 
 NO_ROWS = "The file has a header but no rows of data beneath it."
 
@@ -92,7 +92,9 @@ def find_layout(
     if not rows:
         raise InputError(NO_ROWS)
 
-    fields = Counter(len(record.cells) for record in rows).most_common(1)[0][0]
+    ((fields, usual_rows),) = Counter(len(record.cells) for record in rows).most_common(1)
+    if delimiter == " " and not asked.delimiter and 2 * usual_rows <= len(rows):
+        raise InputError(NOT_A_TABLE)  # but lines of prose
     if names:
         # An unnamed last column is real only if it holds more than a stray value.
         named = _extent(filled[start]._replace(cells=names))

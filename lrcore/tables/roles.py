@@ -14,7 +14,7 @@ _CODE_WORDS = _ID_WORDS | {"code", "zip", "zipcode", "postcode", "sku"}
 _ROW_NAMES = {"index", "row", "row names", "row number", "unnamed 0", "#", "no", "name"}
 _NUMBERED = re.compile(
     r"(account|case|client|customer|employee|invoice|member|order|patient|phone|serial|user)"
-    r" ?(id|key|no|num|number)"
+    r" ?(id|key|no|num|number)|participant|patient|pid|respondent|subject|.+( nr| number|nummer)"
 )
 _DATE_NAME = re.compile(
     r"\b(birth|start|end|order|visit)?(dates?|datetime|timestamp|dob|birthday|born|fecha|дата)\b"

@@ -25,7 +25,7 @@ _EVIDENCE_BYTES = 2**18
 _PAGE_BYTES = 2**12
 _HEAD_ROWS = 200
 _SNIFFED_LINES = 50
-_NOT_A_TABLE = "This doesn't look like a table. Save it as CSV, .xlsx or .parquet and try again."
+NOT_A_TABLE = "This doesn't look like a table. Save it as CSV, .xlsx or .parquet and try again."
 _WORD = re.compile(rb"(?:[\x80-\xff]\d?|[@-~])+")
 
 # The default, 128 KB, is too little for a document in a cell. There is no setting for one reader.
@@ -52,7 +52,7 @@ def detect_encoding(file: pa.NativeFile) -> str:
         prefer_superset=False,
     )["encoding"]
     if found is None:
-        raise InputError(_NOT_A_TABLE)
+        raise InputError(NOT_A_TABLE)
     return "utf-8" if found == "ascii" else found
 
 
@@ -73,7 +73,7 @@ def head_text(file: pa.NativeFile, encoding: str) -> str:
         raise wrong_encoding(encoding) from None
     text = text.removeprefix("\ufeff")
     if "\0" in text or re.match(r'\s*(<[?!]|<html|\[\s*\{|\{\s*"[^"]*"\s*:)', text, re.I):
-        raise InputError(_NOT_A_TABLE)
+        raise InputError(NOT_A_TABLE)
     return text
 
 

@@ -94,13 +94,15 @@ def zipf(values, rows=5000):
         ("x", np.arange(1, 101), "number", False),
         ("x", RANDOM.permutation(100) + 500, "number", False),
         ("x", np.sort(RANDOM.integers(1e6, 2e6, 500)), "number", False),
+        ("Fallnummer", RANDOM.choice(10**5, 60, replace=False), "number", False),
+        ("visit number", np.arange(60) % 4, "number", True),
         ("PassengerId", [7, 3, 90, 12], "number", False),
         ("x", [f"person {n}" for n in range(50)], "category", False),
         ("x", [f"I would like to say {n % 20} things here" for n in range(80)], "category", False),
         ("x", [0.1] * 50, "number", False),
         ("x", [""] * 50, "category", False),
     ],
-    ids=range(18),
+    ids=range(20),
 )
 def test_codes_amounts_and_ids(name, values, kind, is_used):
     for table in (column(values, name), lrcore.read_table(pd.DataFrame({name: values}))):

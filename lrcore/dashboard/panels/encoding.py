@@ -72,7 +72,12 @@ def _in_full_view(raw: pd.DataFrame, encoded: pd.DataFrame) -> None:
 
 
 def vectors(current: Workspace) -> None:
-    categories = learned(current)[0].categories
+    vocabulary = learned(current)[0]
+    categories = {
+        name: factor
+        for name, factor in vocabulary.categories.items()
+        if name not in vocabulary.options
+    }
     if not categories:
         st.info("No category is in use, so there is nothing to one-hot encode.")
         return
