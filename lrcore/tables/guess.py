@@ -49,11 +49,23 @@ def are_serial_days(values: NDArray[Any]) -> bool:
     )
 
 
+def _are_dates(name: str, values: NDArray[Any]) -> bool:
+    """Under a name that only hints at dates, all must fall between 1990 and 2040."""
+    if roles.named_as_date(name):
+        return are_serial_days(values)
+    if not roles.named_as_event(name):
+        return False
+    present = values[np.isfinite(values)]
+    return len(present) >= roles.ENOUGH_ROWS and bool(
+        32_874 <= present.min() <= present.max() <= 51_136
+    )
+
+
 def guess_numbers(name: str, values: NDArray[Any]) -> Guess:
     if values.dtype.kind in "iu" and values[:PEEK].max(initial=0) > 2**53:
         mostly_distinct = len(pd.unique(values)) > max(roles.ENOUGH_ROWS, len(values)) / 2
         return Guess("category", IS_ID if mostly_distinct else None)
-    if roles.named_as_date(name) and are_serial_days(values):
+    if _are_dates(name, values):
         return Guess("date", IS_SERIAL)
     peek = values[:PEEK][np.isfinite(values[:PEEK])]
     if not are_whole(peek) and not is_constant(peek):

@@ -45,6 +45,11 @@ def named_as_date(name: str) -> bool:
     return bool(_DATE_NAME.search(" ".join(words_of(name))))
 
 
+def named_as_event(name: str) -> bool:
+    """As in "joined" or "start", which may as well head an amount."""
+    return bool(re.search(r"(ed|\b(start|end|day|time|due|since))$", " ".join(words_of(name))))
+
+
 def integer_role(name: str, values: NDArray[Any]) -> str:
     """Whether whole numbers are an "amount", a "code" or an "id"."""
     words = words_of(name)

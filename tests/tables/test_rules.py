@@ -119,7 +119,7 @@ def test_codes_that_only_look_alike_stay_apart(cells):
     assert levels(*cells.split() * 3).tolist() == cells.split() * 3
 
 
-@pytest.mark.parametrize("name", ["Date", "order_date", "Geburtsdatum", "created at"])
+@pytest.mark.parametrize("name", ["Date", "order_date", "Geburtsdatum", "created at", "joined"])
 def test_serial_dates_are_left_out_and_read_on_request(name):
     days = pd.date_range("2023-11-20", periods=len(ROWS), freq="36h")
     rows = ROWS.assign(**{name: (days - pd.Timestamp("1899-12-30")) / pd.Timedelta(days=1)})
@@ -135,7 +135,8 @@ def test_serial_dates_are_left_out_and_read_on_request(name):
 
 
 @pytest.mark.parametrize(
-    ("name", "start"), [("salary", 45_000), ("candidate", 45_000), ("date", 1990)]
+    ("name", "start"),
+    [("salary", 45_000), ("candidate", 45_000), ("earned", 60_000), ("date", 1990)],
 )
 def test_other_numbers_are_no_dates(name, start):
     assert lrcore.read_table(ROWS.age.add(start).to_frame(name))[name].guess.kind == "number"
