@@ -93,8 +93,7 @@ def find_layout(
         raise InputError(NO_ROWS)
 
     ((fields, usual_rows),) = Counter(len(record.cells) for record in rows).most_common(1)
-    if delimiter == " " and not asked.delimiter and 2 * usual_rows <= len(rows):
-        raise InputError(NOT_A_TABLE)  # but lines of prose
+    is_ragged = fields == 1 or usual_rows < 0.7 * len(rows)
     if names:
         # An unnamed last column is real only if it holds more than a stray value.
         named = _extent(filled[start]._replace(cells=names))
@@ -103,6 +102,9 @@ def find_layout(
         fields = max(fields, len(names))
     else:
         width = fields if fields in expected.widths else min(fields, max(map(_extent, rows)))
+    overflows = any(_extent(record) > width for record in rows)
+    if is_ragged and not asked.delimiter and (overflows or delimiter == " "):
+        raise InputError(f"{NOT_A_TABLE} If it is one, choose its delimiter.")
     if delimiter == " ":
         fields = width  # so that every row with spare spaces is odd, and is split again
     left_out = {reason: lines for reason, lines in left_out.items() if lines}
@@ -165,6 +167,10 @@ class _Head:
         self._weighed: dict[int, _Evidence] = {}
 
     def start(self) -> int:
+        needed = set(map(name_key, self.expected.needed))
+        for at, row in enumerate(self.rows[:_MOST_TITLES] if len(needed) > 1 else ()):
+            if needed <= set(map(name_key, row)):
+                return at
         for at in range(min(_MOST_TITLES, max(1, len(self.rows) - 1))):
             if self._names_expected(at):
                 return at

@@ -252,6 +252,12 @@ def test_spaces_between_fields_and_a_header_one_name_short(text, names):
     assert all(table[name].guess.unusable for name in names)
 
 
+def test_a_file_to_score_starts_where_the_models_names_stand():
+    model = lrcore.fit(PEOPLE, "y", features=["plan", "region"]).model
+    scored = model.predict_proba(file("Customers,by plan\n\nplan,region\npro,north\n"))
+    assert scored.equals(model.predict_proba(file("plan,region\npro,north\n")))
+
+
 def test_one_column_is_not_split_at_its_spaces():
     assert read("town\nNew York\nSan Jose\nNew York\n").frame.town.iloc[0] == "New York"
     frame = pd.DataFrame({"home town": ["New York", "San Jose"] * 6, "y": list("aab") * 4})

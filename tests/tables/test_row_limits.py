@@ -141,8 +141,8 @@ def test_an_unnamed_last_column_is_real_if_over_a_tenth_of_it_is_filled(filled, 
         ("a...", False),
         ("a.b.c", False),
         ("a.a.b.", False),
-        ("a.b.c.de...", True),
-        ("a.b.cd....", False),
+        ("a.b.cd....", True),
+        ("a.bc....", False),
     ],
 )
 def test_blocks_that_name_their_group_only_once(first, is_merged):
