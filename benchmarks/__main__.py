@@ -15,6 +15,7 @@ BENCHMARKS = {
     "false-alarms": "false_alarms:false_alarms",
     "evaluating": "files:evaluating",
     "scoring": "files:scoring",
+    "spark": "databases:spark",
     "command-line": "files:command_line",
     "searching": "search:searching",
     "dashboard": "browser:dashboard",

@@ -20,7 +20,7 @@ TRUTH = {
     "verdadeiro": 1,
     **dict.fromkeys(["false", "f", "no", "n", "falsch", "faux", "falso", "onwaar"], 0),
 }
-PLAIN_NUMBER = "^[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]{1,3})?$"
+PLAIN_NUMBER = "^[-+]?([0-9]+([.][0-9]*)?|[.][0-9]+)([eE][-+]?[0-9]{1,3})?$"
 _SHORT_WORDS = frozenset({"no", "ja", "si", "sí", "ok", "on", "off", "non", "all"})
 _DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,14})\.[0-9]+")
 
@@ -49,7 +49,7 @@ def ignores_case(text: str) -> bool:
 
 def ascii_lower(text: str) -> str:
     """What SQL's LOWER does in some databases."""
-    return "".join(letter.lower() if letter.isascii() else letter for letter in text)
+    return text.encode().lower().decode()
 
 
 def level_key(text: str) -> str:

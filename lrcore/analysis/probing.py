@@ -18,7 +18,7 @@ from lrcore.model import Model
 from lrcore.phrases import figure
 from lrcore.tables.column import Values
 from lrcore.tables.dates import from_days
-from lrcore.tables.levels import Levels, shown
+from lrcore.tables.levels import BLANK, Levels, shown
 
 Value = float | str
 
@@ -65,6 +65,8 @@ class Probe:
     def written(self, name: str, value: Value) -> str:
         if isinstance(value, str):
             return shown(value)
+        if np.isnan(value):
+            return shown(BLANK)
         if self.sample.kinds[name] == "days":
             return str(from_days(np.array([value]))[0].date())
         return figure(value, 4)

@@ -16,6 +16,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from lrcore import limits
 from lrcore.dashboard import faults, session
 from lrcore.dashboard.workspace import Upload
+from lrcore.export.files import importable
 from lrcore.phrases import quoted
 
 T = TypeVar("T")
@@ -138,4 +139,7 @@ def download(
     stem, suffix = name.rsplit(".", 1)
     digest = hashlib.sha256(repr(version).encode()).hexdigest()[:6]
     options |= {"key": f"download:{label}", "on_click": "ignore", "icon": ":material/download:"}
-    st.download_button(label, build, f"{stem}-{digest}.{suffix}", help=help, **options)
+    name = f"{stem}-{digest}.{suffix}"
+    st.download_button(
+        label, build, importable(name) if suffix == "py" else name, help=help, **options
+    )

@@ -45,11 +45,13 @@ class View(Value):
     partner: str | None = None
     term_filter: str = ""
     what_if_columns: tuple[str, ...] | None = None
-    what_if: dict[str, float | str] = Field(default_factory=dict)
+    what_if: dict[str, float | str] = Field(default_factory=dict)  # "" is a blank
     # Predict
+    scored_reading: Reading = Reading()
     reasons: bool = False
     dialect: str = "sqlite"
     sql_table: str = "data"
+    joins_weights: bool = True  # where there are too many to list
 
 
 class Project(Value):

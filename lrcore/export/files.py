@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 import zipfile
 from collections.abc import Mapping
 from dataclasses import asdict
@@ -18,6 +19,13 @@ def file_stem(name: str) -> str:
     """A user's file name, made safe to use in the name of another file."""
     stem = PurePath(name.replace("\\", "/")).stem
     return re.sub(r"[^\w-]+", "-", stem).strip("-")[:50] or "data"
+
+
+def importable(name: str) -> str:
+    """The name of a Python file, such that `import` can spell it."""
+    stem = unicodedata.normalize("NFKC", name.removesuffix(".py"))
+    stem = "".join(letter if f"_{letter}".isidentifier() else "_" for letter in stem)
+    return f"{stem}.py" if stem.isidentifier() else f"m{stem}.py"
 
 
 def weights_table(fit: Fit) -> pd.DataFrame:

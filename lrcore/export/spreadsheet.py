@@ -64,7 +64,7 @@ class Csv:
         start = rf'[\s"]*[{_SIGNS}]'
         if not (holds_one := pc.match_substring_regex(cells, splitter + start)).true_count:
             return cells
-        inner = re.compile(rf"({splitter})(?={start})(?!{_NUMBER}(?:{splitter}|\Z))")
+        inner = re.compile(rf"({splitter})(?={start})(?!{_NUMBER}\Z)")
         safe = [inner.sub(r"\1'", cell) for cell in cells.filter(holds_one).to_pylist()]
         return pc.replace_with_mask(cells, holds_one, pa.array(safe, pa.string()))
 

@@ -60,7 +60,7 @@ class _Writer:
         gaps = [query.greatest(f"{score} - {top}", _SMALLEST_EXPONENT) for score in scores]
         odds = [query.let(f"EXP({gap})") for gap in gaps]
         is_read = " AND ".join([f"{misfits} = 0", *self.lookups.conditions(dialect)])
-        whole = query.let(dialect.value_fence.format(when({is_read: total(odds)})))
+        whole = query.let(when({is_read: total(odds)}))
         probabilities = [f"{own} / {whole}" for own in odds]
 
         labels = [query.literal(label) for label in card.classes]

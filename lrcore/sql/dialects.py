@@ -41,10 +41,10 @@ class Dialect:
     # For a timestamp that holds an instant, seconds since 1970 on the clock of the zone `{1}`.
     instant: str | None = None
 
-    # What a step ends in, and what a value is wrapped in, so that the planner can't paste their
-    # work into every later use of it.
+    # These keep a planner from pasting a value's work into every later use of it, which can take
+    # for ever. One ends each step; the other yields some values as columns of a one-row table.
     step_fence: str = ""
-    value_fence: str = "{0}"
+    value_fence: str | None = None
 
     longest_name: int = 255  # in bytes
     not_in_names: str = r"\x00"
@@ -127,7 +127,7 @@ _DIALECTS = [
         is_text="TYPEOF({0}) = 'VARCHAR' OR TYPEOF({0}) LIKE 'ENUM%'",
         instant="CASE WHEN TYPEOF({0}) = 'TIMESTAMP WITH TIME ZONE' THEN "
         "EPOCH(TIMEZONE({1}, TRY_CAST(CAST({0} AS STRING) AS TIMESTAMPTZ))) END",
-        value_fence="UNNEST([{0}])",
+        value_fence="UNNEST([STRUCT_PACK({packed})], max_depth := 2)",
     ),
     Dialect(
         "postgres",
@@ -193,7 +193,7 @@ _DIALECTS = [
         is_text="TYPEOF({0}) = 'string' OR TYPEOF({0}) LIKE '%char(%'",
         instant="CASE WHEN TYPEOF({0}) = 'timestamp' THEN UNIX_MICROS(FROM_UTC_TIMESTAMP("
         "TRY_CAST({0} AS TIMESTAMP), {1})) / 1e6 END",
-        value_fence="EXPLODE(ARRAY({0}))",
+        value_fence="INLINE(ARRAY(STRUCT({named})))",
     ),
 ]
 DIALECTS = {dialect.name: dialect for dialect in _DIALECTS}

@@ -17,6 +17,7 @@ _MOST_NESTED = 10  # calls, as SQLite's parser has a small stack
 class _Step:
     values: dict[str, str] = field(default_factory=dict)
     joins: list[str] = field(default_factory=list)
+    fenced: set[str] = field(default_factory=set)
 
     @property
     def uses(self) -> list[str]:
@@ -48,6 +49,11 @@ class Query:
         name = f"lrcore_{len(self._step_of)}"
         self._steps[step].values[name] = expression
         self._step_of[name] = step
+        return name
+
+    def _fence(self, name: str) -> str:
+        """For a value that a join or a filter may use, whose origin a planner would then trace."""
+        self._steps[self._step_of[name]].fenced.add(name)
         return name
 
     @property
@@ -121,6 +127,7 @@ class Query:
         values, join = self._lookups.sql(self.dialect, lookup, key)
         if join is None:
             return values
+        self._fence(key)
         step = self._step_for(join)
         self._steps[step].joins.append(join)
         return [self._add(value, step) for value in values]
@@ -129,7 +136,10 @@ class Query:
         """The table's own columns and then the outputs, with none of the named values."""
         dialect = self.dialect
         source = f"{dialect.table(table)} AS scored"
-        values = {dialect.identifier(name): value for name, value in outputs.items()}
+        values = {
+            dialect.identifier(name): self._fence(self.let(value))
+            for name, value in outputs.items()
+        }
         shared = self._lookups.shared(dialect)
         last = f"lrcore_step{len(self._steps) - 1}"
 
@@ -167,7 +177,14 @@ class Query:
     def _written(self, kept: list[list[str]], source: str | None) -> list[str]:
         written = []
         for number, (step, names) in enumerate(zip(self._steps, kept, strict=True)):
-            select = _select([", ".join(names)] if names else [], step.values, source)
+            columns = [", ".join(names)] if names else []
+            values = dict(step.values)
+            if step.fenced and (fence := self.dialect.value_fence):
+                fenced = {name: values.pop(name) for name in sorted(step.fenced)}
+                named = ",\n    ".join(f"{value} AS {name}" for name, value in fenced.items())
+                packed = ",\n    ".join(f"{name} := {value}" for name, value in fenced.items())
+                columns.append(fence.format(named=named, packed=packed))
+            select = _select(columns, values, source)
             body = "\n".join([select, *step.joins]) + self.dialect.step_fence
             written.append(f"lrcore_step{number} AS (\n{body}\n)")
             source = f"lrcore_step{number} AS step"

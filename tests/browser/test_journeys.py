@@ -139,10 +139,13 @@ def test_an_engineer(visit, saved, name):
     visitor.type("SQL table", "requests", "stTextInput")
     with zipfile.ZipFile(visitor.download("Everything (zip)")) as files:
         query, model = files.read("model.sql").decode(), lrcore.load(files.open("model.json"))
+        weights = pd.read_csv(files.open("sql-weights.csv")) if name else None
     assert model.settings.crosses
     assert set(model.kinds.values()) == {"category"}
     rows, database = pd.read_csv(path)[:3000], sqlite3.connect(":memory:")
     rows.to_sql("requests", database, index=False)
+    if name:
+        weights.to_sql("requests_weights", database, index=False)
     np.testing.assert_allclose(
         pd.read_sql(query, database)["p_1"], model.predict_proba(rows)["1"], rtol=0, atol=1e-9
     )

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import lrcore
-from lrcore.export.files import file_stem, recipe, weights_csv
+from lrcore.export.files import file_stem, importable, recipe, weights_csv
 from lrcore.export.report import report
 from lrcore.export.scored import ScoredFile
 from lrcore.export.spreadsheet import frame_csv
@@ -115,3 +115,15 @@ def test_a_file_of_many_batches_scores_as_it_does_whole():
         rows["p_yes"].astype(float), model.predict_proba(frame)["yes"], atol=1e-12
     )
     assert scored.rows == 400_000
+
+
+@pytest.mark.parametrize(
+    ("name", "module"),
+    [
+        ("my-data-model-1f.py", "my_data_model_1f"),
+        ("2024-a.py", "m2024_a"),
+        ("客户½.py", "客户1_2"),
+    ],
+)
+def test_a_python_file_can_be_imported(name, module):
+    assert importable(name) == f"{module}.py"

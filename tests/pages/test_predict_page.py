@@ -91,3 +91,63 @@ def test_every_export_holds_the_same_model(frame, oracle, tmp_path, monkeypatch)
     exec(files["refit.py"], refitted := {})
     for model in (refitted["model"], lrcore.load(io.BytesIO(files["model.json"]))):
         assert_allclose(model.predict_proba(frame), shares, atol=1e-6)
+
+
+def dated():
+    return customers().assign(day=pd.date_range("2023-01-01", periods=600).astype("str"))
+
+
+def test_a_date_order_and_a_decimal_mark_can_be_given_for_the_file_to_score():
+    app = start(dated()).configure(kinds={"day": "days"}).go("predict")
+    model = lrcore.fit(dated(), "y", kinds={"day": "days"}).model
+    row = {"age": 30, "spend": 1.25, "plan": "pro", "region": "south", "day": "2024-04-03"}
+    expected = model.predict_proba(pd.DataFrame([row]))["yes"][0]
+    content = b"age\tspend\tplan\tregion\tday\n30\t1,250\tpro\tsouth\t03/04/2024\n"
+    with app.expecting("could be day first or month first"):
+        app.upload("File to score", content)
+    assert "spend has a value that could be read in two ways" in app.set("Dates", "day first").text
+    assert "two ways" not in app.set("Decimal mark", "comma: 1.234,5").text
+    scored = pd.read_csv(io.BytesIO(app.download("Scored file")), sep="\t", decimal=",")
+    workbook = pd.read_excel(io.BytesIO(app.download("Excel")), engine="openpyxl")
+    assert_allclose([scored["p_yes"][0], workbook["p_yes"][0]], expected)
+    with app.expecting("could be day first or month first"):  # another file is asked afresh
+        app.upload("File to score", content + b"31\t2\tpro\tsouth\t05/06/2024\n")
+
+
+def many_shops():
+    return customers(7500).assign(shop=[f"shop {n % 2500}" for n in range(7500)])
+
+
+def test_a_wide_model_is_offered_as_a_short_query_and_a_table():
+    frame = many_shops()
+    options = {"features": ["shop", "age"], "penalty": "ridge", "strength": 1}
+    app = start(frame).configure(**options).go("train").press("Train")
+    app.go("predict", "Export the model")
+    assert "Load it as data_weights" in app.text
+    query, weights = app.download("SQL query").decode(), app.download("Table for the query")
+    with closing(sqlite3.connect(":memory:")) as database:
+        frame[:200].to_sql("data", database)
+        pd.read_csv(io.BytesIO(weights)).to_sql("data_weights", database)
+        scored = pd.read_sql(query, database)
+    expected = lrcore.fit(frame, "y", **options).model.predict_proba(frame[:200])
+    assert_allclose(scored["p_yes"], expected["yes"], atol=1e-9)
+    assert len(query) < 5000
+    assert b"shop 2499" in app.set("Join a table of weights", False).download("SQL query")
+    assert "Load it as" not in app.text
+
+
+def test_what_if_equals_the_scored_file_for_blanks_codes_and_rare_levels():
+    frame = dated().assign(shop=[f"shop {min(n // 2, 250)}" for n in range(600)])
+    frame.loc[::7, "age"] = None
+    frame.loc[::9, "spend"] = 9999
+    options = {"kinds": {"day": "days", "shop": "category"}, "missing_codes": {"spend": [9999]}}
+    app = start(frame).configure(**options, penalty="ridge", strength=0.5).go("explain", "What if")
+    assert len(app.widget("shop").options) == 252
+    app.set("age", None).set("spend", 9999.0).set("day", None).set("shop", "shop 249")
+    app.set("plan", "").set("region", "south")
+    (shown,) = app.metrics.values()
+    assert "age = (blank)" in app.charts["waterfall"].layout["yaxis"]["ticktext"]
+    app.go("predict").upload(
+        "File to score", b"age,spend,plan,region,day,shop\n,9999,,south,,shop 249"
+    )
+    assert shown == f"{app.table('p_yes')['p_yes'][0]:.1%}"

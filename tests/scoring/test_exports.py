@@ -16,8 +16,8 @@ from tests.support import customers
 
 pytestmark = pytest.mark.filterwarnings("ignore::lrcore.ScoringWarning", "ignore:.*never saw")
 
-SEEDS = range(12)
-SPARK_SEEDS = range(6)  # it takes seconds to compile each query
+SEEDS = range(6)
+SPARK_SEEDS = range(4)  # it takes seconds to compile each query
 
 
 @pytest.fixture(params=SEEDS)

@@ -52,11 +52,12 @@ def test_a_bad_file_gets_a_clear_error(content, cause):
 
 
 @given(
+    st.sampled_from([SAVED, lrcore.load(io.BytesIO(SAVED)).to_json()]),
     st.randoms(use_true_random=False),
     st.sampled_from([None, -1, 0, 99, 1e308, "x", "month", [], {}, [[]]]),
 )
-def test_any_damage_gives_an_input_error_or_a_model_that_works(random, junk):
-    document = parent = json.loads(SAVED)
+def test_any_damage_gives_an_input_error_or_a_model_that_works(saved, random, junk):
+    document = parent = json.loads(saved)
     while True:
         key = random.choice(list(parent) if isinstance(parent, dict) else range(len(parent)))
         if not isinstance(parent[key], dict | list) or not parent[key] or random.random() < 0.2:
@@ -70,3 +71,28 @@ def test_any_damage_gives_an_input_error_or_a_model_that_works(random, junk):
     except lrcore.InputError:
         return
     np.testing.assert_allclose(scored.sum(axis=1, skipna=False), 1)
+
+
+@pytest.mark.parametrize("name", ["semicolons", "three-classes", "dollars"])
+def test_a_version_1_model_still_reads_cells_as_people_type_them(name):
+    """Currencies, units, decimal commas and dates, with the probabilities that 0.1.0 gave."""
+    folder = DATA / "format-1-typed"
+    found = lrcore.load(folder / f"{name}.json").predict_proba(folder / f"{name}-rows.csv")
+    np.testing.assert_allclose(found, pd.read_csv(folder / f"{name}-probabilities.csv"), atol=1e-12)
+
+
+@pytest.mark.parametrize(
+    ("column", "change", "cause"),
+    [
+        ("joined", {"zone": "Mars/Olympus"}, "no time zone"),
+        ("joined", {"zone": "../x"}, "no time zone"),
+        ("joined", {"kind": "month"}, "inconsistent"),
+        ("age", {"units": [""]}, "inconsistent"),
+        ("age", {"column": "spend"}, "don't match"),
+    ],
+)
+def test_a_damaged_format_is_refused(column, change, cause):
+    document = json.loads(lrcore.load(io.BytesIO(SAVED)).to_json())
+    next(each for each in document["formats"] if each["column"] == column).update(change)
+    with pytest.raises(lrcore.InputError, match=cause):
+        lrcore.load(io.BytesIO(json.dumps(document).encode()))

@@ -9,11 +9,13 @@ from lrcore.analysis.evaluation import Evaluation
 from lrcore.analysis.splits import Scheme
 from lrcore.dashboard import controls, results
 from lrcore.dashboard.results import Result
+from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Workspace
 from lrcore.errors import InputError
 from lrcore.export.files import recipe, weights_csv, zipped
 from lrcore.export.report import report
 from lrcore.model import Model
+from lrcore.scoring.sql import is_too_wide_to_list
 from lrcore.solvers.solve import Monitor
 from lrcore.sql.dialects import DIALECTS
 
@@ -28,6 +30,7 @@ _ABOUT = {
     "model.json": ("Model (JSON)", "For this page, `lrcore.load` and `lrcore predict`."),
     "model.py": ("Python module", "Scores a row with the standard library alone."),
     "model.sql": ("SQL query", "One SELECT that scores a table inside your database."),
+    "sql-weights.csv": ("Table for the query", "Load it as {weights}: the query joins it."),
     "refit.py": ("Code to refit", "The lines of Python that reproduce this exact fit."),
 }
 
@@ -47,12 +50,19 @@ def offer(current: Workspace, model: Model, version: str, trained: Result | None
         )
         hint = "The table to score, such as sales.customers."
         table = controls.view(st.text_input, "SQL table", "sql_table", hint, width=220)
+        hint = "This model has so many weights that a query which lists them may not run."
+        joins = is_too_wide_to_list(model) and controls.view(
+            st.toggle, "Join a table of weights", "joins_weights", hint
+        )
     table = ".".join(part for part in table.strip().split(".") if part) or "data"
     builds: dict[str, Build] = {"model.json": model.to_json, "model.py": model.to_python}
-    builds["model.sql"] = partial(model.to_sql, table, dialect)
+    weights = f"{table}_weights"
+    builds["model.sql"] = partial(model.to_sql, table, dialect, weights if joins else None)
+    if joins:
+        builds["sql-weights.csv"] = lambda: model.weights_table().to_csv(index=False)
     if trained:
         builds |= _about_the_fit(current, trained)
-    state = version, model.threshold, dialect, table, results.how_held_out(current)
+    state = version, model.threshold, dialect, table, joins, results.how_held_out(current)
 
     def whole() -> bytes:
         return zipped({name: build() for name, build in builds.items()})
@@ -64,6 +74,7 @@ def offer(current: Workspace, model: Model, version: str, trained: Result | None
         )
     for name, (label, about) in _ABOUT.items():
         if name in builds:
+            about = about.format(weights=code(weights))
             with st.container(horizontal=True, vertical_alignment="center"):
                 file = results.file_name(current, name)
                 controls.download(label, builds[name], file, state, about, width=190)

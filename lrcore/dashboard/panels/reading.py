@@ -1,6 +1,6 @@
 """How a file was read, and the controls that override it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -45,7 +45,8 @@ def of_open(current: Workspace) -> None:
     fields = _OF_TYPED if not table.reading.delimiter else _OF_SHEET if table.is_sheet else _OF_TEXT
     title = f":gray[How the file was read: {', '.join(_decisions(table))}]"
     with st.expander(title, key="reading"):
-        _overrides(current.upload, asked, table.reading, table.sheets, fields, "open")
+        again = partial(session.read_again, current.upload)
+        _overrides(again, asked, table.reading, table.sheets, fields, "open")
         if "encoding" in fields:
             _preview(
                 current.memo(
@@ -55,13 +56,32 @@ def of_open(current: Workspace) -> None:
 
 
 def of_refused(current: Workspace, upload: Upload, asked: Reading) -> None:
+    sheets, text = _start_of(current, upload, asked, "refused file")
+    with st.expander("Say how to read it", expanded=len(sheets) > 1 or asked != Reading()):
+        again = partial(session.read_again, upload)
+        _overrides(again, asked, Reading(), sheets, _OF_TEXT if text else _OF_SHEET, "refused")
+        _preview(text)
+
+
+def of_file_to_score(current: Workspace, upload: Upload, is_in_doubt: bool) -> None:
+    def again(reading: Reading) -> None:
+        current.show(scored_reading=reading)
+
+    asked = current.view.scored_reading
+    sheets, text = _start_of(current, upload, asked, "file to score")
+    with st.expander(":gray[How the file was read]", expanded=is_in_doubt or asked != Reading()):
+        _overrides(again, asked, Reading(), sheets, _OF_TEXT if text else _OF_SHEET, "scored")
+
+
+def _start_of(
+    current: Workspace, upload: Upload, asked: Reading, role: str
+) -> tuple[list[str], str]:
+    """Its sheets, and its first lines if it is text."""
+
     def look() -> tuple[list[str], str]:
         return sheets_of(upload.stream()), first_lines(upload.stream(), asked)
 
-    sheets, text = current.memo("refused file", (upload.digest, asked), look)
-    with st.expander("Say how to read it", expanded=len(sheets) > 1 or asked != Reading()):
-        _overrides(upload, asked, Reading(), sheets, _OF_TEXT if text else _OF_SHEET, "refused")
-        _preview(text)
+    return current.memo(role, (upload.digest, asked), look)
 
 
 def _decisions(table: Table) -> list[str]:
@@ -86,7 +106,7 @@ def _decisions(table: Table) -> list[str]:
 
 
 def _overrides(
-    upload: Upload,
+    apply: Callable[[Reading], object],
     asked: Reading,
     decided: Reading,
     sheets: Sequence[str],
@@ -94,7 +114,7 @@ def _overrides(
     key: str,
 ) -> None:
     def read_again(name: str, value: Any) -> None:
-        session.read_again(upload, replace(asked, **{name: value}))
+        apply(replace(asked, **{name: value}))
 
     def choice(name: str, label: str, names: dict[Any, str], hint: str) -> None:
         found = names.get(getattr(decided, name))

@@ -1,27 +1,39 @@
 """Scoring a file."""
 
+import io
+from collections.abc import Callable, Hashable
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from lrcore.dashboard import controls, display, ledger, results
+from lrcore.dashboard.panels.reading import of_file_to_score
 from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.errors import InputError
 from lrcore.export.files import file_stem
 from lrcore.export.scored import ScoredFile
+from lrcore.export.workbook import MOST_ROWS
 from lrcore.model import Model, load
 from lrcore.phrases import count, listing, quote
 from lrcore.solvers.solve import Monitor
+from lrcore.tables.formats.base import TWO_WAYS, UNUSUAL
 from lrcore.tables.options import Reading
 from lrcore.tables.source import unique_names
 
 _PREVIEW_ROWS = 100
+_BYTES_PER_NEW_CELL = 25
+_BYTES_PER_WORKBOOK_CELL = 350
 _MOST_SCORED_UNASKED = 2**22  # bytes of the open table
 
 
 def choose_files(current: Workspace) -> None:
+    def keep_rows(upload: Upload) -> None:
+        current.keep("to score", upload)
+        current.show(scored_reading=Reading())
+
     def keep_model(upload: Upload) -> None:
         _load(current, upload)  # so that a damaged one is refused
         current.keep("model", upload)
@@ -29,7 +41,7 @@ def choose_files(current: Workspace) -> None:
     rows, model = st.columns(2, gap="medium")
     with rows:
         hint = "It needs the model's columns, in any order."
-        controls.uploader("File to score", partial(current.keep, "to score"), hint)
+        controls.uploader("File to score", keep_rows, hint)
     with model:
         hint = "A model JSON from earlier. No training data is needed."
         controls.uploader("Saved model (optional)", keep_model, hint)
@@ -53,47 +65,75 @@ def saved_model(current: Workspace, upload: Upload) -> Model:
 
 def score(current: Workspace, model: Model, version: str) -> None:
     upload = current.files.get("to score", current.upload)
-    reading = current.project.reading if upload is current.upload else Reading()
+    is_own = upload is current.upload
+    reading = current.project.reading if is_own else current.view.scored_reading
     summary = st.container()
     with st.container(horizontal=True, vertical_alignment="center"):
-        button = st.container(width="content")
+        buttons = st.container(horizontal=True, width="content")
         hint = "Adds the three columns that speak most for each row's prediction."
         reasons = controls.view(st.toggle, "Give reasons", "reasons", hint)
     key = (upload.digest, reading, version, model.threshold, reasons)
-    rows = len(current.table)
 
-    def size() -> int:
-        """The download is built in memory: the file's cells, and 25 bytes for each new one."""
-        return 3 * len(upload.content) + 25 * rows * (len(model.classes) + (4 if reasons else 1))
-
-    def whole_file() -> bytes:
-        with ledger.shared.reserve("This download", size()):
-            return ScoredFile(model, upload.buffer(), reasons, reading).whole()
+    def scored_file(**options: Any) -> ScoredFile:
+        return ScoredFile(model, upload.buffer(), reasons, reading, **options)
 
     with summary:
-        if upload is current.upload and len(upload.content) > _MOST_SCORED_UNASKED:
+        if is_own and len(upload.content) > _MOST_SCORED_UNASKED:
             display.lead("These are the open table's first rows. The download scores them all.")
-            preview = _first_rows(current, model)
+            rows, preview = len(current.table), _first_rows(current, model)
         else:
             try:
-                work = partial(_survey, model, upload, reasons, reading)
+                work = partial(_survey, scored_file)
                 scored, preview = results.computed(current, "scoring", key, work)
             except InputError as error:
                 display.error(f"{quote(upload.name)} can't be scored. {error}")
+                if not is_own:
+                    of_file_to_score(current, upload, is_in_doubt=True)
                 return
             rows = scored.rows
-            _summarise(scored, upload.name, with_notes=upload is not current.upload)
-    with button:
-        name = f"{file_stem(upload.name)}-scored.csv"
-        hint = "Your columns as typed, then the probabilities, the prediction and any note."
-        if ledger.shared.has_room(size()):
-            controls.download("Scored file (CSV)", whole_file, name, key, hint, type="primary")
-        else:
-            st.warning(
-                "There isn't enough free memory here for the scored file. Try again "
-                "later, or use `lrcore predict`."
-            )
+            _summarise(scored, upload.name, with_notes=not is_own)
+            if not is_own:
+                kinds = {finding.kind for finding in scored.findings}
+                of_file_to_score(current, upload, is_in_doubt=bool(kinds & {TWO_WAYS, UNUSUAL}))
+    with buttons:
+        new_cells = rows * (len(model.classes) + (4 if reasons else 1))
+        _downloads(scored_file, upload, key, rows, new_cells, preview.shape[1])
     st.dataframe(preview, hide_index=True, placeholder="")
+
+
+def _downloads(
+    scored_file: Callable[[], ScoredFile],
+    upload: Upload,
+    key: Hashable,
+    rows: int,
+    new_cells: int,
+    columns: int,
+) -> None:
+    """Each is built in memory, on a click."""
+    csv_bytes = 3 * len(upload.content) + _BYTES_PER_NEW_CELL * new_cells
+    workbook_bytes = csv_bytes + _BYTES_PER_WORKBOOK_CELL * rows * columns
+
+    def csv() -> bytes:
+        with ledger.shared.reserve("This download", csv_bytes):
+            return scored_file().whole()
+
+    def workbook() -> bytes:
+        with ledger.shared.reserve("This download", workbook_bytes):
+            scored_file().write_workbook(content := io.BytesIO())
+            return content.getvalue()
+
+    if not ledger.shared.has_room(csv_bytes):
+        st.warning(
+            "There isn't enough free memory here for the scored file. Try again later, or use "
+            "`lrcore predict`."
+        )
+        return
+    name = f"{file_stem(upload.name)}-scored"
+    hint = "Your columns as typed, then the probabilities, the prediction and any note."
+    controls.download("Scored file (CSV)", csv, f"{name}.csv", key, hint, type="primary")
+    fits = rows <= MOST_ROWS and ledger.shared.has_room(workbook_bytes)
+    hint = "The same rows, as a workbook." if fits else "This file is too large for a workbook."
+    controls.download("Excel", workbook, f"{name}.xlsx", key, hint, disabled=not fits)
 
 
 def _summarise(scored: ScoredFile, name: str, with_notes: bool) -> None:
@@ -118,17 +158,16 @@ def _first_rows(current: Workspace, model: Model) -> pd.DataFrame:
 
 
 def _survey(
-    model: Model, upload: Upload, reasons: bool, reading: Reading, monitor: Monitor
+    scored_file: Callable[..., ScoredFile], monitor: Monitor
 ) -> tuple[ScoredFile, pd.DataFrame]:
     """Scores the file for its tallies. Keeps only its first rows, with the new columns first."""
     monitor.stage = "Scoring"
-    progress = partial(setattr, monitor, "fraction")
-    scored = ScoredFile(model, upload.buffer(), reasons, reading, progress=progress)
+    scored = scored_file(progress=partial(setattr, monitor, "fraction"))
+    added = len(scored.model.classes) + (5 if scored.reasons else 2)
     preview = pd.DataFrame()
     for rows in scored:
         preview = preview if len(preview) else rows.head(_PREVIEW_ROWS)
         scored.reasons = False  # only the preview shows them
         if monitor.interrupt.is_set():
             break
-    added = len(model.classes) + (5 if reasons else 2)
     return scored, preview[[*preview.columns[-added:], *preview.columns[:-added]]]

@@ -2,21 +2,25 @@
 
 from datetime import date, timedelta
 from functools import partial
+from typing import cast
 
+import pandas as pd
 import streamlit as st
 
 from lrcore.analysis import explanation
 from lrcore.analysis.probing import Value
+from lrcore.arrays import Floats
 from lrcore.charts import explanation as charts
 from lrcore.charts import theme
 from lrcore.dashboard import controls, display
-from lrcore.dashboard.panels.references import MOST_LEVELS
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Workspace
-from lrcore.tables.levels import shown
+from lrcore.moments import EPOCH
+from lrcore.tables.convert import from_series
+from lrcore.tables.formats import Convention
+from lrcore.tables.levels import BLANK, shown
 
-_EPOCH = date(1970, 1, 1)
 _MOST_INPUTS = 10
 
 
@@ -54,27 +58,38 @@ def _columns_to_set(current: Workspace, names: list[str]) -> list[str]:
 
 
 def _input(current: Workspace, trained: Result, name: str) -> Value:
+    """The value that a file with this cell would be scored by."""
     probe = trained.probe
     kind = probe.sample.kinds[name]
     key = f"{kind}:{name}"
     value = current.view.what_if.get(key, probe.typical[name])
 
     def remember(new: Value | date | None) -> None:
-        new = (new - _EPOCH).days if isinstance(new, date) else new
-        current.show(
-            what_if=current.view.what_if | {key: probe.typical[name] if new is None else new}
-        )
+        new = (new - EPOCH).days if isinstance(new, date) else new
+        current.show(what_if=current.view.what_if | {key: BLANK if new is None else new})
 
-    hint = "This row's value. It starts at a typical one."
+    hint = "This row's value. It starts at a typical one, and can be left blank."
     ask = partial(controls.bound, label=code(name), apply=remember, help=hint, key=f"if:{key}")
-    if name in probe.categories:
-        levels = probe.axis(name, MOST_LEVELS).values
+    if factor := probe.categories.get(name):
+        levels = list(dict.fromkeys([*factor.levels, BLANK]))
         value = value if value in levels else probe.typical[name]
         ask(st.selectbox, value=value, options=levels, format_func=shown)
-    elif kind == "days":
-        day = _EPOCH + timedelta(float(value))
-        ask(st.date_input, value=day, min_value=date(1000, 1, 1), max_value=date.max)
-        return float((day - _EPOCH).days)
+        return value
+
+    # A box that starts empty can be emptied again.
+    number = None if value == BLANK else float(value)
+    if kind == "days":
+        day = None if number is None else EPOCH + timedelta(number)
+        ask(
+            partial(st.date_input, value=None),
+            value=day,
+            min_value=date(1000, 1, 1),
+            max_value=date.max,
+        )
+        cell = pd.Series([day], dtype="M8[s]")
     else:
-        ask(st.number_input, value=value, format="%g", step=1.0)
-    return value
+        box = partial(st.number_input, value=None, placeholder=shown(BLANK))
+        ask(box, value=number, format="%g", step=1.0)
+        cell = pd.Series([number], dtype=float)
+    read = trained.fit.selection.formats[name].read(from_series(name, cell, "."), Convention())
+    return float(cast(Floats, read.values)[0])
