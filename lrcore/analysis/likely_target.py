@@ -4,7 +4,7 @@ import numpy as np
 
 from lrcore.arrays import Floats
 from lrcore.errors import InputError
-from lrcore.phrases import count
+from lrcore.phrases import count, quote
 from lrcore.tables.column import Column
 from lrcore.tables.levels import BLANK
 from lrcore.tables.roles import words_of
@@ -28,23 +28,27 @@ _BACKGROUND_WORDS = {
 
 def check_is_table(table: Table) -> None:
     """Notes, letters and logs can be split into cells too, but none of them could be a target."""
+    what = "This" if len(table.sheets) < 2 else quote(str(table.reading.sheet))
     if len(table.columns) < 2 or len(table) < 2:
         size = f"{count(len(table), 'row')} and {count(len(table.columns), 'column')}"
         raise InputError(
-            f"This doesn't look like a table: it has {size}. A table has a row for each case, "
+            f"{what} doesn't look like a table: it has {size}. A table has a row for each case, "
             "with a target and at least one other column."
         )
-
-    def could_be_target(column: Column) -> bool:
-        if column.guess.kind != "category":
-            return column.guess.kind == "number"
-        return len(column.spellings.labels) < len(table)
-
-    if not any(map(could_be_target, table.columns.values())):
+    if not any(map(_could_be_target, table.columns.values())):
         raise InputError(
-            "This doesn't look like a table: no column holds numbers or a value that recurs, "
-            "so there is nothing to predict."
+            f"{what} doesn't look like a table: no column is filled with numbers or with values "
+            "that recur, so there is nothing to predict."
         )
+
+
+def _could_be_target(column: Column) -> bool:
+    if column.guess.unusable:
+        return False
+    if column.guess.kind == "number":
+        return True
+    distinct = len(set(column.spellings.labels) - {BLANK})
+    return bool(1 < distinct <= 0.7 * np.count_nonzero(~column.is_blank))
 
 
 def likely_target(table: Table) -> str:

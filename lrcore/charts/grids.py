@@ -82,7 +82,7 @@ def observed_rates(table: CrossTable, target: Target) -> go.Figure:
     cases = table.cases.sum(axis=0)
     shares = table.cases / np.where(cases, cases, np.nan)
     title = (
-        f"Share with {plain(target.name)} = {plain(target.classes[1])}"
+        f"Share with {target.event(target.classes[1], plain)}"
         if target.positive
         else "Share of rows"
     )

@@ -55,11 +55,7 @@ def faded(colour: str, opacity: float) -> str:
 
 def chance_of(target: Target) -> str:
     """Names the positive class, as every chart of two classes must."""
-    return (
-        f"P({plain(target.name)} = {plain(target.classes[1])})"
-        if target.positive
-        else "Probability"
-    )
+    return f"P({target.event(target.classes[1], plain)})" if target.positive else "Probability"
 
 
 def axis(title: str, **options: Any) -> dict[str, Any]:

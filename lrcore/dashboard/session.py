@@ -8,6 +8,7 @@ import streamlit as st
 
 from lrcore import limits
 from lrcore.dashboard import expiry, ledger
+from lrcore.dashboard.project import Project
 from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.errors import InputError
 from lrcore.features.selection import select
@@ -69,7 +70,7 @@ def open_upload(
     if held.workspace:
         ledger.shared.hold(held.workspace, 0)  # about to go, so it mustn't crowd out its successor
     try:
-        held.workspace = Workspace(upload, settings, reading)
+        opened = Workspace(upload, settings, reading)
     except InputError as error:
         if held.workspace is None:
             raise
@@ -78,6 +79,10 @@ def open_upload(
         keep = not isinstance(error, limits.NoRoomError) and ledger.shared.has_room(size)
         held.refusal = Refusal(upload.name, upload if keep else None, reading, str(error))
         ledger.shared.hold(held.refusal, size if keep else 0)
+    else:
+        if held.workspace:
+            opened.take_place_of(held.workspace)
+        held.workspace = opened
 
 
 def read_again(upload: Upload, reading: Reading) -> None:
@@ -86,6 +91,12 @@ def read_again(upload: Upload, reading: Reading) -> None:
     open_upload(upload, reading=reading)
     if upload is before.upload and workspace() is not before:
         workspace().carry_on_from(before)
+
+
+def go_back(upload: Upload, project: Project) -> None:
+    open_upload(upload, reading=project.reading)
+    if workspace().upload is upload:
+        workspace().resume(project)
 
 
 def open_sample(name: str) -> None:

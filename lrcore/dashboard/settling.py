@@ -12,6 +12,7 @@ from lrcore.features.selection import features_of, select
 from lrcore.fitting.training import solver_for
 from lrcore.lazy import cached_property
 from lrcore.settings import Kind, Settings
+from lrcore.tables.column import Column
 from lrcore.tables.table import Table
 
 
@@ -121,7 +122,7 @@ class Settled:
             missing_codes=self._codes,
             cut=options.cut if can_cut else None,
             counts=counts,
-            kinds={name: kind for name, kind in kinds.items() if kind != table[name].guess.kind},
+            kinds={name: kind for name, kind in kinds.items() if kind != _unasked(table[name])},
             crosses=[cross for cross in options.crosses if free.issuperset(cross)],
             binned=[name for name in options.binned if name in free and self._is_number(name)],
             iterations=None if options.iterations == usual.iterations else options.iterations,
@@ -139,6 +140,11 @@ class Settled:
         return {name: each for name, each in by_column.items() if name in self.as_read.columns}
 
 
+def _unasked(column: Column) -> Kind | None:
+    """The kind that a column has if none is chosen. A date has none, as it is left out."""
+    return None if column.guess.kind == "date" else column.guess.feature_kind
+
+
 def _with_labels_that_occur(table: Table, settings: Settings) -> Settings:
     """A positive class or a reference lies dormant while no row has it."""
     plain = settings.changed(positive=None, reference={})
@@ -153,7 +159,7 @@ def _with_labels_that_occur(table: Table, settings: Settings) -> Settings:
     def occurs(name: str, label: str) -> bool:
         if name == cases.target.name:
             return len(classes) > 2 and label in classes
-        if (levels := cases.categories.get(name)) is None:
+        if (levels := cases.categories.get(name)) is None or cases.kinds[name] == "list":
             return False
         factor = Category.learn(name, "category", levels, cases.observations, plain.min_count)
         return factor.code(label) < len(factor.levels)

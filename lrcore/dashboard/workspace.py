@@ -74,6 +74,8 @@ class Workspace:
         source = Source(name=upload.name, digest=upload.digest, sample=upload.sample)
         self.project = Project(source=source, reading=reading, choices=self.settled.choices)
         self.history: deque[Project] = deque(maxlen=_MOST_UNDONE)
+        self.has_work = False
+        self.replaced: tuple[Upload, Project] | None = None  # the way back, until work starts here
         self.files: dict[Role, Upload] = {}
         self.runs: list[PastRun] = []
         self.actions: dict[str, Callable[[], object]] = {}  # what the widgets do
@@ -85,6 +87,8 @@ class Workspace:
     def hold_memory(self) -> None:
         """The files, the table, and as much again for the design matrix of the current fit."""
         files = [self.upload, *self.files.values()]
+        if self.replaced:
+            files.append(self.replaced[0])
         ledger.shared.hold(self, sum(len(each.content) for each in files) + 2 * self.table.nbytes)
 
     def keep(self, role: Role, upload: Upload) -> None:
@@ -134,14 +138,28 @@ class Workspace:
         self.project = self.history.pop()
         self.settled = Settled(self.project.choices, self.settled.as_read)
 
+    def resume(self, project: Project) -> None:
+        """Take up earlier work on this file."""
+        self.project = project.changed(reading=self.project.reading)
+        self.settled = Settled(project.choices, self.settled.as_read)
+        self.has_work = True
+
     def carry_on_from(self, other: "Workspace") -> None:
         """Take over the work on another reading of the same file."""
-        self.project = other.project.changed(reading=self.project.reading)
-        self.settled = Settled(self.project.choices, self.settled.as_read)
+        self.resume(other.project)
         if _outcome(self.settings) != _outcome(other.settings):
             self.project = self.project.for_another_outcome()
+        self.has_work = other.has_work
+        self.replaced = other.replaced
         self.files = other.files
         self.hold_memory()
+
+    def take_place_of(self, other: "Workspace") -> None:
+        """Keep the other's file and project where there is room, in case this was a slip."""
+        earlier = (other.upload, other.project) if other.has_work else other.replaced
+        if earlier and ledger.shared.has_room(len(earlier[0].content)):
+            self.replaced = earlier
+            self.hold_memory()
 
     def _settle(self, settled: Settled) -> None:
         if settled.choices != self.project.choices:
@@ -153,6 +171,9 @@ class Workspace:
             self.history.append(self.project)
             self.project = project
             self.settled = settled
+            self.has_work = True
+            self.replaced = None
+            self.hold_memory()
 
     @property
     def titled(self) -> Callable[[str], str]:
@@ -195,13 +216,19 @@ class Workspace:
 
     @property
     def selection(self) -> Selection:
-        return self.memo("selection", self.fit_key, self._select)
+        selection = self.memo("selection", self.fit_key, self._select)
+        if isinstance(selection, InputError):
+            raise selection.with_traceback(None)
+        return selection
 
-    def _select(self) -> Selection:
+    def _select(self) -> Selection | InputError:
+        """A refusal is remembered too, as each page asks several times."""
         settings = self.settings
-        base = self.memo(
-            "cases", self.terms_key, lambda: select(self.table, settings.changed(reference={}))
-        )
+        plain = settings.changed(reference={})
+        try:
+            base = self.memo("cases", self.terms_key, lambda: select(self.table, plain))
+        except InputError as error:
+            return error
         training = {name: getattr(settings, name) for name in _TRAINING}
         return replace(base, settings=base.settings.model_copy(update=training))
 

@@ -1,5 +1,6 @@
 """Making a table ready: codes for missing, merged levels, the rows to keep, and a cut target."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date
@@ -13,6 +14,7 @@ from lrcore.errors import InputError
 from lrcore.phrases import quote, quoted
 from lrcore.settings import Settings
 from lrcore.spelling import level_key, number_label
+from lrcore.tables import lists
 from lrcore.tables.column import Column
 from lrcore.tables.levels import BLANK, Levels, shown
 from lrcore.tables.table import Table
@@ -63,18 +65,45 @@ def merged(levels: Levels, merge: Mapping[str, str]) -> Levels:
     return levels.renamed(names)
 
 
-def among(levels: Levels, wanted: Iterable[str]) -> Mask:
+def is_list(table: Table, name: str, settings: Settings) -> bool:
+    return (
+        name != settings.target_name
+        and settings.kinds.get(name, table[name].guess.feature_kind) == "list"
+    )
+
+
+def _held(levels: Levels, as_lists: bool) -> list[list[str]]:
+    """What each label holds: itself, or the options that it lists."""
+    if not as_lists:
+        return [[label] for label in levels.labels]
+    separator = lists.likeliest_separator(levels.labels)
+    return [lists.options_in(label, separator) or [label] for label in levels.labels]
+
+
+def rows_by_value(levels: Levels, as_lists: bool) -> dict[str, int]:
+    """For each level that occurs, or each option."""
+    rows: Counter[str] = Counter()
+    for values, size in zip(
+        _held(levels, as_lists), levels.tally().astype(int).tolist(), strict=True
+    ):
+        rows.update(dict.fromkeys(values, size))
+    return {value: size for value, size in rows.items() if size}
+
+
+def among(levels: Levels, wanted: Iterable[str], as_lists: bool) -> Mask:
     keys = set(map(level_key, wanted))
-    return np.array([level_key(label) in keys for label in levels.labels]).take(levels.codes)
+    found = [not keys.isdisjoint(map(level_key, values)) for values in _held(levels, as_lists)]
+    return np.array(found).take(levels.codes)
 
 
 def meeting(table: Table, name: str, settings: Settings) -> Mask:
     """The rows that meet one column's condition. A level counts as typed and as merged."""
     condition = settings.where[name]
     if isinstance(condition, list):
-        levels = table[name].levels
-        as_merged = merged(levels, settings.merge.get(name, {}))
-        return among(levels, condition) | among(as_merged, condition)
+        keys = set(map(level_key, condition))
+        ends = destinations(settings.merge.get(name, {}))
+        wanted = [*condition, *(old for old, new in ends.items() if level_key(new) in keys)]
+        return among(table[name].levels, wanted, is_list(table, name, settings))
     values = measured(table, name, condition)
     low, high = condition
     return (values >= _position(low, -np.inf)) & (values <= _position(high, np.inf))
@@ -107,10 +136,7 @@ def check_conditions(table: Table, settings: Settings) -> None:
     """A misspelt level would otherwise lose its rows unnoticed."""
     for name, condition in settings.where.items():
         if isinstance(condition, list):
-            levels = table[name].levels
-            labels = [
-                label for label, size in zip(levels.labels, levels.tally(), strict=True) if size
-            ]
+            labels = rows_by_value(table[name].levels, is_list(table, name, settings))
             known = set(map(level_key, [*labels, *settings.merge.get(name, {}).values()]))
             if absent := [label for label in condition if level_key(label) not in known]:
                 raise InputError(

@@ -22,8 +22,8 @@ def steps(table: Table, settings: Settings) -> Iterator[Finding]:
     """In the order in which they apply. Counts are of the whole table, but for a cut's."""
     for name, codes in settings.missing_codes.items():
         yield _codes(table, name, codes)
-    for name, merge in settings.merge.items():
-        yield from _merges(unmerged(table, name, settings), name, merge)
+    for name in settings.merge:
+        yield from _merges(table, name, settings)
     for name in settings.where:
         yield _condition(table, name, settings)
     if settings.cut is not None:
@@ -55,13 +55,14 @@ def unmerged(table: Table, name: str, settings: Settings) -> Levels:
     return column.levels
 
 
-def _merges(levels: Levels, name: str, merge: dict[str, str]) -> Iterator[Finding]:
+def _merges(table: Table, name: str, settings: Settings) -> Iterator[Finding]:
+    levels = unmerged(table, name, settings)
     groups = defaultdict(list)
-    for old, new in preparation.destinations(merge).items():
+    for old, new in preparation.destinations(settings.merge[name]).items():
         groups[new].append(old)
     for new, olds in groups.items():
         moved = [old for old in olds if level_key(old) != level_key(new)] or olds
-        rows = preparation.among(levels, moved).sum()
+        rows = preparation.among(levels, moved, preparation.is_list(table, name, settings)).sum()
         message = (
             f"In {quote(name)}, {quoted(map(shown, moved))} {'is' if len(moved) == 1 else 'are'} "
             f"read as {quote(shown(new))}: {count(rows, 'row')}."
@@ -79,7 +80,8 @@ def _condition(table: Table, name: str, settings: Settings) -> Finding:
         wanted = _range_in_words(condition)
         if blanks := np.isnan(preparation.measured(table, name, condition)).sum():
             outcome += f", {blanks:,} of them for a blank"
-    message = f"Rows are kept where {quote(name)} is {wanted}. That leaves out {outcome}."
+    verb = "has" if preparation.is_list(table, name, settings) else "is"
+    message = f"Rows are kept where {quote(name)} {verb} {wanted}. That leaves out {outcome}."
     return _step(message, name, {"where": {name: None}})
 
 

@@ -52,9 +52,10 @@ class Target:
         """None with more than two classes, which also have no threshold."""
         return self.classes[1] if len(self.classes) == 2 else None
 
-    def event(self, label: str) -> str:
-        is_comparison = label.startswith(("< ", "≥ "))
-        return f"{self.name} {label}" if is_comparison else f"{self.name} = {label}"
+    def event(self, label: str, written: Callable[[str], str] = str) -> str:
+        """`churned = yes`, or for the class of a cut, `quality ≥ 7`."""
+        joint = " " if label.startswith(("< ", "≥ ")) else " = "
+        return written(self.name) + joint + written(label)
 
     def odds(self, label: str, reference: int, written: Callable[[str], str]) -> str:
         """What an odds ratio is of, with the user's text as `written` puts it."""

@@ -91,6 +91,7 @@ def test_everything_together_and_the_rows_that_each_step_touches(form):
     fit, clean = lrcore.fit(form(FRAME), "rating", **EVERYTHING), by_hand(FRAME)
     assert_same(fit, lrcore.fit(clean, "rating"))
     assert fit.model.classes == ("< 7", "≥ 7")
+    assert fit.model.target.event("≥ 7") == "rating ≥ 7"
     assert steps(fit) == [
         f"In “rating”, “10” is read as blank: {sum(FRAME.rating == 10)} rows.",
         f"In “spend”, “{FRAME.spend[1]}” is read as blank: 1 row.",

@@ -9,7 +9,7 @@ import pyreadstat
 import pytest
 
 from tests.pages.driver import start, unmarked
-from tests.support import customers
+from tests.support import DATA, customers
 
 FRAME = customers(120).assign(
     name=[f"Person {n}" for n in range(120)],
@@ -34,6 +34,7 @@ def main_effects(app):
         "Hello, world\nNice day, is it not\nSo long, and thanks\n",
         "import os\n\ndef main():\n    print(os.name)\n",
         "# Notes\n\nCall Bob at 10 about the 2 files\nBuy 3 pens for 4 people this week\n",
+        "| Step | What happens |\n|---|---|\n| One | It starts |\n\nThen some words.\nAnd more.\n",
         '{"a": 1, "b": [1, 2, 3]}',
         "a,b\n",
         "",
@@ -45,6 +46,30 @@ def test_a_text_that_is_no_table_leaves_the_work_alone(text):
     with app.expecting("notes.txt was not loaded"):
         app.upload("Upload your table", text.encode(), "notes.txt")
     assert app.press("Keep the open table").workspace is work
+
+
+def test_a_table_that_was_replaced_by_a_slip_comes_back_with_its_work():
+    app = start(FRAME).set("Decimal mark", "point: 1,234.5").set("Positive class", "no")
+    work = app.go("evaluate").set("Threshold", 0.3).workspace.project
+    app.go("data").upload("Upload your table", customers(), "other.csv").set("Or try a", "xor")
+    assert app.press("Back to mine.csv").workspace.project == work
+    assert app.widget("Positive class").value == "no"
+    app.upload("Upload your table", customers(), "other.csv").set("Positive class", "no")
+    assert app.workspace.replaced is None
+
+
+def test_lists_are_prepared_by_their_options():
+    app = start((DATA / "forms" / "23b_multi_semicolon.csv").read_bytes())
+    cells = pd.read_csv(DATA / "forms" / "23b_multi_semicolon.csv").contact.fillna("")
+    assert columns(app)["Kind"]["contact"] == "list"
+    app.edit(1, Kind="category")
+    assert app.workspace.selection.cases.kinds["contact"] == "category"
+    app.edit(1, Kind="list").open("Prepare").set("In the column", "contact")
+    app.set("Keep rows with", ["Chat", "Post"])
+    assert f"{cells.str.contains('Chat|Post').sum()} used" in app.text
+    app.set("What to do", "merge").set("Levels to merge", ["Email", "Phone"]).press("Merge")
+    assert f"Phone is read as Email: {cells.str.contains('Phone').sum()} rows" in app.text
+    app.configure(crosses=[("contact", "age")]).visit_everything()
 
 
 def workbook():
@@ -128,7 +153,7 @@ def test_a_positive_class_belongs_to_its_target():
 @pytest.mark.parametrize("kind", ["days", "month"])
 def test_a_date_that_is_given_a_kind_is_used(kind):
     app = start(FRAME).edit(1, Use=False)
-    assert columns(app)["Kind"]["joined"] == "date"
+    assert columns(app.edit(6, Use=True).edit(6, Use=False))["Kind"]["joined"] == "date"
     assert columns(app.edit(6, Kind=kind))["Use"]["joined"]
     assert app.workspace.selection.cases.kinds["joined"] == kind
     assert not columns(app.edit(6, Kind="date"))["Use"]["joined"]

@@ -25,13 +25,16 @@ def show(current: Workspace) -> None:
 
     def apply(cells: Cells) -> None:
         kinds = {names[row]: kind for (row, heading), kind in cells.items() if heading == "Kind"}
+        use = {names[row]: use for (row, heading), use in cells.items() if heading == "Use"}
         if kinds:
             current.change(
                 kinds={name: None if kind == _UNUSED_DATE else kind for name, kind in kinds.items()}
             )
-        _use(
-            current, {names[row]: use for (row, heading), use in cells.items() if heading == "Use"}
-        )
+        for name, kind in kinds.items():
+            # A date is used by giving it a kind, even if its box was once unticked.
+            if current.table[name].guess.kind == "date" and name in current.project.choices.use:
+                use.setdefault(name, kind != _UNUSED_DATE)
+        _use(current, use)
         st.session_state["ticking"] = not kinds
 
     config = st.column_config

@@ -1,5 +1,7 @@
 """Keeping some rows, merging levels and marking values as missing, and undoing each of those."""
 
+from collections import Counter
+from collections.abc import Mapping
 from datetime import date
 from functools import partial
 
@@ -11,7 +13,7 @@ from lrcore.dashboard import controls
 from lrcore.dashboard.text import sentence
 from lrcore.dashboard.workspace import Workspace
 from lrcore.errors import InputError
-from lrcore.features.preparation import merged
+from lrcore.features.preparation import destinations, is_list, rows_by_value
 from lrcore.features.steps import steps, unmerged
 from lrcore.phrases import count
 from lrcore.spelling import number_label, tidy
@@ -67,7 +69,7 @@ def _keep(current: Workspace, name: str) -> None:
     )
     if by_level:
         chosen = condition if isinstance(condition, list) else []
-        box = _levels_box(column.levels, chosen, placeholder="All rows")
+        box = _levels_box(_rows(current, name, column.levels), chosen, placeholder="All rows")
         hint = "Rows with any other value are left out."
         controls.bound(
             box, "Keep rows with", chosen, lambda new: keep(new or None), hint, key=f"keep:{name}"
@@ -101,10 +103,15 @@ def _keep(current: Workspace, name: str) -> None:
 
 def _merge(current: Workspace, name: str) -> None:
     earlier = current.project.choices.options.merge.get(name, {})
-    levels = merged(unmerged(current.table, name, current.settings), earlier)
+    ends = destinations(earlier)
+    sizes: Counter[str] = Counter()
+    for level, rows in _rows(
+        current, name, unmerged(current.table, name, current.settings)
+    ).items():
+        sizes[ends.get(level, level)] += rows
     key = f"merge:{name}:{current.serial}:{earlier}"  # empty after a merge
     hint = "Two or more become one. One alone gets a new name."
-    chosen = _levels_box(levels, [], placeholder="Pick two or more")(
+    chosen = _levels_box(sizes, [], placeholder="Pick two or more")(
         "Levels to merge", help=hint, key=key
     )
     usual = shown(chosen[0]) if chosen else ""
@@ -140,10 +147,11 @@ def _mark(current: Workspace, name: str) -> None:
     controls.bound(box, "Values that mean missing", chosen, mark, hint, key=f"codes:{name}")
 
 
-def _suspects(column: Column) -> dict[str, float]:
+def _suspects(column: Column) -> dict[str, int]:
     """The values that could be codes, with their rows."""
     if column.guess.kind != "number":
-        return {label: rows for label, rows in _commonest(column.levels).items() if label != BLANK}
+        levels = _commonest(rows_by_value(column.levels, as_lists=False))
+        return {label: size for label, size in levels.items() if label != BLANK}
     values, rows = np.unique(column.numbers[~np.isnan(column.numbers)], return_counts=True)
     order = np.arange(len(values))
     offered = {
@@ -154,8 +162,17 @@ def _suspects(column: Column) -> dict[str, float]:
     return {number_label(values[index]): rows[index] for index in sorted(offered)}
 
 
-def _levels_box(levels: Levels, chosen: list[str], placeholder: str) -> controls.Widget:
-    sizes = _commonest(levels)
+def _rows(current: Workspace, name: str, levels: Levels) -> dict[str, int]:
+    as_lists = is_list(current.table, name, current.settings)
+    return current.memo(
+        "rows by value",
+        (name, current.view.preparation, current.terms_key),
+        lambda: rows_by_value(levels, as_lists),
+    )
+
+
+def _levels_box(rows: Mapping[str, int], chosen: list[str], placeholder: str) -> controls.Widget:
+    sizes = _commonest(rows)
     return partial(
         st.multiselect,
         options=list(dict.fromkeys([*sizes, *chosen])),
@@ -165,11 +182,10 @@ def _levels_box(levels: Levels, chosen: list[str], placeholder: str) -> controls
     )
 
 
-def _commonest(levels: Levels) -> dict[str, float]:
-    """Rows by level, in the levels' own order."""
-    tally = levels.tally()
-    kept = np.sort(np.argsort(-tally, kind="stable")[:_MOST_OFFERED])
-    return {levels.labels[index]: tally[index] for index in kept if tally[index]}
+def _commonest(rows: Mapping[str, int]) -> dict[str, int]:
+    """In the levels' own order."""
+    kept = dict(Counter(rows).most_common(_MOST_OFFERED))
+    return {label: size for label, size in rows.items() if label in kept}
 
 
 def _with_rows(label: str, rows: float | None) -> str:

@@ -80,7 +80,7 @@ def table(current: Workspace, trained: Result) -> None:
     meaning = "An estimate is a contrast with the reference, in log-odds"
     if target.positive:
         rows = rows.drop(columns="class")
-        meaning += f" of {code(f'{target.name} = {target.classes[1]}')}"
+        meaning += f" of {code(target.event(target.classes[1]))}"
     if fit.contrasts.weights is fit.contrasts.estimates:
         rows = rows.drop(columns="weight")
     else:
