@@ -56,10 +56,10 @@ def read(
     if isinstance(data, Table):
         return data
     if isinstance(data, pd.DataFrame):
-        return from_frame(data, asked, expected)
+        return _with_gaps_found(from_frame(data, asked, expected), expected)
     contents = containers.unpack(_in_memory(data), asked, expected)
     try:
-        table = _from_contents(contents, expected, reserve)
+        table = _with_gaps_found(_from_contents(contents, expected, reserve), expected)
     except InputError as error:
         if len(contents.sheets) < 2:
             raise
@@ -152,7 +152,7 @@ def from_batch(source: TextSource, batch: Batch, expected: Expectation) -> Table
     marks = decide_marks(cells, source.reading, expected)
     columns = _columns(cells, marks, len(batch), expected)
     return Table(
-        _with_gaps_found(columns, len(batch), expected),
+        columns,
         pd.RangeIndex(len(batch)),
         replace(source.reading, decimal=marks.usual),
         batch.lines,
@@ -178,7 +178,7 @@ def from_frame(frame: pd.DataFrame, asked: Reading, expected: Expectation) -> Ta
     }
     reading = Reading(decimal=marks.usual, day_first=asked.day_first)
     return Table(
-        _with_gaps_found(columns, len(frame), expected),
+        columns,
         frame.index,
         reading,
         file_findings=findings + marks.findings,
@@ -196,10 +196,8 @@ def _columns(
     return dict(zip(cells, columns, strict=True))
 
 
-def _with_gaps_found(
-    columns: dict[str, Column], rows: int, expected: Expectation
-) -> dict[str, Column]:
-    if expected.needed or not rows:  # a model has its own codes
-        return columns
-    found = parallel.each(with_gaps_found, list(columns.values()), rows=rows)
-    return dict(zip(columns, found, strict=True))
+def _with_gaps_found(table: Table, expected: Expectation) -> Table:
+    if expected.needed or not len(table):  # a model has its own codes
+        return table
+    found = parallel.each(with_gaps_found, list(table.columns.values()), rows=len(table))
+    return replace(table, columns=dict(zip(table.columns, found, strict=True)))
