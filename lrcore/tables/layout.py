@@ -93,7 +93,7 @@ def find_layout(
         raise InputError(NO_ROWS)
 
     ((fields, usual_rows),) = Counter(len(record.cells) for record in rows).most_common(1)
-    is_ragged = fields == 1 or usual_rows < 0.7 * len(rows)
+    is_ragged = len(rows) - usual_rows >= 3 and (fields == 1 or usual_rows < 0.7 * len(rows))
     if names:
         # An unnamed last column is real only if it holds more than a stray value.
         named = _extent(filled[start]._replace(cells=names))

@@ -99,9 +99,10 @@ def test_line_numbers_stay_true_across_batches_and_quoted_line_breaks():
         (HEADER + BODY.replace("Bob", '"Bob'), "quotation mark opens on line 3"),
         (HEADER + BODY.replace("2.5,no", '2.5,"no'), "quotation mark opens on line 3"),
         (
-            "Dear Ann, here is the note\nIt has no table in it\nSorry about that\nBob\n",
+            "Dear Ann, here it is\nIt has no table in it\nSorry about that\nYours truly\nBob\n",
             "look like a table",
         ),
+        ("a,b\n1,2\n3,4,5\n6,7\n", "Line 3 has 3 fields"),
         ("%PDF-1.7\n%\0\0\0", "doesn't look like a table"),
         ('[{"a": 1}, {"a": 2}]', "doesn't look like a table"),
         ("<!DOCTYPE html>\n<html>", "doesn't look like a table"),
