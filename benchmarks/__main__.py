@@ -9,6 +9,8 @@ BENCHMARKS = {
     "fits": "fits:fits",
     "awkward": "fits:awkward_fits",
     "errors": "fits:standard_errors",
+    "defaults": "defaults:defaults",
+    "quality": "quality:quality",
     "growth": "growth:growth",
     "descent": "descent:descent",
     "reading": "reading:reading",

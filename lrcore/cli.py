@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import IO, Any
+from typing import IO, Any, get_args
 
 import click
 import pandas as pd
@@ -20,6 +20,7 @@ from lrcore.export.scored import ScoredFile
 from lrcore.export.spreadsheet import write_for_excel
 from lrcore.findings import Finding
 from lrcore.phrases import count, quote
+from lrcore.settings import PenaltyName
 from lrcore.tables.options import Reading
 from lrcore.tables.reader import opened, read
 
@@ -181,9 +182,10 @@ def app(port: int | None) -> None:
 @click.option("--missing", help="keep or drop.")
 @click.option("--min-count", type=int, help="Pool rarer levels and cells.")
 @click.option("--solver", help="newton, gd or newton-per-class.")
-@click.option("--penalty", help="auto, none, ridge or firth.")
+@click.option("--penalty", help=f"One of {', '.join(get_args(PenaltyName))}.")
 @click.option("--strength", type=float, help="Ridge's lambda.")
 @click.option("--alpha", type=float, help="Gradient descent's learning rate.")
+@click.option("--intervals", help="wald or profile. By default, whichever holds.")
 @click.option("--iterations", type=int)
 @click.option("--tolerance", type=float)
 @click.option("--out", type=_FILE, help="Save the model here, as JSON.")

@@ -43,6 +43,14 @@ def shuffled(observations: Observations, folds: int, seed: int) -> Folds:
     return Folds(rows, fold, replace(observations[rows], counts=counts[entries].astype(float)))
 
 
+def shuffled_sets(observations: Observations, sets: Ints, folds: int, seed: int) -> Folds:
+    """Small sets of rows, numbered from 0 and mostly of one class, are dealt as single rows are."""
+    labels = np.zeros(sets.max() + 1, np.int8)
+    labels[sets] = observations.labels
+    fold = _deal(labels, folds, np.random.default_rng(seed))[sets]
+    return Folds(np.arange(len(sets)), fold, replace(observations, clusters=sets))
+
+
 def _deal(labels: Ints, folds: int, random: np.random.Generator) -> Ints:
     order = random.permutation(len(labels))
     order = order[np.argsort(labels.astype(np.int8)[order], kind="stable")]

@@ -39,10 +39,33 @@ class Settings(BaseModel):
     alpha: float = Field(default=0.5, gt=0)
     iterations: int | None = Field(default=None, ge=0, le=1_000_000)
     tolerance: float | None = Field(default=None, ge=0)
+    intervals: Literal["wald", "profile"] | None = None
     searched: bool = False  # the terms came from a search of these rows: p-values are optimistic
 
     @classmethod
     def of(cls, target: str | Sequence[str], options: Mapping[str, Any]) -> Self:
+        """From a caller's options, none of which may be one that would have no effect."""
+        settings = cls._validated(target, options)
+        if settings.strength and settings.penalty not in ("auto", "ridge"):
+            raise InputError(
+                f"strength is ridge's λ, and has no effect with the penalty {settings.penalty!r}. "
+                "Leave it out, or use the penalty 'ridge'."
+            )
+        if "alpha" in settings.model_fields_set and settings.solver != "gd":
+            raise InputError(
+                "alpha is gradient descent's learning rate, and has no effect with the solver "
+                f"{settings.solver!r}. Leave it out, or use the solver 'gd'. Ridge's λ is strength."
+            )
+        if settings.intervals == "profile" and settings.penalty == "ridge":
+            raise InputError("Ridge has no profile intervals. Use the penalty 'firth' or 'none'.")
+        return settings
+
+    def changed(self, **changes: Any) -> Self:
+        fields = dict(self) | changes
+        return self._validated(fields.pop("target"), fields)
+
+    @classmethod
+    def _validated(cls, target: str | Sequence[str], options: Mapping[str, Any]) -> Self:
         # `suggest` marks its lists, so that the mark survives being passed on by hand.
         found = any(isinstance(options.get(name), Searched) for name in ("crosses", "binned"))
         given = {name: value for name, value in options.items() if value is not None}
@@ -50,10 +73,6 @@ class Settings(BaseModel):
             return cls.model_validate({"target": target, "searched": found, **given})
         except ValidationError as error:
             raise InputError(_explain(error)) from None
-
-    def changed(self, **changes: Any) -> Self:
-        fields = dict(self) | changes
-        return self.of(fields.pop("target"), fields)
 
     @property
     def crossed(self) -> set[str]:

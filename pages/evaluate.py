@@ -23,7 +23,7 @@ def show() -> None:
         st.info("Choose the column or the file to hold rows out by.")
         return
     try:
-        evaluation = results.evaluation(current, how)
+        evaluation = results.evaluation(current, how).with_threshold(current.threshold)
     except InputError as error:
         st.warning(sentence(str(error)), icon=":material/warning:")
         return
@@ -33,7 +33,11 @@ def show() -> None:
         holdout.headline(evaluation)
         kinds = ("leakage", "rare-class", "searched")
         doubts = [each for each in trained.fit.findings if each.kind in kinds]
-        display.findings([*doubts, *evaluation.findings], "Notes on these results")
+        doubts += [each for each in evaluation.findings if each.kind != "repeated-subjects"]
+        display.findings(doubts, "Notes on these results")
+        for each in evaluation.findings:
+            if each.kind == "repeated-subjects":
+                holdout.offer_groups(current, each)
 
     views = {
         "Decisions": lambda: threshold.decisions(current, evaluation.curves, target),

@@ -123,12 +123,16 @@ def check_curves(charts, actual, shares):
         assert_allclose(precision["y"], [np.nan, *found[1:] / taken[1:]])
         area = metrics.roc_auc_score(own, scores)
         assert metrics.auc(roc["x"], roc["y"]) == pytest.approx(area, abs=0.002)
-        tenths = pd.DataFrame({"x": scores, "y": own}).groupby(pd.qcut(-scores, 10)).mean()
+        rows = pd.DataFrame({"x": scores, "y": own}).sort_values("x", ascending=False)
+        variance = rows.x * (1 - rows.x)
+        tenths = rows.groupby((variance.cumsum() - variance / 2) * 10 // variance.sum()).mean()
         assert_allclose([calibration["x"], calibration["y"]], tenths.T.astype(float), atol=1e-6)
+    top = min(1, 1.15 * max(max(*t["x"], *t["y"]) for t in charts["Calibration"].traces[:-1]))
     for name, guide in {"ROC": "Guessing", "Gains": "Guessing", "Calibration": "Perfect"}.items():
-        assert charts[name].named(guide)["x"] == charts[name].named(guide)["y"] == [0, 1]
-        assert charts[name].shows("x", [0, 1])
-        assert charts[name].shows("y", [0, 1])
+        ends = [0, top if name == "Calibration" else 1]
+        assert charts[name].named(guide)["x"] == charts[name].named(guide)["y"] == ends
+        assert charts[name].shows("x", ends)
+        assert charts[name].shows("y", ends)
     guides = [each for each in charts["Precision and recall"].traces if each["name"] == "Guessing"]
     expected = [([0, 1], pytest.approx([own.mean()] * 2))] if shares.shape[1] == 2 else []
     assert [(guide["x"], guide["y"]) for guide in guides] == expected

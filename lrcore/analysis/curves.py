@@ -1,5 +1,7 @@
 """Held-out predictions summarised for charts: a bounded number of points, whatever the rows."""
 
+import math
+
 import numpy as np
 import pandas as pd
 
@@ -9,7 +11,6 @@ from lrcore.lazy import cached_property
 
 _POINTS = 200
 _CALIBRATION_BINS = 10
-THRESHOLDS = np.arange(1, 1000) / 1000
 
 
 class Curves:
@@ -23,12 +24,16 @@ class Curves:
 
     @cached_property
     def calibration(self) -> dict[int, pd.DataFrame]:
-        """Predicted against observed shares, in bins of equal numbers of cases."""
+        """Predicted against observed shares, in bins whose counts are about equally certain.
+
+        Bins of equal size would put nearly all of a rare class in the last.
+        """
         tables = {}
         for k, ranking in self.held_out.rankings.items():
             cases = ranking.positives + ranking.negatives
-            wanted = int(np.clip(self.held_out.observations.total // 15, 2, _CALIBRATION_BINS))
-            bins = ((np.cumsum(cases) - cases / 2) / cases.sum() * wanted).astype(int)
+            variances = cases * ranking.probabilities * (1 - ranking.probabilities) + 1e-9
+            wanted = int(np.clip(variances.sum() // 3, 2, _CALIBRATION_BINS))
+            bins = ((np.cumsum(variances) - variances / 2) / variances.sum() * wanted).astype(int)
             sizes, expected, observed = (
                 np.bincount(bins, values)[np.unique(bins)]
                 for values in (cases, cases * ranking.probabilities, ranking.positives)
@@ -52,19 +57,34 @@ class Curves:
     def has_threshold(self) -> bool:
         return len(self.held_out.probabilities) == 2 and 1 in self.held_out.rankings
 
-    def costs(self, false_alarm: float, miss: float) -> Floats:
-        """The cost per case at each of THRESHOLDS."""
-        return (
-            np.array([false_alarm, miss])
-            @ self._errors(THRESHOLDS)
-            / self.held_out.observations.total
-        )
+    @cached_property
+    def thresholds(self) -> Floats:
+        """Round ones to choose from: hundredths, and more where the probabilities are small."""
+        ranking = self.held_out.rankings[1]
+        lowest = max(1e-9, min(0.01, ranking.probabilities[ranking.positives > 0].min()))
+        powers = range(math.floor(math.log10(lowest)), -2)
+        small = [float(f"{digit}e{power}") for power in powers for digit in range(1, 10)]
+        return np.array([0, *small, *(np.arange(1, 101) / 100)])
+
+    def costs(self, false_alarm: float, miss: float, thresholds: Floats) -> Floats:
+        """The cost per case at each threshold."""
+        errors = self._errors(thresholds)
+        return np.array([false_alarm, miss]) @ errors / self.held_out.observations.total
 
     def best_threshold(self, false_alarm: float = 1, miss: float = 1) -> float:
-        """The cheapest threshold; of equals, the nearest to what theory says for these costs."""
-        costs = self.costs(false_alarm, miss)
-        cheapest = THRESHOLDS[costs <= costs.min() * (1 + 1e-12)]
-        return float(cheapest[np.abs(cheapest - false_alarm / (false_alarm + miss or 1)).argmin()])
+        """A round number among the cheapest; of equals, the nearest to what theory says."""
+        highs = np.append(self._ascending, 1.0)  # each stands for all down to the one before
+        costs, theory = (
+            self.costs(false_alarm, miss, highs),
+            false_alarm / (false_alarm + miss or 1),
+        )
+        cheapest = np.flatnonzero(costs <= costs.min() * (1 + 1e-12))
+        lows, highs = np.insert(self._ascending, 0, -1e-300)[cheapest], highs[cheapest]
+        nearest = int(np.abs(np.clip(theory, lows, highs) - theory).argmin())
+        low, high = lows[nearest], highs[nearest]
+        aim = np.clip(theory, low + (high - low) / 10, high - (high - low) / 10)
+        rounded = (float(f"{aim:.{digits}g}") for digits in range(2, 18))
+        return next((each for each in rounded if low < each <= high), float(high))
 
     def _errors(self, thresholds: Floats) -> Floats:
         ranking = self.held_out.rankings[1]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,8 @@ import pandas as pd
 from lrcore import parallel
 from lrcore.analysis.curves import Curves
 from lrcore.analysis.metrics import Predictions, score
-from lrcore.analysis.splits import Scheme, split
+from lrcore.analysis.repeats import Copies, subject_findings
+from lrcore.analysis.splits import Scheme, Split, split
 from lrcore.arrays import Floats, Ints
 from lrcore.errors import InputError
 from lrcore.families import log_losses
@@ -21,6 +22,7 @@ from lrcore.features.target import read_labels
 from lrcore.findings import Finding
 from lrcore.fitting.fit import fit_selection
 from lrcore.fitting.footprint import check_room
+from lrcore.fitting.inference import Inference
 from lrcore.fitting.trained import Trained
 from lrcore.fitting.training import train
 from lrcore.lazy import cached_property
@@ -45,7 +47,7 @@ class _Round:
 
     probabilities: Floats
     shares: Floats  # of the classes, among its training rows
-    stop: str
+    at_optimum: bool
     curve: Callable[[], pd.DataFrame]
 
 
@@ -54,13 +56,23 @@ class Evaluation:
     method: str
     classes: tuple[str, ...]
     held_out: Predictions
-    metrics: pd.DataFrame  # log_loss, auc, accuracy, brier × value, ci_low, ci_high, baseline
+    guesses: Predictions  # the class shares of the rows that each model was trained on
     folds: pd.Series  # for each held-out row, which model scored it
     findings: list[Finding]
     _curve: Callable[[], pd.DataFrame]
+    threshold: float = 0.5
 
     def __repr__(self) -> str:
         return f"<Evaluation by {self.method}>\n{self.metrics}"
+
+    def with_threshold(self, threshold: float) -> Self:
+        """With the accuracy of predicting the positive class from this probability up."""
+        return self if threshold == self.threshold else replace(self, threshold=threshold)
+
+    @cached_property
+    def metrics(self) -> pd.DataFrame:
+        """log_loss, auc, accuracy, brier × value, ci_low, ci_high, baseline."""
+        return score(self.held_out, self.guesses, self.threshold)
 
     @cached_property
     def probabilities(self) -> pd.DataFrame:
@@ -99,7 +111,20 @@ def evaluate(
 
 @parallel.single_threaded_blas()
 def cross_validate(selection: Selection, scheme: Scheme, monitor: Monitor) -> Evaluation:
-    cases, (folds, training, method) = selection.cases, split(selection, scheme)
+    if scheme.group or scheme.order:
+        return _by_split(selection, split(selection, scheme), monitor)
+    plain, found = split(selection, scheme), list(subject_findings(selection))
+    if copies := Copies.among(selection.cases):
+        result = _by_split(selection, split(selection, scheme, copies.sets), monitor)
+        if copies.confirmed_by(result.held_out):
+            return replace(result, findings=[copies.finding, *found, *result.findings])
+    result = _by_split(selection, plain, monitor)
+    return replace(result, findings=[*found, *result.findings])
+
+
+def _by_split(selection: Selection, dealt: Split, monitor: Monitor) -> Evaluation:
+    cases, (folds, training, method) = selection.cases, dealt
+    monitor.fraction = 0
     side_by_side = len(cases) < _MOST_ROWS_SIDE_BY_SIDE
     check_room("This evaluation", cases, selection.settings, copies=4 if side_by_side else 2)
 
@@ -120,11 +145,11 @@ def cross_validate(selection: Selection, scheme: Scheme, monitor: Monitor) -> Ev
         method,
         cases.target.classes,
         held_out,
-        score(held_out, replace(held_out, probabilities=shares)),
+        replace(held_out, probabilities=shares),
         pd.Series(
             folds.fold[entries], selection.table.index[selection.positions[folds.rows[entries]]]
         ),
-        _unfinished(rounds),
+        [*_unfinished(rounds), *_unranked(held_out)],
         rounds[0].curve,
     )
 
@@ -145,16 +170,9 @@ def _present(cases: Cases) -> Cases:
 
 def _scored(trained: Trained, testing: Cases, class_sizes: Floats) -> _Round:
     # The curve keeps only these, so that the fold's design matrix can be freed.
-    family, rules_for, snapshots = (
-        trained.problem.family,
-        trained.rules_for,
-        trained.solution.snapshots,
-    )
-    objective, sample = trained.objective, testing.sample(_ROWS_FOR_THE_CURVE)
-    training_losses = [
-        trained.solution.history[iteration][0] - objective.penalty_at(weights) / objective.total
-        for iteration, weights in snapshots.items()
-    ]
+    family, rules_for = trained.problem.family, trained.rules_for
+    snapshots, sample = trained.solution.snapshots, testing.sample(_ROWS_FOR_THE_CURVE)
+    training = trained.problem.cases.sample(_ROWS_FOR_THE_CURVE)
 
     def predict(weights: Floats, cases: Cases) -> Floats:
         # A class that training never saw counts as half a row, so that its loss is finite.
@@ -166,25 +184,38 @@ def _scored(trained: Trained, testing: Cases, class_sizes: Floats) -> _Round:
         return every / (1 + absent * np.sum(class_sizes == 0))
 
     def curve() -> pd.DataFrame:
-        seen = sample.observations
-        losses = [
-            seen.mean(log_losses(predict(w, sample), seen.labels)) for w in snapshots.values()
-        ]
-        return pd.DataFrame(
-            {"iteration": list(snapshots), "training": training_losses, "held_out": losses}
-        )
+        seen, unseen, losses = training.observations, sample.observations, []
+        for iteration, weights in snapshots.items():
+            fitted = family.probabilities(scores(rules_for(weights), training.values, len(seen)))
+            held_out = unseen.mean(log_losses(predict(weights, sample), unseen.labels))
+            losses.append((iteration, seen.mean(log_losses(fitted, seen.labels)), held_out))
+        return pd.DataFrame(losses, columns=["iteration", "training", "held_out"])
 
+    # As the Train page judges it, but Newton's own test at its default is enough.
+    is_certain = trained.stop == "converged" and trained.problem.settings.options.keys().isdisjoint(
+        {"solver", "tolerance"}
+    )
+    at_optimum = is_certain or Inference(trained).at_optimum
     sizes = np.maximum(class_sizes, 0.5)
     return _Round(
-        predict(trained.weights, testing), sizes[:, None] / sizes.sum(), trained.stop, curve
+        predict(trained.weights, testing), sizes[:, None] / sizes.sum(), at_optimum, curve
     )
 
 
 def _unfinished(rounds: list[_Round]) -> list[Finding]:
-    if not (unfinished := sum(each.stop != "converged" for each in rounds)):
+    if not (unfinished := sum(not each.at_optimum for each in rounds)):
         return []
-    message = f"{unfinished} of the {count(len(rounds), 'fit')} measured here did not converge."
+    message = (
+        f"{unfinished} of the {count(len(rounds), 'fit')} measured here did not reach the optimum."
+    )
     return [Finding("not-converged", message, severity="warning")]
+
+
+def _unranked(held_out: Predictions) -> list[Finding]:
+    if held_out.rankings:
+        return []
+    message = "The held-out rows are all of one class, so there is no AUC and there are no curves."
+    return [Finding("one-class", message, severity="warning")]
 
 
 def evaluate_on(selection: Selection, test: Data, monitor: Monitor) -> Evaluation:
@@ -224,7 +255,12 @@ def evaluate_on(selection: Selection, test: Data, monitor: Monitor) -> Evaluatio
     result = _scored(fitted.trained, testing, selection.cases.observations.class_sizes)
     held_out = Predictions(result.probabilities, testing.observations)
     guesses = replace(held_out, probabilities=np.tile(result.shares, len(rows)))
-    findings = [*_unfinished([result]), *table.file_findings, *filter(None, [scored.finding])]
+    findings = [
+        *_unfinished([result]),
+        *_unranked(held_out),
+        *table.file_findings,
+        *filter(None, [scored.finding]),
+    ]
     if not kept.all():
         message = (
             f"{count((~kept).sum(), 'test row')} left out, with {NOT_KEPT}: {table.where(~kept)}."
@@ -235,11 +271,5 @@ def evaluate_on(selection: Selection, test: Data, monitor: Monitor) -> Evaluatio
         findings.append(Finding("rows-left-out", message, settings.targets, "warning"))
     folds = pd.Series(0, table.index[rows])
     return Evaluation(
-        "a second file",
-        model.classes,
-        held_out,
-        score(held_out, guesses),
-        folds,
-        findings,
-        result.curve,
+        "a second file", model.classes, held_out, guesses, folds, findings, result.curve
     )

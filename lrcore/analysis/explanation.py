@@ -12,7 +12,7 @@ from lrcore.arrays import Floats
 from lrcore.features.factors import Number
 from lrcore.features.terms import Rows
 from lrcore.fitting.fit import Fit
-from lrcore.fitting.inference import Z_95
+from lrcore.fitting.profile import Z_95
 from lrcore.phrases import figure, listing, quote
 from lrcore.scoring import reasons
 from lrcore.scoring.rules import scores
@@ -61,7 +61,11 @@ class Effect:
 
 def main_effects(probe: Probe, ranking: pd.Series, label: str, most: int) -> list[Effect]:
     """Those of the most important columns, with the clear ones first."""
-    effects = [effect(probe, name, label) for name in ranking.index[ranking > 0][: 2 * most]]
+    # A level can be too rare to show in the ranking's sample, and still have an effect.
+    rules = probe.fit.model.rules
+    acting = {name for rule in rules if np.abs(rule.weights).max() > 1e-9 for name in rule.columns}
+    names = [name for name in ranking.index if name in acting][: 2 * most]
+    effects = [effect(probe, name, label) for name in names]
     return sorted(effects, key=lambda each: not each.is_clear)[:most]
 
 
@@ -77,37 +81,41 @@ def effect(probe: Probe, name: str, label: str) -> Effect:
     held = {other: _contrasting_values(probe, other)[0] for other in partners}
     change, values = _change(probe, name, held, direction)
 
-    def measure(where: Mapping[str, Value]) -> tuple[float, float]:
-        rows, error = probe.rows({name: values}, where), np.nan
+    def log_odds(where: Mapping[str, Value]) -> float:
+        rows = probe.rows({name: values}, where)
+        return float(np.diff(direction @ scores(fit.model.rules, rows.values, 2))[0])
+
+    def stated(where: Mapping[str, Value]) -> tuple[str, bool]:
+        """In words, and whether it could be chance."""
+        text, is_chance = _ratio(log_odds(where)), False
         if fit.inference.covariance is not None:
-            combination = np.outer(direction, np.diff(probe.design(rows), axis=0))
-            error = fit.inference.standard_errors(combination.reshape(1, -1))[0]
-        return float(np.diff(direction @ scores(fit.model.rules, rows.values, 2))[0]), error
-
-    def stated(where: Mapping[str, Value]) -> str:
-        log_odds, error = measure(where)
-        text = _ratio(log_odds)
-        if error > 0:
-            text += f" ({_ratio(log_odds - Z_95 * error)} to {_ratio(log_odds + Z_95 * error)})"
+            change = np.diff(probe.design(probe.rows({name: values}, where)), axis=0)
+            combination = np.outer(direction, change).reshape(1, -1)
+            _, (low,), (high,), _ = fit.intervals.best(combination)
+            if low < high:
+                text += f" ({_ratio(low)} to {_ratio(high)})"
+                is_chance = low < 0 < high
+            else:
+                error = fit.inference.standard_errors(combination)[0]
+                is_chance = abs(log_odds(where)) < Z_95 * error
         if partners:
-            text += (
-                " where "
-                f"{quote(f'{partners[0]} = {probe.written(partners[0], where[partners[0]])}')}"
-            )
-        return text
+            text += f" where {condition(partners[0], where)}"
+        return text, is_chance
 
-    contexts, first = [held], measure(held)[0]
+    def condition(other: str, where: Mapping[str, Value]) -> str:
+        return quote(f"{other} = {probe.written(other, where[other])}")
+
+    contexts, first = [held], log_odds(held)
     if partners and (others := _contrasting_values(probe, partners[0])[1:]):
         options = [held | {partners[0]: value} for value in others]
-        contexts.append(max(options, key=lambda where: abs(measure(where)[0] - first)))
-    sentence = f"{change} multiplies {odds} by {', and by '.join(map(stated, contexts))}"
+        contexts.append(max(options, key=lambda where: abs(log_odds(where) - first)))
+    texts, chances = zip(*map(stated, contexts), strict=True)
+    sentence = f"{change} multiplies {odds} by {', and by '.join(texts)}"
     if partners[1:]:
-        rest = [quote(f"{other} = {probe.written(other, held[other])}") for other in partners[1:]]
-        sentence += f", given {listing(rest)}"
-    is_clear = any(not abs(log_odds) < Z_95 * error for log_odds, error in map(measure, contexts))
-    sentence += "." if is_clear else ", which could be chance."
+        sentence += f", given {listing([condition(other, held) for other in partners[1:]])}"
+    sentence += ", which could be chance." if all(chances) else "."
     ratio = math.exp(np.clip(first, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS))
-    return Effect(name, ratio, is_clear, sentence)
+    return Effect(name, ratio, not all(chances), sentence)
 
 
 def _against_reference(fit: Fit, label: str) -> Floats:
@@ -180,13 +188,9 @@ def odds_ratios(fit: Fit, label: str, most: int) -> pd.DataFrame:
     steps = np.array([math.prod(map(step_of, term.numbers)) for term in terms])
     spreads = np.array([math.prod(number.scale for number in term.numbers) for term in terms])
     has_factors = np.array([bool(term.factors) for term in terms])
-    rows = table[
-        (table["class"] == label)
-        & table["note"].isin(["", "penalised"])
-        & has_factors[table["owner"]]
-    ]
+    rows = table[(table["class"] == label) & (table["note"] == "") & has_factors[table["owner"]]]
     size = rows["estimate"].abs() * spreads[rows["owner"]] * np.sqrt(rows["cases"])
-    clarity = (rows["estimate"].abs() / rows["std_error"]).fillna(size)
+    clarity = (rows["estimate"].abs() / rows["std_error"]).fillna(size * 0.4)  # about √(p(1 - p))
     rows = rows.loc[clarity.nlargest(most).index]
     step = steps[rows["owner"]]
     scaled = rows[["estimate", "ci_low", "ci_high"]].mul(step, axis=0)

@@ -7,7 +7,7 @@ import pandas as pd
 
 from lrcore.arrays import Floats, Ints
 from lrcore.families import Family, log_losses
-from lrcore.fitting.inference import Z_95
+from lrcore.fitting.profile import Z_95
 from lrcore.lazy import cached_property
 from lrcore.observations import Observations
 
@@ -57,8 +57,9 @@ class Predictions:
     def losses(self) -> Floats:
         return log_losses(self.probabilities, self.observations.labels)
 
-    def hits(self) -> Floats:
-        return (self.family.decide(self.probabilities) == self.observations.labels).astype(float)
+    def hits(self, threshold: float = 0.5) -> Floats:
+        predicted = self.family.decide(self.probabilities, threshold)
+        return (predicted == self.observations.labels).astype(float)
 
     def squared_errors(self) -> Floats:
         errors = self.probabilities - self.observations.one_hot()
@@ -81,7 +82,7 @@ class Predictions:
         return (float(np.mean(areas)), influence / len(areas)) if areas else (np.nan, influence)
 
 
-def score(held_out: Predictions, guesses: Predictions) -> pd.DataFrame:
+def score(held_out: Predictions, guesses: Predictions, threshold: float) -> pd.DataFrame:
     """`guesses` gives every row the class shares of the rows that its model was trained on."""
     seen = held_out.observations
 
@@ -103,7 +104,10 @@ def score(held_out: Predictions, guesses: Predictions) -> pd.DataFrame:
     rows = {
         "log_loss": [*plain(*mean(held_out.losses())), seen.mean(guesses.losses())],
         "auc": [*share(area, seen.standard_error(influence), outside_largest), 0.5],
-        "accuracy": [*share(*mean(held_out.hits()), seen.total), seen.mean(guesses.hits())],
+        "accuracy": [
+            *share(*mean(held_out.hits(threshold)), seen.total),
+            seen.mean(guesses.hits()),
+        ],
         "brier": [*plain(*mean(held_out.squared_errors())), seen.mean(guesses.squared_errors())],
     }
     return pd.DataFrame.from_dict(rows, "index", columns=["value", "ci_low", "ci_high", "baseline"])

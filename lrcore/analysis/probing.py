@@ -12,7 +12,6 @@ from lrcore.features.cases import Cases
 from lrcore.features.factors import Category
 from lrcore.features.terms import Rows
 from lrcore.fitting.fit import Fit
-from lrcore.fitting.inference import Z_95
 from lrcore.lazy import cached_property
 from lrcore.model import Model
 from lrcore.phrases import figure
@@ -129,14 +128,21 @@ class Probe:
             return None
         surface, design = self.surface(axes), self.design(self.grid(axes))
         shares = np.clip(surface.reshape(len(surface), -1), 1e-12, 1 - 1e-12)
-        errors = np.empty_like(shares)
-        for k, share in enumerate(shares):
-            slopes = ((np.arange(len(shares)) == k)[:, None] - shares) / (1 - share)
-            slopes = slopes[self.fit.model.target.family.scored]
-            combinations = (slopes.T[:, :, None] * design[:, None]).reshape(len(design), -1)
-            errors[k] = self.fit.inference.standard_errors(combinations)
-        limits = [special.expit(special.logit(shares) + side * Z_95 * errors) for side in (-1, 1)]
-        return np.reshape(limits, (2, *surface.shape))
+        family, intervals = self.fit.model.target.family, self.fit.intervals
+        limits = np.full((2, *shares.shape), np.nan)
+        for k in family.scored:
+            slopes = ((np.arange(len(shares)) == k)[:, None] - shares) / (1 - shares[k])
+            combinations = slopes[family.scored].T[:, :, None] * design[:, None]
+            combinations = combinations.reshape(len(design), -1)
+            find = intervals.wald if axes[0].labels is None else intervals.best
+            reach = (
+                np.array(find(combinations)[1:3]) - combinations @ self.fit.trained.weights.ravel()
+            )
+            limits[:, k] = special.expit(special.logit(shares[k]) + reach)
+        limits = limits.reshape(2, *surface.shape)
+        if axes[0].labels is None:  # a curve has its whole band, or none of it
+            limits[np.isnan(limits).any(axis=-1)] = np.nan
+        return limits
 
     def observed(self, axes: Sequence[Axis]) -> tuple[Floats, Floats]:
         """Positions along the first axis, and the cases there as (classes, second axis, first)."""

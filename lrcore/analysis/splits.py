@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrcore.arrays import Mask
+from lrcore.arrays import Ints, Mask
 from lrcore.errors import InputError
 from lrcore.features.selection import Selection
-from lrcore.folds import Folds, check_seed, clustered, ordered, shuffled
+from lrcore.folds import Folds, check_seed, clustered, ordered, shuffled, shuffled_sets
 from lrcore.phrases import count, quote
 from lrcore.tables.levels import BLANK
 
@@ -27,7 +27,9 @@ class Scheme:
     seed: int = 0
 
     def __post_init__(self) -> None:
-        if self.folds is not None and not (isinstance(self.folds, int) and self.folds >= 2):
+        if self.folds is not None and not (
+            isinstance(self.folds, int | np.integer) and self.folds >= 2
+        ):
             raise InputError("folds must be a whole number, 2 or more.")
         check_seed(self.seed)
 
@@ -38,7 +40,8 @@ class Split(NamedTuple):
     method: str
 
 
-def split(selection: Selection, scheme: Scheme) -> Split:
+def split(selection: Selection, scheme: Scheme, copies: Ints | None = None) -> Split:
+    """`copies` numbers the sets of rows that must stay together."""
     seen, fewest = selection.cases.observations, max(FEWEST_CASES, scheme.folds or 0)
     if seen.total < fewest or np.sort(seen.class_sizes)[-2] < 2:
         raise InputError(
@@ -55,12 +58,16 @@ def split(selection: Selection, scheme: Scheme) -> Split:
         return Split(folds, training, method)
     if scheme.group:
         folds = _by_group(selection, scheme.group, wanted, scheme.seed)
+    elif copies is not None:
+        folds = shuffled_sets(seen, copies, wanted, scheme.seed)
     else:
         folds = shuffled(seen, wanted, scheme.seed)
     training = {fold: folds.fold != fold for fold in range(1 if once else folds.fold.max() + 1)}
     method = "a held-out fifth of the rows" if once else f"{len(training)}-fold cross-validation"
     if scheme.group:
         method += f", keeping each {quote(scheme.group)} whole"
+    elif copies is not None:
+        method += ", keeping the copies of a row together"
     return Split(folds, training, method)
 
 

@@ -186,7 +186,7 @@ class _Search:
         line = [(self.vocabulary.numbers[factors[0].column],)] if len(factors) == 1 else []
         encoder = Encoder(tuple(map(self.vocabulary.term, [(), *line, factors])))
         strengths = candidate.strength * (encoder.owners == len(encoder.terms) - 1)
-        objective = Problem(self.cases, encoder).objective(for_folds(strengths))
+        objective = Problem(self.cases, encoder, self.settings).objective(for_folds(strengths))
         return self._fit(objective, offsets=self.models.scores)
 
     def _gain(self, trial: _Models, rows: Ints) -> tuple[float, float]:
@@ -212,7 +212,11 @@ class _Search:
         """Fit all the terms so far together, which adding them one at a time doesn't."""
         self.monitor.stage = f"Fitting the model with {count(len(self.found), 'suggestion')}"
         encoder = self.vocabulary.encoder(self.settings)
-        objective = Problem(self.cases, encoder).objective(Penalty()).counting(self.training[0])
+        objective = (
+            Problem(self.cases, encoder, self.settings)
+            .objective(Penalty())
+            .counting(self.training[0])
+        )
         quiet = Monitor(interrupt=self.monitor.interrupt)
         self.strengths, point = by_evidence(objective, encoder, quiet, self.strengths)
         objective = replace(objective, penalty=for_folds(per_weight(encoder, self.strengths)))

@@ -6,11 +6,13 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from lrcore.analysis.curves import THRESHOLDS, Curves
+from lrcore.analysis.curves import Curves
 from lrcore.arrays import Floats
 from lrcore.charts import theme
 from lrcore.charts.theme import Trace, plain, share_axis
 from lrcore.features.target import Target
+
+_SMALL_THRESHOLD = 0.03
 
 
 def _lines(
@@ -20,10 +22,10 @@ def _lines(
         theme.line(
             table[x].to_numpy(),
             table[y].to_numpy(),
-            plain(f"{target.name} = {target.classes[k]}"),
+            plain(target.event(target.classes[k])),
             theme.class_colour(k),
             mode=mode,
-            hovertemplate="%{x:.1%}, %{y:.1%}",
+            hovertemplate="%{x:.3~p}, %{y:.3~p}",
         )
         for k, table in tables.items()
     ]
@@ -50,8 +52,13 @@ def precision_recall(curves: Curves, target: Target) -> go.Figure:
 
 def calibration(curves: Curves, target: Target) -> go.Figure:
     traces = _lines(curves.calibration, target, "predicted", "observed", "lines+markers")
-    traces.append(theme.guide([0, 1], [0, 1], "Perfect"))
-    return theme.figure(traces, share_axis("Predicted probability"), share_axis("Observed share"))
+    # A rare class's shares are all small, and the axes end just past them.
+    top = min(1.0, 1.15 * max((max(*each["x"], *each["y"]) for each in traces), default=1))
+    traces.append(theme.guide([0, top], [0, top], "Perfect"))
+    scale = {"range": [-0.02 * top, 1.02 * top], "tickformat": ".3~p"}
+    return theme.figure(
+        traces, theme.axis("Predicted probability", **scale), theme.axis("Observed share", **scale)
+    )
 
 
 def gains(curves: Curves, target: Target) -> go.Figure:
@@ -94,12 +101,25 @@ def confusion(cases: Floats, target: Target) -> go.Figure:
     )
 
 
-def costs(per_row: Floats, threshold: float, target: Target) -> go.Figure:
-    cost = np.interp(threshold, THRESHOLDS, per_row)
-    marker = {"color": theme.class_colour(1), "size": 12}
-    chosen = theme.dots([threshold], [cost], marker, name="Your threshold")
+def costs(
+    curves: Curves, false_alarm: float, miss: float, threshold: float, target: Target
+) -> go.Figure:
+    best = curves.best_threshold(false_alarm, miss)
+    thresholds = np.union1d(curves.thresholds, [best, threshold])
+    per_row = curves.costs(false_alarm, miss, thresholds)
+    chosen = {
+        "type": "scatter",
+        "mode": "markers",
+        "name": "Your threshold",
+        "x": [threshold],
+        "y": per_row[thresholds == threshold],
+        "marker": {"color": theme.class_colour(1), "size": 12},
+    }
+    across = theme.axis(f"Threshold on {theme.chance_of(target)}")
+    if 0 < best < _SMALL_THRESHOLD:
+        across |= {"type": "log", "dtick": 1}
     return theme.figure(
-        [theme.line(THRESHOLDS, per_row, "Cost", theme.ACCENT), chosen],
-        theme.axis(f"Threshold on {theme.chance_of(target)}"),
+        [theme.line(thresholds, per_row, "Cost", theme.ACCENT), chosen],
+        across,
         theme.axis("Cost of errors per row", rangemode="tozero"),
     )

@@ -53,6 +53,10 @@ class View(Value):
     sql_table: str = "data"
     joins_weights: bool = True  # where there are too many to list
 
+    @property
+    def costs(self) -> tuple[float, float]:
+        return self.false_alarm_cost, self.miss_cost
+
 
 class Project(Value):
     source: Source

@@ -125,6 +125,9 @@ class Settled:
             kinds={name: kind for name, kind in kinds.items() if kind != _unasked(table[name])},
             crosses=[cross for cross in options.crosses if free.issuperset(cross)],
             binned=[name for name in options.binned if name in free and self._is_number(name)],
+            strength=options.strength if options.penalty == "ridge" else None,
+            alpha=options.alpha if options.solver == "gd" else None,
+            intervals=None if options.penalty == "ridge" else options.intervals,
             iterations=None if options.iterations == usual.iterations else options.iterations,
             tolerance=None if options.tolerance == usual.tolerance else options.tolerance,
         )
@@ -148,7 +151,7 @@ def _unasked(column: Column) -> Kind | None:
 def _with_labels_that_occur(table: Table, settings: Settings) -> Settings:
     """A positive class or a reference lies dormant while no row has it."""
     plain = settings.changed(positive=None, reference={})
-    if settings == plain and settings.penalty != "firth":
+    if settings == plain:
         return settings
     try:
         cases = select(table, plain).cases
@@ -169,5 +172,4 @@ def _with_labels_that_occur(table: Table, settings: Settings) -> Settings:
         reference={
             name: label for name, label in settings.reference.items() if occurs(name, label)
         },
-        penalty="auto" if settings.penalty == "firth" and len(classes) > 2 else settings.penalty,
     )

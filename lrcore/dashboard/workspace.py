@@ -36,7 +36,10 @@ from lrcore.tables.table import Table
 T = TypeVar("T")
 Role = Literal["test", "to score", "model"]
 
-_TRAINING = {"solver", "penalty", "strength", "alpha", "iterations", "tolerance", "searched"}
+_TRAINING = {
+    *("solver", "alpha", "iterations", "tolerance"),
+    *("penalty", "strength", "intervals", "searched"),
+}
 _LARGE_VALUES = 1_000_000  # rows × terms × classes
 _LARGE_WEIGHTS = 2_000
 _MOST_UNDONE = 100

@@ -1,12 +1,14 @@
 """One HTML file about a fit, which opens offline. The template escapes all text."""
 
 import jinja2
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
 from lrcore.analysis import explanation
+from lrcore.analysis.curves import Curves
 from lrcore.analysis.evaluation import Evaluation
 from lrcore.analysis.probing import Probe
 from lrcore.analysis.summaries import summarise_column
@@ -15,6 +17,7 @@ from lrcore.charts import evaluation as evaluation_charts
 from lrcore.charts import explanation as explanation_charts
 from lrcore.charts import grids, theme
 from lrcore.export.files import covering_most_rows, weights_table
+from lrcore.features.target import Target
 from lrcore.fitting.fit import Fit
 from lrcore.phrases import figure
 
@@ -23,8 +26,14 @@ _MOST_CLASSES = 4
 _MOST_SENTENCES = 8
 
 
-def report(fit: Fit, held_out: Evaluation | str, file_name: str, threshold: float = 0.5) -> str:
-    """`held_out` may be the reason why there is no evaluation."""
+def report(
+    fit: Fit,
+    held_out: Evaluation | str,
+    file_name: str,
+    threshold: float = 0.5,
+    costs: tuple[float, float] = (1, 1),
+) -> str:
+    """`held_out` may be the reason why there is none. `costs` are of a false alarm and a miss."""
     probe, target, table = Probe(fit), fit.model.target, fit.selection.table
     importance, reference = explanation.importance(probe), fit.contrasts.reference_class
     labels = [label for k, label in enumerate(target.classes) if k != reference][:_MOST_CLASSES]
@@ -44,13 +53,8 @@ def report(fit: Fit, held_out: Evaluation | str, file_name: str, threshold: floa
     }
     charts: dict[str, go.Figure] = {}
     if isinstance(held_out, Evaluation):
-        charts = {
-            name: draw(held_out.curves, target) for name, draw in evaluation_charts.CURVES.items()
-        }
-        at = f" at a threshold of {threshold:g}" if target.positive else ""
-        charts[f"Right and wrong{at}"] = evaluation_charts.confusion(
-            held_out.curves.confusion(threshold), target
-        )
+        held_out = held_out.with_threshold(threshold)
+        charts = _held_out_charts(held_out.curves, target, threshold, costs)
     weights = weights_table(fit)
     templates = jinja2.Environment(
         loader=jinja2.PackageLoader("lrcore.export", ""), autoescape=True
@@ -70,13 +74,41 @@ def report(fit: Fit, held_out: Evaluation | str, file_name: str, threshold: floa
             (name, kind, summarise_column(table, name, kind))
             for name, kind in fit.model.kinds.items()
         ],
-        verdict=verdict(held_out) if isinstance(held_out, Evaluation) else held_out,
+        held_out=held_out,
+        verdict=verdict(held_out) if isinstance(held_out, Evaluation) else None,
+        costs=_about_costs(held_out.curves, threshold, costs)
+        if isinstance(held_out, Evaluation)
+        else None,
         metrics=held_out.metrics.rename(METRIC_NAMES) if isinstance(held_out, Evaluation) else None,
         charts=charts,
         importance=explanation_charts.importance_chart(importance),
         effects=effects,
         weights=covering_most_rows(weights, _MOST_ROWS),
         all_weights=len(weights),
+    )
+
+
+def _held_out_charts(
+    curves: Curves, target: Target, threshold: float, costs: tuple[float, float]
+) -> dict[str, go.Figure]:
+    charts = {name: draw(curves, target) for name, draw in evaluation_charts.CURVES.items()}
+    at = f" at a threshold of {threshold:g}" if target.positive else ""
+    charts[f"Right and wrong{at}"] = evaluation_charts.confusion(
+        curves.confusion(threshold), target
+    )
+    if curves.has_threshold:
+        charts["Cost by threshold"] = evaluation_charts.costs(curves, *costs, threshold, target)
+    return charts
+
+
+def _about_costs(curves: Curves, threshold: float, costs: tuple[float, float]) -> str | None:
+    if not curves.has_threshold:
+        return None
+    best = curves.best_threshold(*costs)
+    now, least = curves.costs(*costs, np.array([threshold, best]))
+    return (
+        f"If a false alarm costs {costs[0]:,g} and a miss {costs[1]:,g}, the threshold of "
+        f"{threshold:g} costs {figure(now)} a row. The cheapest, {best:g}, costs {figure(least)}."
     )
 
 

@@ -1,4 +1,4 @@
-"""The design matrix X, held as numbers and integer codes, behind X·W, Xᵀ·R and Xᵀ·D·X.
+"""The design matrix X, held as numbers and integer codes, behind the few products of a fit.
 
 X = Z·L. Z has a column for each number and for each cell of a few groups of categories. The
 sparse layout L says which weights a cell switches on, so one code per group serves several terms.
@@ -82,11 +82,7 @@ class Block:
         self, curvature: Floats, spans: Sequence[slice], group: int, strip: Floats
     ) -> None:
         """Adds a group's rows of Zᵀ·D·Z, from the diagonal rightwards, to `strip`."""
-        assert self.cells is not None
-        codes, values = (
-            each.reshape(self.rows, -1).T for each in (self.cells.indices, self.cells.data)
-        )
-
+        codes, values = self._by_group
         levels = codes[group] - np.intp(spans[group].start)
         weighted = curvature * values[group]
         diagonal = np.arange(len(strip)), np.arange(spans[group].start, spans[group].stop)
@@ -97,6 +93,24 @@ class Block:
             pairs += codes[other]
             table = np.bincount(pairs, weighted * values[other], len(strip) * size + span.start)
             strip[:, span] += table[span.start :].reshape(-1, size)
+
+    def numbers_forms(self, top: Floats) -> Floats:
+        """The terms of zᵀ·A·z that hold a number, from the numbers' rows of A."""
+        doubled = top * np.where(np.arange(top.shape[1]) < len(top), 1, 2)
+        return np.einsum("jn,jn->n", self.times(doubled), self.numbers)
+
+    def cells_forms(self, strip: Floats, group: int, start: int) -> Floats:
+        """The terms that pair a group with itself or a later one, from its rows of A."""
+        codes, values = self._by_group
+        offsets = (codes[group] - np.intp(start)) * strip.shape[1]
+        entries = strip.take(offsets + codes[group:]) * values[group:]
+        return values[group] * (2 * entries.sum(axis=0) - entries[0])
+
+    @property
+    def _by_group(self) -> tuple[Ints, Floats]:
+        """Each row's cell and value, as (groups, rows)."""
+        assert self.cells is not None
+        return self.cells.indices.reshape(self.rows, -1).T, self.cells.data.reshape(self.rows, -1).T
 
     @cached_property
     def _by_cell(self) -> sparse.csc_array:
@@ -202,11 +216,24 @@ class Design:
         upper: Floats = self._transposed @ np.vstack([self.gather(top), *strips])
         return upper + upper.T
 
-    def dense(self) -> Floats:
-        """Xᵀ in full, as (width, rows). For a few rows at a time."""
-        if self.layout is None:
-            return np.hstack([block.numbers for block in self.blocks])
-        return np.hstack([block.times(self._transposed.toarray()) for block in self.blocks])
+    def quadratic_forms(self, matrix: Floats) -> Floats:
+        """xᵀ·A·x for each row x of X, where A is symmetric."""
+        count = len(self.blocks[0].numbers)
+
+        def strip(columns: slice) -> Floats:
+            """These rows of L·A·Lᵀ, which may be too large to hold whole."""
+            return matrix if self.layout is None else self.spread(self.layout[columns] @ matrix)
+
+        top = strip(slice(count))
+        forms = np.concatenate(self.sweep(lambda _, block: block.numbers_forms(top)))
+        for group, span in enumerate(self.groups):
+            forms += self._cells_forms(group, strip(slice(count + span.start, count + span.stop)))
+        return forms
+
+    def _cells_forms(self, group: int, strip: Floats) -> Floats:
+        among_cells = np.ascontiguousarray(strip[:, len(self.blocks[0].numbers) :])
+        start = self.groups[group].start
+        return np.concatenate(self.sweep(lambda _, b: b.cells_forms(among_cells, group, start)))
 
     @cached_property
     def _transposed(self) -> sparse.csr_array:

@@ -20,8 +20,10 @@ from lrcore.settings import Settings
 from lrcore.tables import patterns
 from lrcore.tables.column import Values
 from lrcore.tables.formats import Format, learn
+from lrcore.tables.guess import IS_ID, MOSTLY_DIFFERENT
 from lrcore.tables.levels import BLANK, Levels
 from lrcore.tables.notes import column_findings, found_blanks, unused_findings
+from lrcore.tables.roles import named_as_id
 from lrcore.tables.table import Table
 
 T = TypeVar("T")
@@ -209,9 +211,24 @@ def features_of(table: Table, settings: Settings) -> tuple[str, ...]:
     named = {*settings.kinds, *settings.binned, *crossed}
     taken = {*settings.targets, settings.counts}
     usable = {name for name, column in table.columns.items() if not column.guess.unusable}
+    usable |= _repeated_by_counts(table, settings)
     usable -= preparation.constant_columns(table, settings, usable - taken)
     used = (usable | named) - taken
     return tuple(name for name in table.columns if name in used)
+
+
+def _repeated_by_counts(table: Table, settings: Settings) -> set[str]:
+    """Columns that look like IDs line by line, though each value stands for several cases."""
+    if settings.counts is None:
+        return set()
+    cases, repeated = np.nansum(table[settings.counts].numbers), set()
+    for name, column in table.columns.items():
+        if column.guess.unusable in (IS_ID, MOSTLY_DIFFERENT) and not named_as_id(name):
+            distinct = np.count_nonzero(column.levels.tally())
+            numbers_the_lines = distinct == len(table) and column.guess.kind == "number"
+            if distinct <= cases / 2 and not numbers_the_lines:
+                repeated.add(name)
+    return repeated
 
 
 def _merged(name: str, values: Values, merge: Mapping[str, str] | None) -> Values:

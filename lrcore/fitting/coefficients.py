@@ -3,28 +3,29 @@
 A fit never depends on `reference`. Only this table does, through a linear map of the weights.
 """
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, special
+from scipy import sparse
 
 from lrcore.arrays import Floats, Ints, Mask
 from lrcore.features import margins
 from lrcore.fitting.basis import Basis
-from lrcore.fitting.inference import Z_95, Inference
+from lrcore.fitting.intervals import Intervals
 from lrcore.fitting.trained import Trained
 from lrcore.lazy import cached_property
 
 COLUMNS = ["class", "term", "weight", "estimate", "std_error", "ci_low", "ci_high", "p_value"]
-REFERENCE, REDUNDANT, PENALISED, NO_ROWS = "reference", "redundant", "penalised", "no rows"
+REFERENCE, REDUNDANT, NO_ROWS = "reference", "redundant", "no rows"
 
 
 class Coefficients:
     def __init__(
-        self, trained: Trained, inference: Inference, reference: Mapping[str, str]
+        self, trained: Trained, intervals: Intervals, reference: Mapping[str, str]
     ) -> None:
-        self.trained, self.inference, self.reference = trained, inference, reference
+        self.trained, self.intervals, self.reference = trained, intervals, reference
         self.encoder, self.target = trained.problem.encoder, trained.problem.cases.target
 
     @cached_property
@@ -83,13 +84,16 @@ class Coefficients:
         return (mapping @ trained.weights.T).T
 
     @cached_property
-    def standard_errors(self) -> Floats:
-        if self.inference.covariance is None:
-            return np.full(self.estimates.shape, np.nan)
-        combinations = sparse.kron(self._against_reference, self.contrasts, "csr")
-        errors = self.inference.standard_errors(combinations).reshape(self.estimates.shape)
-        errors[:, self.notes == REDUNDANT] = np.nan
-        return np.where(errors > 0, errors, np.nan)
+    def combinations(self) -> sparse.csr_array:
+        """From the flattened weights to the estimates, with nothing for a redundant one."""
+        kept = sparse.diags_array((self.notes != REDUNDANT).astype(float))
+        return sparse.kron(self._against_reference, kept @ self.contrasts, "csr")
+
+    @cached_property
+    def spans(self) -> Floats:
+        """For each estimate, the usual range of its numbers."""
+        spans = [math.prod(number.span for number in term.numbers) for term in self.encoder.terms]
+        return np.tile(np.array(spans)[self.encoder.owners], len(self.estimates))
 
     @cached_property
     def notes(self) -> np.ndarray[tuple[int], np.dtype[np.object_]]:
@@ -97,18 +101,16 @@ class Coefficients:
         if self._projection is None or self.basis is None:
             notes[self.on_reference & (abs(self.contrasts).sum(axis=1) == 0)] = REFERENCE
             return notes
-        objective, pinned = self.trained.objective, ~self.basis.free
-        is_penalised = abs(self._projection) @ (objective.prior * objective.free.any(axis=0)) > 0
-        notes[is_penalised] = PENALISED
+        pinned = ~self.basis.free
         notes[pinned] = np.where(self.on_reference[pinned], REFERENCE, REDUNDANT)
         return notes
 
     @cached_property
     def table(self) -> pd.DataFrame:
         """COLUMNS, then `cases`, `note` and `owner`: the term's index in the encoder."""
-        estimates, errors = self.estimates, self.standard_errors
-        p_values = 2 * special.ndtr(-np.abs(estimates / errors))
-        p_values[:, (self.notes == PENALISED) | self.trained.penalty.shrinks] = np.nan
+        estimates = self.estimates
+        limits = self.intervals.best(self.combinations, self.spans)
+        errors, lows, highs, p_values = (each.reshape(estimates.shape) for each in limits)
         order, labels, owners, empty_weights = self._with_empty_cells()
 
         def laid_out(values: Floats, fill: Floats | float = np.nan) -> Floats:
@@ -125,8 +127,8 @@ class Coefficients:
                 "weight": laid_out(self.weights, empty_weights),
                 "estimate": laid_out(estimates),
                 "std_error": laid_out(errors),
-                "ci_low": laid_out(estimates - Z_95 * errors),
-                "ci_high": laid_out(estimates + Z_95 * errors),
+                "ci_low": laid_out(lows),
+                "ci_high": laid_out(highs),
                 "p_value": laid_out(p_values),
                 "cases": laid_out(self.encoder.sizes, 0.0),
                 "note": for_each_class([*self.notes, *[NO_ROWS] * empty_weights.shape[1]]),

@@ -16,6 +16,7 @@ from lrcore.fitting.diagnosis import diagnose
 from lrcore.fitting.diagnosis.ending import ending
 from lrcore.fitting.footprint import check_room
 from lrcore.fitting.inference import Inference
+from lrcore.fitting.intervals import Intervals
 from lrcore.fitting.term_tests import term_tests
 from lrcore.fitting.trained import Trained
 from lrcore.fitting.training import train
@@ -76,7 +77,7 @@ class Fit:
 
     @property
     def penalty(self) -> str:
-        """The penalty that was used: "none", "partial", "ridge" or "firth"."""
+        """The penalty that was used: "none", "ridge" or "firth"."""
         return self.trained.penalty.name
 
     @property
@@ -145,8 +146,12 @@ class Fit:
         return Inference(self.trained)
 
     @cached_property
+    def intervals(self) -> Intervals:
+        return Intervals(self.inference, self.settings)
+
+    @cached_property
     def contrasts(self) -> Coefficients:
-        return Coefficients(self.trained, self.inference, self.settings.reference)
+        return Coefficients(self.trained, self.intervals, self.settings.reference)
 
     def model_at(self, iteration: int | None) -> Model:
         """The model as it was at one of `trained.solution.snapshots`."""

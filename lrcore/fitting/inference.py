@@ -2,14 +2,15 @@
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, special
+from scipy import sparse
 
 from lrcore.arrays import Floats
 from lrcore.fitting.trained import Trained
 from lrcore.lazy import cached_property
 from lrcore.solvers.hessians import MOST_EXACT, Factorised
+from lrcore.solvers.leverage import determinant_gradient
+from lrcore.solvers.objective import Point
 
-Z_95 = float(special.ndtri(0.975))
 _NEAR_ENOUGH = 0.01  # standard errors from the optimum
 
 
@@ -18,7 +19,7 @@ class Inference:
         self.trained, self.objective = trained, trained.objective
 
     @cached_property
-    def _hessian(self) -> Factorised | None:
+    def hessian(self) -> Factorised | None:
         trained, solution = self.trained, self.trained.solution
         is_too_wide = trained.basis is None and self.objective.free.size > MOST_EXACT
         if trained.is_separated or trained.stop == "diverged" or is_too_wide:
@@ -31,10 +32,10 @@ class Inference:
     def distance(self) -> float:
         """How many standard errors from the optimum the weights are, whatever the solver said."""
         solution = self.trained.solution
-        if self._hessian is None:
+        if self.hessian is None:
             return 0.0 if self.trained.stop == "converged" and solution.distance <= 1e-4 else np.inf
         gradient = solution.point.gradient * self.objective.free
-        squared = np.vdot(gradient, self._hessian.solve(gradient)) * min(self.objective.total, 1e7)
+        squared = np.vdot(gradient, self.hessian.solve(gradient)) * min(self.objective.total, 1e7)
         return float(np.sqrt(abs(squared)))
 
     @property
@@ -44,9 +45,9 @@ class Inference:
     @cached_property
     def covariance(self) -> Floats | None:
         """Of the free weights. Under ridge it is the posterior's, by Laplace's approximation."""
-        if self._hessian is None or not self.at_optimum:
+        if self.hessian is None or not self.at_optimum:
             return None
-        return self._hessian.inverse() / self.objective.total
+        return self.hessian.inverse() / self.objective.total
 
     def standard_errors(self, combinations: sparse.csr_array | Floats) -> Floats:
         """Of linear combinations of the flattened weights, one in each row."""
@@ -54,6 +55,32 @@ class Inference:
             return np.full(combinations.shape[0], np.nan)
         free = combinations[:, np.flatnonzero(self.objective.free)]
         return np.sqrt(np.maximum((free * (free @ self.covariance)).sum(axis=1), 0))
+
+    def prior_variances(self, combinations: sparse.csr_array | Floats) -> Floats:
+        """The part of each variance that comes from a ridge, and not from the data."""
+        assert self.covariance is not None
+        prior = np.broadcast_to(self.objective.prior, self.objective.free.shape)[
+            self.objective.free
+        ]
+        if not prior.any():
+            return np.zeros(combinations.shape[0])
+        return (combinations[:, np.flatnonzero(self.objective.free)] @ self.covariance) ** 2 @ prior
+
+    @cached_property
+    def bias(self) -> Floats:
+        """Of the weights, to first order: the part that Firth removes, and a ridge's."""
+        objective, weights = self.objective, self.trained.weights
+        assert self.hessian is not None
+        slope = objective.prior * weights
+        # The likelihood's is at most about weights / √(summed loss) standard errors.
+        if objective.free.sum() ** 2 > -self.log_likelihood / 10:
+            slope = slope + determinant_gradient(objective, weights, self.hessian) / 2
+        return -self.hessian.solve(slope) / objective.total
+
+    @cached_property
+    def optimum(self) -> Point:
+        """With the gradient of the pinned weights at zero, whichever solver got there."""
+        return self.objective.at(self.trained.weights)
 
     @cached_property
     def log_likelihood(self) -> float:

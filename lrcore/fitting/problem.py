@@ -1,7 +1,7 @@
 """Cases, their encoder and their design matrix: all that a fit needs except a penalty."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -21,18 +21,21 @@ from lrcore.settings import Settings
 from lrcore.solvers.hessians import MOST_EXACT
 from lrcore.solvers.objective import Objective
 from lrcore.solvers.penalties import Penalty
+from lrcore.tables.outliers import far_values
 
 
 @dataclass(frozen=True, eq=False)
 class Problem:
     cases: Cases
     encoder: Encoder
+    settings: Settings
+    pulled_in: Mapping[str, Floats] = field(default_factory=dict)  # far values, by column
     _bases: dict[bytes, Basis] = field(default_factory=dict)  # the last few, by order
 
     @classmethod
     def of(cls, cases: Cases, settings: Settings) -> "Problem":
         cases = cases.collapsed()
-        return cls(cases, Vocabulary(cases, settings).encoder(settings))
+        return cls(cases, Vocabulary(cases, settings).encoder(settings), settings)
 
     @property
     def observations(self) -> Observations:
@@ -54,12 +57,35 @@ class Problem:
     def can_pin(self) -> bool:
         return (self.family.classes - 1) * self.encoder.width <= MOST_EXACT
 
-    def basis(self, reference: Mapping[str, str], first: Mask | None = None) -> Basis:
+    @cached_property
+    def far_columns(self) -> dict[str, Mask]:
+        """The rows whose far value, such as a slip of entry, makes much of a column's variance."""
+        numbers = {n.column: n for term in self.encoder.terms for n in term.numbers}
+        suspects = (
+            name
+            for name, n in numbers.items()
+            if max(n.high - n.mean, n.mean - n.low)
+            > n.scale * (self.observations.total / 10) ** 0.5
+        )
+        far = {name: far_values(self.cases.numbers(name)) for name in suspects}
+        return {name: rows for name, rows in far.items() if rows.any()}
+
+    @cached_property
+    def winsorised(self) -> "Problem":
+        """With each far value pulled in to the nearest of the others."""
+        if not self.far_columns:
+            return self
+        values = dict(self.cases.values)
+        for name, far in self.far_columns.items():
+            numbers = self.cases.numbers(name)
+            values[name] = np.clip(numbers, np.nanmin(numbers[~far]), np.nanmax(numbers[~far]))
+        problem = Problem.of(replace(self.cases, values=values), self.settings)
+        far_ones = {name: self.cases.numbers(name)[far] for name, far in self.far_columns.items()}
+        return replace(problem, pulled_in=far_ones)
+
+    def basis(self, reference: Mapping[str, str]) -> Basis:
         """Columns claim a weight term by term, with reference levels last."""
-        owners = self.encoder.owners
-        if first is not None:
-            owners = np.where(first, 0, owners + (owners >= self.encoder.has_intercept))
-        order = np.lexsort((closeness(self.encoder, reference), owners))
+        order = np.lexsort((closeness(self.encoder, reference), self.encoder.owners))
         if order.tobytes() not in self._bases:
             if len(self._bases) > 2:
                 self._bases.popitem()
@@ -67,6 +93,9 @@ class Problem:
         return self._bases[order.tobytes()]
 
     def objective(self, penalty: Penalty, basis: Basis | None = None) -> Objective:
+        return Objective(self.design, self.observations, self.family, penalty, self.free(basis))
+
+    def free(self, basis: Basis | None) -> Mask:
         """With a basis, the columns outside it are pinned at zero.
 
         So is softmax's largest class, since a fit never depends on the user's reference class.
@@ -76,4 +105,4 @@ class Problem:
             free &= basis.free
             if len(free) == self.family.classes:
                 free[self.observations.class_sizes.argmax()] = False
-        return Objective(self.design, self.observations, self.family, penalty, free)
+        return free

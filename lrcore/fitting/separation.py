@@ -17,15 +17,12 @@ class OneSided:
     """Levels, cells and indicators whose rows lack some class. Each is separation on its own."""
 
     weights: Mask
-    spans: Floats  # the gap between an indicator's two values, on the scale of the design
     labels: dict[int, str]  # for two-valued numbers: which value is one-sided
-    share: float  # of all cases
 
 
 @dataclass(frozen=True)
 class Separation:
     one_sided: OneSided
-    direction: Floats | None  # in which the other weights would grow for ever
     number: str | None = None  # a column that splits the classes at a threshold
     combination: tuple[Term, ...] = ()  # else the terms that do so together
 
@@ -38,24 +35,20 @@ def find_one_sided(problem: Problem) -> OneSided:
         for index, number in encoder.plain_numbers.items()
         if number.is_two_valued and encoder.has_intercept
     }
-    found, spans, labels = is_indicator[encoder.owners], np.ones(encoder.width), dict[int, str]()
+    found, labels = is_indicator[encoder.owners], dict[int, str]()
     if not found.any() and not two_valued:
-        return OneSided(found, spans, labels, 0)
+        return OneSided(found, labels)
 
     in_class = (seen.sizes * (seen.labels == k) for k in range(seen.classes))
     by_class = np.vstack([design.transposed_times(sizes[None]) for sizes in in_class])
     found &= (by_class < 0.5).any(axis=0)
-    covered = seen.count(design.times(found[None].astype(float))[0] > 0) if found.any() else 0.0
     for index, number in two_valued.items():
-        spans[index] = (number.high - number.low) / number.scale
-        lowest = (number.low - number.centre) / number.scale
-        at_high = (by_class[:, index] - seen.class_sizes * lowest) / spans[index]
+        sums = by_class[:, index] * number.scale + seen.class_sizes * (number.centre - number.low)
+        at_high = sums / (number.high - number.low)
         for value, sizes in ((number.high, at_high), (number.low, seen.class_sizes - at_high)):
             if (sizes < 0.5).any():
-                found[index] = True
-                covered += sizes.sum()
-                labels[index] = f"{number.name}={number_label(value)}"
-    return OneSided(found, spans, labels, covered / seen.total)
+                found[index], labels[index] = True, f"{number.name}={number_label(value)}"
+    return OneSided(found, labels)
 
 
 def separating_direction(solution: Solution) -> Floats | None:
@@ -79,16 +72,16 @@ def explain(problem: Problem, one_sided: OneSided, direction: Floats | None) -> 
         return None
     for index, number in problem.encoder.plain_numbers.items():
         if index not in one_sided.labels and _splits(problem, number):
-            return Separation(one_sided, direction, number=number.column)
+            return Separation(one_sided, number=number.column)
     if direction is None:
-        return Separation(one_sided, direction)
+        return Separation(one_sided)
     squares = problem.gram.diagonal() * (direction**2).sum(axis=0)
     sizes = {
         term: squares[span].sum() for term, span in problem.encoder.spans.items() if term.factors
     }
     terms = sorted(sizes, key=sizes.__getitem__, reverse=True)
     leading = tuple(term for term in terms if sizes[term] >= 0.01 * sizes[terms[0]])
-    return Separation(one_sided, direction, combination=leading)
+    return Separation(one_sided, combination=leading)
 
 
 def _splits(problem: Problem, number: Number) -> bool:

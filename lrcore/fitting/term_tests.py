@@ -1,6 +1,5 @@
-"""A likelihood-ratio test of each whole term."""
+"""A likelihood-ratio test of each whole term, by the penalised likelihood under Firth."""
 
-from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -20,25 +19,31 @@ def term_tests(inference: Inference) -> pd.DataFrame:
     terms = [identity(term.factors) for term in problem.encoder.terms]
 
     @cache
-    def without(dropped: frozenset[int]) -> tuple[float, int]:
-        """The log-likelihood and the free weights of the model that lacks these terms."""
-        if not dropped:
-            return inference.log_likelihood, int(trained.objective.free.sum())
+    def basis(dropped: frozenset[int]) -> Basis:
         assert trained.basis is not None
         order = trained.basis.order
         kept = order[~np.isin(problem.encoder.owners[order], list(dropped))]
-        basis = Basis.of(problem.gram, kept, problem.observations.total)
-        objective = replace(trained.objective, free=problem.objective(trained.penalty, basis).free)
-        return objective.log_likelihood(solve(objective, Newton()).point), int(objective.free.sum())
+        return Basis.of(problem.gram, kept, problem.observations.total)
+
+    @cache
+    def least(dropped: frozenset[int], larger: frozenset[int]) -> float:
+        """The summed objective without these terms, under the larger model's penalty."""
+        if not dropped:
+            return trained.solution.point.loss * trained.objective.total
+        penalty = trained.penalty.within(problem.free(basis(larger)))
+        objective = problem.objective(penalty, basis(dropped))
+        return solve(objective, Newton()).point.loss * objective.total
 
     rows = []
-    if trained.penalty.gives_ratio_tests and inference.covariance is not None:
+    if not trained.penalty.shrinks and inference.covariance is not None:
         for index, term in enumerate(problem.encoder.terms):
             if term.factors:
-                crosses = frozenset(j for j, other in enumerate(terms) if terms[index] < other)
-                larger, smaller = without(crosses), without(crosses | {index})
-                degrees = larger[1] - smaller[1]
-                statistic = max(0.0, 2 * (larger[0] - smaller[0])) if degrees else 0.0
-                p_value = special.chdtrc(degrees, statistic) if degrees else np.nan
+                larger = frozenset(j for j, other in enumerate(terms) if terms[index] < other)
+                smaller = larger | {index}
+                degrees = problem.free(basis(larger)).sum() - problem.free(basis(smaller)).sum()
+                statistic, p_value = 0.0, np.nan
+                if degrees:
+                    statistic = max(0.0, 2 * (least(smaller, larger) - least(larger, larger)))
+                    p_value = special.chdtrc(degrees, statistic)
                 rows.append((term.name, degrees, statistic, p_value))
     return pd.DataFrame(rows, columns=["term", "df", "statistic", "p_value"])

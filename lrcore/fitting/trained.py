@@ -22,6 +22,7 @@ class Trained:
     solution: Solution
     strengths: Mapping[str, float] = field(default_factory=dict)  # λ, by group of weights
     separation: Separation | None = None  # of plain maximum likelihood
+    gap: float | None = None  # where `auto` chose ridge: the share that the other fit would lose
 
     @property
     def penalty(self) -> Penalty:

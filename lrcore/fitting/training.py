@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+import numpy as np
+
 from lrcore.errors import InputError
 from lrcore.features.cases import Cases
 from lrcore.fitting import separation, strength
@@ -12,15 +14,21 @@ from lrcore.settings import PenaltyName, Settings
 from lrcore.solvers.descent import GradientDescent
 from lrcore.solvers.firth import Firth
 from lrcore.solvers.hessians import MOST_EXACT
+from lrcore.solvers.leverage import leave_one_out
 from lrcore.solvers.newton import Newton, PerClassNewton
-from lrcore.solvers.penalties import Partial, Penalty, Ridge
+from lrcore.solvers.penalties import Penalty, Ridge
 from lrcore.solvers.solve import Monitor, Solver, solve
 
-_FEW_CASES = 0.01
+# Shares of the held-out loss. Firth's fit gets half the room, as its loss is less well estimated.
+_ROOM_FOR_LIKELIHOOD = 0.03
+_ROOM_FOR_FIRTH = 0.015
+_NO_NEED_TO_COMPARE = 0.01
+_TOO_FEW_FOR_FIRTH = 0.25
 
 
 def train(cases: Cases, settings: Settings, monitor: Monitor) -> Trained:
-    return _TRAINERS[settings.penalty](Problem.of(cases, settings), settings, monitor)
+    solver = solver_for(settings, len(cases.target.classes))
+    return _TRAINERS[settings.penalty](Problem.of(cases, settings), solver, monitor)
 
 
 def solver_for(settings: Settings, classes: int) -> Solver:
@@ -33,49 +41,52 @@ def solver_for(settings: Settings, classes: int) -> Solver:
     return replace(solver, **limits)
 
 
-def auto(problem: Problem, settings: Settings, monitor: Monitor) -> Trained:
-    """Maximum likelihood where that is finite, but for a few one-sided cases. Otherwise ridge.
+def auto(problem: Problem, solver: Solver, monitor: Monitor) -> Trained:
+    """A fit with p-values, unless ridge would predict clearly better.
 
-    Newton at its defaults decides, so the choice depends on the data and never on the solver.
+    That is maximum likelihood where it is finite, and otherwise Firth's. Newton at its defaults
+    decides, so the choice depends on the data and never on the solver.
     """
-    one_sided = separation.find_one_sided(problem)
-    if not problem.can_pin or one_sided.share >= _FEW_CASES:
-        cause = separation.explain(problem, one_sided, None)
-        return replace(ridge(problem, settings, monitor), separation=cause)
-    trial = _likelihood_by_newton(problem, one_sided, monitor)
-    if trial.separation and trial.separation.direction is not None:
-        return replace(ridge(problem, settings, monitor), separation=trial.separation)
-    return _by_chosen_solver(trial, settings, monitor)
+    plain, cause = _plain_likelihood(problem, monitor)
+    if cause and problem.can_pin and _has_rows_for_firth(problem):
+        plain = replace(firth(problem, Newton(), monitor), separation=cause)
+    elif cause or not plain:
+        return replace(ridge(problem, solver, monitor), separation=cause)
+    overfitting = plain.objective.overfitting(plain.solution.point)
+    if plain.stop == "stopped" or (overfitting < _NO_NEED_TO_COMPARE and not problem.far_columns):
+        return _solved_again(plain, solver, monitor)
+
+    shrunk = _tuned_ridge(problem, Newton(), monitor)
+    gap = _held_out_loss(plain) / _held_out_loss(shrunk) - 1
+    room = _ROOM_FOR_FIRTH if cause else _ROOM_FOR_LIKELIHOOD
+    if gap <= room and plain.stop == "converged":
+        return _solved_again(plain, solver, monitor)
+    if problem.settings.strength:
+        shrunk = ridge(problem, Newton(), monitor)
+    return _solved_again(replace(shrunk, separation=cause, gap=gap), solver, monitor)
 
 
-def likelihood(problem: Problem, settings: Settings, monitor: Monitor) -> Trained:
-    one_sided = separation.find_one_sided(problem)
-    if problem.can_pin and not one_sided.weights.any():
-        trial = _likelihood_by_newton(problem, one_sided, monitor)
-        return _by_chosen_solver(trial, settings, monitor)
-    trained = _solved(problem, Penalty(), settings, monitor)
-    return replace(trained, separation=separation.explain(problem, one_sided, None))
+def likelihood(problem: Problem, solver: Solver, monitor: Monitor) -> Trained:
+    plain, cause = _plain_likelihood(problem, monitor)
+    if plain:
+        return _solved_again(plain, solver, monitor)
+    return replace(_solved(problem, Penalty(), solver, monitor), separation=cause)
 
 
-def ridge(problem: Problem, settings: Settings, monitor: Monitor) -> Trained:
-    if settings.strength is None:
-        monitor.stage = "Choosing the ridge strength"
-        strengths = strength.choose_strengths(problem, monitor)
-    else:
-        strengths = dict.fromkeys(strength.groups(problem.encoder), settings.strength)
-    penalty = Ridge(strength.per_weight(problem.encoder, strengths))
-    return replace(_solved(problem, penalty, settings, monitor), strengths=strengths)
+def ridge(problem: Problem, solver: Solver, monitor: Monitor) -> Trained:
+    if (given := problem.settings.strength) is None:
+        return _tuned_ridge(problem, solver, monitor)
+    strengths = dict.fromkeys(strength.groups(problem.encoder), given)
+    return _ridge(problem.winsorised, strengths, solver, monitor)
 
 
-def firth(problem: Problem, settings: Settings, monitor: Monitor) -> Trained:
-    if (classes := problem.family.classes) > 2:
-        raise InputError(f"Firth's correction is for two classes, not {classes}. Use ridge.")
+def firth(problem: Problem, solver: Solver, monitor: Monitor) -> Trained:
     if not problem.can_pin:
         raise InputError(f"Firth's correction takes at most {MOST_EXACT:,} weights. Use ridge.")
-    return _solved(problem, Firth(), settings, monitor)
+    return _solved(problem, Firth(problem.free(problem.basis({}))), solver, monitor)
 
 
-_TRAINERS: dict[PenaltyName, Callable[[Problem, Settings, Monitor], Trained]] = {
+_TRAINERS: dict[PenaltyName, Callable[[Problem, Solver, Monitor], Trained]] = {
     "auto": auto,
     "none": likelihood,
     "ridge": ridge,
@@ -83,32 +94,57 @@ _TRAINERS: dict[PenaltyName, Callable[[Problem, Settings, Monitor], Trained]] = 
 }
 
 
-def _solved(problem: Problem, penalty: Penalty, settings: Settings, monitor: Monitor) -> Trained:
+def _solved(problem: Problem, penalty: Penalty, solver: Solver, monitor: Monitor) -> Trained:
     basis = problem.basis({}) if problem.can_pin and not penalty.shrinks else None
-    objective = problem.objective(penalty, basis)
-    monitor.stage = "Fitting"
-    solution = solve(objective, solver_for(settings, problem.family.classes), None, monitor)
-    return Trained(problem, objective, basis, solution)
+    objective, monitor.stage = problem.objective(penalty, basis), "Fitting"
+    return Trained(problem, objective, basis, solve(objective, solver, None, monitor))
 
 
-def _likelihood_by_newton(
-    problem: Problem, one_sided: separation.OneSided, monitor: Monitor
-) -> Trained:
-    """With λ = 1 on any one-sided weights."""
-    monitor.stage = "Fitting"
-    penalty, basis, strengths = Penalty(), problem.basis({}), {}
-    if one_sided.weights.any():
-        penalty, strengths = Partial(one_sided.weights * one_sided.spans**2), {strength.MAIN: 1.0}
-        # A one-sided column must itself be in the basis, or the others could stand in for it.
-        basis = problem.basis({}, first=one_sided.weights)
-    objective = problem.objective(penalty, basis)
-    solution = solve(objective, Newton(), None, monitor)
-    cause = separation.explain(problem, one_sided, separation.separating_direction(solution))
-    return Trained(problem, objective, basis, solution, strengths, cause)
-
-
-def _by_chosen_solver(trial: Trained, settings: Settings, monitor: Monitor) -> Trained:
-    solver = solver_for(settings, trial.problem.family.classes)
+def _solved_again(by_newton: Trained, solver: Solver, monitor: Monitor) -> Trained:
     if solver == Newton():
-        return trial
-    return replace(trial, solution=solve(trial.objective, solver, None, monitor))
+        return by_newton
+    return replace(by_newton, solution=solve(by_newton.objective, solver, None, monitor))
+
+
+def _plain_likelihood(
+    problem: Problem, monitor: Monitor
+) -> tuple[Trained | None, separation.Separation | None]:
+    """Newton's fit, unless it is known to be hopeless, and any separation."""
+    one_sided = separation.find_one_sided(problem)
+    if one_sided.weights.any() or not problem.can_pin:
+        return None, separation.explain(problem, one_sided, None)
+    plain = _solved(problem, Penalty(), Newton(), monitor)
+    direction = separation.separating_direction(plain.solution)
+    # A score that one far value sends towards infinity looks the same for a long way.
+    is_suspect = direction is not None and problem.far_columns
+    if is_suspect and not _plain_likelihood(problem.winsorised, monitor)[1]:
+        direction = None
+    cause = separation.explain(problem, one_sided, direction)
+    return replace(plain, separation=cause), cause
+
+
+def _tuned_ridge(problem: Problem, solver: Solver, monitor: Monitor) -> Trained:
+    monitor.stage, problem = "Choosing the ridge strength", problem.winsorised
+    return _ridge(problem, strength.choose_strengths(problem, monitor), solver, monitor)
+
+
+def _ridge(
+    problem: Problem, strengths: dict[str, float], solver: Solver, monitor: Monitor
+) -> Trained:
+    penalty = Ridge(strength.per_weight(problem.encoder, strengths))
+    return replace(_solved(problem, penalty, solver, monitor), strengths=strengths)
+
+
+def _has_rows_for_firth(problem: Problem) -> bool:
+    """Judged on a rough fit under slight ridge, which is far quicker than Firth's own."""
+    slight = Ridge(np.full(problem.encoder.width, 0.3))
+    objective = problem.objective(slight, problem.basis({}))
+    return objective.overfitting(strength.roughly(objective, None)) < _TOO_FEW_FOR_FIRTH
+
+
+def _held_out_loss(trained: Trained) -> float:
+    """An estimate. As in AIC, whatever was fitted to these same cases costs 1 in all."""
+    objective, solution = trained.objective, trained.solution
+    if trained.penalty.adds_cases:  # one step away from Firth's fit would flatter it
+        return (objective.free.sum() - objective.log_likelihood(solution.point)) / objective.total
+    return leave_one_out(solution) + len(trained.strengths) / objective.total

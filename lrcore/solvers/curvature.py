@@ -37,9 +37,14 @@ class Kept:
     """
 
     def __init__(
-        self, objective: Objective, hessian: Factorised | None, ends_exactly: bool
+        self,
+        objective: Objective,
+        hessian: Factorised | None = None,
+        ends_exactly: bool = False,
+        constraint: Floats | None = None,  # a combination of the weights that no step may change
     ) -> None:
         self.objective, self._hessian, self._ends_exactly = objective, hessian, ends_exactly
+        self._constraint = constraint
         self._corrections: list[tuple[Floats, Floats]] = []  # moves, and changes of the gradient
         self._decrements = [math.inf]
         self._last: Point | None = None
@@ -49,11 +54,11 @@ class Kept:
             move, change = point.weights - self._last.weights, point.gradient - self._last.gradient
             if np.vdot(move, change) > 0:
                 self._corrections = [*self._corrections, (move, change)][-_MOST_CORRECTIONS:]
-        step = self._corrected(self._hessian, point.gradient) if self._hessian else None
+        step = self._solve(self._hessian, point.gradient) if self._hessian else None
         if step is None or self._is_stale(decrement(point, step)):
             self._hessian = Factorised(self.objective, point.weights)
             self._corrections, self._decrements = [], [math.inf]
-            step = self._hessian.solve(point.gradient)
+            step = self._solve(self._hessian, point.gradient)
         self._last = point
         self._decrements.append(decrement(point, step))
         return step
@@ -63,6 +68,13 @@ class Kept:
         patience = 2 + len(self.objective.free)
         is_finishing = self._ends_exactly and latest < _NEARLY_THERE <= self._decrements[-1]
         return is_finishing or latest > self._decrements[-patience:][0] / 10
+
+    def _solve(self, hessian: Factorised, gradient: Floats) -> Floats:
+        step = self._corrected(hessian, gradient)
+        if self._constraint is not None:  # by a Lagrange multiplier
+            across = self._corrected(hessian, self._constraint)
+            step -= across * np.vdot(self._constraint, step) / np.vdot(self._constraint, across)
+        return step
 
     def _corrected(self, hessian: Factorised, gradient: Floats) -> Floats:
         """The two-loop recursion of L-BFGS."""

@@ -1,37 +1,33 @@
-"""Firth's correction for two classes: the log-loss less half the log-determinant of its Hessian."""
+"""Firth's correction: the log-loss less half the log-determinant of its Hessian."""
+
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
-from scipy.linalg import LinAlgError, cholesky, solve_triangular
 
-from lrcore.arrays import Floats
+from lrcore.arrays import Floats, Mask
+from lrcore.solvers.hessians import Factorised
+from lrcore.solvers.leverage import determinant_gradient
 from lrcore.solvers.objective import Objective
 from lrcore.solvers.penalties import Penalty
 
-_ROWS_AT_ONCE = 2048
 
-
+@dataclass(frozen=True, eq=False)
 class Firth(Penalty):
     """It adds no curvature, so steps and standard errors come from the plain Fisher information."""
+
+    free: Mask  # the weights that the Hessian is over, even where a test pins some of them
 
     name = "firth"
     title = "Firth's correction"
     formulas = (r" - \tfrac12 \log\det X^\top D X", r" - X^\top h\,(\tfrac12 - p)", "")
     is_zero = False
-    gives_ratio_tests = False
-    tolerance_factor = 1e-4  # such steps converge linearly, not quadratically
+    adds_cases = True
 
-    def at(self, objective: Objective, weights: Floats) -> tuple[float, Floats | float]:
-        try:
-            root = cholesky(objective.hessian(weights) * objective.total, lower=True)
-        except (LinAlgError, ValueError):  # the information has become singular
-            return np.inf, 0.0
-        design, lengths = objective.design, []
-        for start in range(0, design.rows, _ROWS_AT_ONCE):
-            rows = design[np.arange(start, min(start + _ROWS_AT_ONCE, design.rows))].dense()
-            lengths.append(
-                (solve_triangular(root, rows[objective.free[0]], lower=True) ** 2).sum(0)
-            )
-        negative, positive = objective.probabilities(weights)
-        leverages = objective.observations.weighted(negative * positive) * np.concatenate(lengths)
-        gradient = design.transposed_times((leverages * (positive - 0.5))[None])
-        return -float(np.log(root.diagonal()).sum()), gradient
+    def at(self, objective: Objective, weights: Floats) -> tuple[float, Floats]:
+        information = Factorised(replace(objective, free=self.free), weights)
+        summed = information.log_determinant + self.free.sum() * np.log(objective.total)
+        return -summed / 2, -determinant_gradient(objective, weights, information) / 2
+
+    def within(self, free: Mask) -> Self:
+        return replace(self, free=free)

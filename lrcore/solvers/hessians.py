@@ -41,6 +41,10 @@ class Factorised:
             step[self.free] = lapack.dpotrs(self._root, gradient[self.free], lower=True)[0]
         return step
 
+    @property
+    def log_determinant(self) -> float:
+        return 2 * float(np.log(self._root.diagonal()).sum())
+
     def inverse(self) -> Floats:
         lower: Floats = lapack.dpotri(self._root, lower=True)[0] if len(self._root) else self._root
         return lower + np.tril(lower, -1).T

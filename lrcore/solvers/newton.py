@@ -48,21 +48,33 @@ class Newton(Solver):
 
     def path(self, objective: Objective, start: Floats | None) -> Path:
         rows, penalty = objective.design.rows, objective.penalty
-        if rows < _LARGE_ROWS or not can_factorise(objective):
-            point = objective.at(objective.zeros() if start is None else start)
-            path = newton(objective, point, Fresh(objective))
+        is_large, hessian = rows >= _LARGE_ROWS and can_factorise(objective), None
+        if is_large and start is None and objective.offsets is None:
+            yield (origin := objective.origin()), math.inf
+            point, hessian = _warm_start(objective, origin)
         else:
-            hessian = None
-            if start is None and objective.offsets is None:
-                yield (origin := objective.origin()), math.inf
-                point, hessian = _warm_start(objective, origin)
-            else:
-                point = objective.at(objective.zeros() if start is None else start)
+            point = objective.at(objective.zeros() if start is None else start)
+        if penalty.adds_cases:
+            # BFGS learns the penalty's curvature, but each step then leaves more of the way to go.
+            for reached, promised in newton(objective, point, Kept(objective, hessian)):
+                yield reached, 100 * promised
+        elif is_large:
             # Always where there will be p-values, and otherwise where it costs little.
             ends_exactly = not penalty.shrinks or rows < 4 * _LARGE_ROWS
-            path = newton(objective, point, Kept(objective, hessian, ends_exactly))
-        for point, distance in path:
-            yield point, distance / penalty.tolerance_factor
+            yield from newton(objective, point, Kept(objective, hessian, ends_exactly))
+        else:
+            yield from newton(objective, point, Fresh(objective))
+
+
+@dataclass(frozen=True)
+class Constrained(Solver):
+    """Newton's method among the weights whose `combination` has the value that it starts with."""
+
+    combination: Floats
+
+    def path(self, objective: Objective, start: Floats | None) -> Path:
+        point = objective.at(objective.zeros() if start is None else start)
+        return newton(objective, point, Kept(objective, constraint=self.combination))
 
 
 def _warm_start(objective: Objective, origin: Point) -> tuple[Point, Factorised]:
@@ -75,7 +87,7 @@ def _warm_start(objective: Objective, origin: Point) -> tuple[Point, Factorised]
     floor = np.where(objective.penalty.shrinks & (objective.prior == 0), 0.001, 0.3)
     strengths = np.maximum(objective.prior * sample.total / objective.total, floor)
     sample = replace(sample, penalty=Ridge(strengths))
-    path = newton(sample, sample.at(sample.zeros()), Kept(sample, None, ends_exactly=False))
+    path = newton(sample, sample.at(sample.zeros()), Kept(sample))
     for rough, promised in islice(path, 50):  # noqa: B007
         if promised < 0.01:
             break

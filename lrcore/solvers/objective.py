@@ -101,6 +101,10 @@ class Objective:
     def log_likelihood(self, point: Point) -> float:
         return min(0.0, self.penalty_at(point.weights) - point.loss * self.total)
 
+    def overfitting(self, point: Point) -> float:
+        """The share that estimating the weights adds to the held-out loss, at ½ for each."""
+        return float(self.free.sum()) / 2 / max(-self.log_likelihood(point), 1e-9)
+
     def hessian(self, weights: Floats) -> Floats:
         """Over the free weights, in the order of `weights[free]`.
 

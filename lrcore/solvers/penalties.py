@@ -1,11 +1,11 @@
 """What may be added to the summed log-loss, and what that means for inference."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from lrcore.arrays import Floats
+from lrcore.arrays import Floats, Mask
 
 if TYPE_CHECKING:
     from lrcore.solvers.objective import Objective
@@ -19,8 +19,7 @@ class Penalty:
     formulas = ("", "", "")  # what it adds to the loss, the gradient and the Hessian, in LaTeX
     is_zero = True  # so that there may be no optimum
     shrinks = False  # every weight towards zero, so that none is pinned and none has a p-value
-    gives_ratio_tests = True
-    tolerance_factor = 1.0  # by which Newton's tolerance is tightened
+    adds_cases = False  # as many as each row's leverage, which `curvature` leaves out
 
     def at(self, objective: "Objective", weights: Floats) -> tuple[float, Floats | float]:
         """Its value and its gradient."""
@@ -29,6 +28,10 @@ class Penalty:
     def curvature(self, width: int) -> Floats:
         """What Newton adds to the diagonal of the summed Hessian, for each column."""
         return np.zeros(width)
+
+    def within(self, free: Mask) -> Self:
+        """The same penalty for the model that has only these weights."""
+        return self
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +45,6 @@ class Ridge(Penalty):
     formulas = (r" + \tfrac{\lambda}{2}\lVert w\rVert^2", r" + \lambda w", r" + \lambda I")
     is_zero = False
     shrinks = True
-    gives_ratio_tests = False
 
     def at(self, objective: "Objective", weights: Floats) -> tuple[float, Floats]:
         gradient = self.strengths * weights
@@ -50,12 +52,3 @@ class Ridge(Penalty):
 
     def curvature(self, width: int) -> Floats:
         return self.strengths
-
-
-class Partial(Ridge):
-    """Ridge on a few weights, which leaves the others their tests."""
-
-    name = "partial"
-    title = "ridge on a few weights"
-    shrinks = False
-    gives_ratio_tests = True

@@ -13,6 +13,7 @@ from lrcore.tables.numbers import are_whole
 
 PEEK = 256  # values looked at before deciding whether the whole column needs a look
 IS_ID = "it is an ID, a name or a row number"
+MOSTLY_DIFFERENT = "most of its values differ, as names and IDs do"
 IS_DATE = "it holds dates; choose days, month or weekday to use it"
 IS_SERIAL = (
     "it holds dates, as a spreadsheet's numbers for them; choose days, month or weekday to use it"

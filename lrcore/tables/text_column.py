@@ -16,6 +16,7 @@ from lrcore.tables.guess import (
     IS_DATE,
     IS_EMPTY,
     IS_ID,
+    MOSTLY_DIFFERENT,
     PEEK,
     Guess,
     guess_numbers,
@@ -167,7 +168,7 @@ class TextColumn(Column):
             if roles.named_as_id(self.name) and roles.are_subjects(self.codes, len(self.texts)):
                 return IS_ID
             if enough and distinct > 0.5 * filled.sum():
-                return "most of its values differ, as names and IDs do"
+                return MOSTLY_DIFFERENT
             wordy = peek and np.mean([text.count(" ") for text in peek]) >= 4
             if wordy and distinct > max(5, 0.15 * filled.sum()) and rows >= roles.ENOUGH_ROWS:
                 return "it is free text"

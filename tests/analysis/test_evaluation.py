@@ -4,7 +4,6 @@ import pytest
 from sklearn import metrics
 
 import lrcore
-from lrcore.analysis.curves import THRESHOLDS
 from tests.support import CASES, customers
 
 
@@ -58,7 +57,7 @@ def test_curves_and_costs_agree_with_direct_counts():
     def cost(threshold):
         return ((shares >= threshold) & ~actual).sum() + 4 * ((shares < threshold) & actual).sum()
 
-    assert cost(result.curves.best_threshold(1, 4)) == min(map(cost, THRESHOLDS))
+    assert cost(result.curves.best_threshold(1, 4)) == min(map(cost, shares))
 
 
 def test_each_fold_is_a_fit_to_the_other_rows_alone():

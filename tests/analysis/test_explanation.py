@@ -110,3 +110,10 @@ def test_a_summary_counts_ids_as_typed_and_levels_as_merged():
     table = lrcore.read_table(pd.DataFrame({"id": ids, "won": ["yes", "YES", "no", ""] * 11}))
     counted = [summaries.summarise_column(table, name, "category") for name in table.columns]
     assert [(each.distinct, each.blanks) for each in counted] == [(42, 2), (2, 11)]
+
+
+def test_a_level_too_rare_for_the_ranking_still_gets_its_sentence():
+    cells = pd.DataFrame({"g": list("aabb"), "y": [0, 1, 0, 1], "n": [1e7, 1e7, 20, 1]})
+    probe = Probe(lrcore.fit(cells, "y", counts="n"))
+    (effect,) = explanation.main_effects(probe, explanation.importance(probe), "1", 5)
+    assert effect.odds_ratio == pytest.approx(0.05, rel=1e-4)

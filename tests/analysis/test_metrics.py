@@ -88,7 +88,7 @@ def test_the_seed_decides_the_folds():
 
 def test_fits_that_did_not_converge_are_counted():
     (finding,) = found(lrcore.evaluate(customers(), "y", folds=2, iterations=1), "not-converged")
-    assert finding.message == "2 of the 2 fits measured here did not converge."
+    assert finding.message == "2 of the 2 fits measured here did not reach the optimum."
     assert lrcore.evaluate(customers(), "y").findings == []
 
 
@@ -98,10 +98,11 @@ def test_of_equally_cheap_thresholds_the_one_from_theory_is_best():
     assert [curves.best_threshold(), curves.best_threshold(1, 3)] == [0.5, 0.25]
 
 
-@pytest.mark.parametrize(("rows", "bins"), [(20, 2), (74, 4), (75, 5), (400, 10)])
-def test_calibration_has_fifteen_rows_or_more_to_a_point(rows, bins):
+@pytest.mark.parametrize("rows", [20, 60, 110, 400])
+def test_calibration_has_a_point_for_each_three_units_of_variance(rows):
     result = lrcore.evaluate(customers(rows), "y", penalty="ridge", strength=1)
-    assert len(result.curves.calibration[1]) == bins
+    variance = result.probabilities.prod(axis=1).sum()
+    assert len(result.curves.calibration[1]) == np.clip(variance // 3, 2, 10)
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def test_an_analyst(visit, saved, tmp_path, training, new, target, driver):
     visitor.says(f"{held_out.metrics['value']['auc']:.3f}")
     visitor.type("Cost of a miss", "5")
     threshold = held_out.curves.best_threshold(1, 5)
-    visitor.press(f"Use {threshold:.3f}")
+    visitor.press("Use the cheapest")
 
     visitor.go("Predict")
     visitor.upload(new, "File to score")
@@ -71,7 +71,7 @@ def test_an_analyst(visit, saved, tmp_path, training, new, target, driver):
     visitor.context.set_offline(True)
     visitor.page.goto(report.as_uri())
     expect(visitor.page.locator("h1")).to_contain_text(f"Predicting {target}")
-    expect(visitor.page.locator(".js-plotly-plot .main-svg:first-child")).to_have_count(8)
+    expect(visitor.page.locator(".js-plotly-plot .main-svg:first-child")).to_have_count(9)
 
 
 @pytest.mark.parametrize(("width", "colours"), [(1366, "light"), (390, "dark")])

@@ -83,13 +83,19 @@ def test_the_held_out_results(frame, report):
 def test_the_data_the_findings_and_the_threshold():
     frame = customers().assign(twice=lambda frame: 2 * frame.age)
     frame.loc[::7, "spend"] = None
-    report = Report(start(frame).go("evaluate").set("Threshold", 0.3))
+    report = Report(start(frame).go("evaluate").set("Threshold", 0.3).set("Cost of a miss", 4))
     table = report.table("Data").set_index("Column")
     assert table["Distinct values"].to_dict() == frame.drop(columns="y").nunique().to_dict()
     assert table["Blanks"].to_dict() == frame.drop(columns="y").isna().sum().to_dict()
     checks.check_balance(report.charts("Data")[0], frame.y)
     assert "“twice” is fixed by “age”" in report.text
     predicted = np.where(lrcore.evaluate(frame, "y").probabilities["yes"] >= 0.3, "yes", "no")
+    right = np.mean(predicted == frame.y)
+    assert f"At a threshold of 0.3 it is right for {right:.0%}" in report.text
+    assert report.table("Held-out results")["Model"][2] == pytest.approx(right, abs=5e-5)
+    cost = np.mean((predicted != frame.y) * np.where(frame.y == "yes", 4, 1))
+    assert f"costs 1 and a miss 4, the threshold of 0.3 costs {cost:.3g} a row" in report.text
+    assert report.charts("Cost by threshold")[0].named("Your threshold")["y"] == pytest.approx(cost)
     checks.check_confusion(
         report.charts("Right and wrong at a threshold of 0.3")[0], frame.y, predicted
     )
@@ -98,7 +104,7 @@ def test_the_data_the_findings_and_the_threshold():
 def test_a_table_too_small_to_hold_rows_out_still_has_a_report():
     report = Report(start(sample="gender-interest", expected=["Separation"]))
     assert "too small to hold rows out. It has 5 rows, and needs at least 10" in report.text
-    assert "Held-out results" not in report.text
+    assert report.text.index("Findings") < report.text.index("There are none. This table is too")
 
 
 def test_a_large_model_is_cut_to_its_leading_parts():

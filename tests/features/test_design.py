@@ -73,4 +73,11 @@ def test_gram(design_and_matrix):
 def test_some_rows(design_and_matrix):
     design, matrix = design_and_matrix
     rows = np.arange(3, design.rows, design.rows // 9)
-    np.testing.assert_allclose(design[rows].dense(), matrix[rows].T, atol=1e-12)
+    np.testing.assert_allclose(design[rows].times(np.eye(design.width)), matrix[rows].T, atol=1e-12)
+
+
+def test_quadratic_forms(design_and_matrix):
+    design, matrix = design_and_matrix
+    root = np.random.default_rng(0).normal(size=(design.width, 5))
+    expected = ((matrix @ root) ** 2).sum(axis=1)
+    np.testing.assert_allclose(design.quadratic_forms(root @ root.T), expected, atol=1e-9)

@@ -67,7 +67,9 @@ def test_one_hot_target_is_the_same_as_one_column():
         ("y", {"alpha": np.nan}, "alpha"),
         ("y", {"solver": "adam"}, "newton"),
         ("y", {"colour": 1}, "no option 'colour'"),
-        ("plan", {"penalty": "firth"}, "two classes"),
+        ("y", {"alpha": 0.5}, "no effect with the solver 'newton'"),
+        ("y", {"penalty": "firth", "strength": 1}, "no effect with the penalty 'firth'"),
+        ("y", {"penalty": "ridge", "intervals": "profile"}, "Ridge has no profile"),
     ],
 )
 def test_bad_settings_name_their_cause(target, options, cause):

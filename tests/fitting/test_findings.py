@@ -135,7 +135,7 @@ def test_separation_names_the_largest_one_sided_levels_with_their_rows(classes, 
     assert finding.message.startswith(f"Separation: {lack} where {named} and 2 more.")
     assert (finding.severity, finding.columns) == ("problem", ("plan",))
     assert {"min_count": 10} in changes(finding)
-    assert ({"penalty": "firth"} in changes(finding)) == (classes == 2)
+    assert {"penalty": "firth", "strength": None} in changes(finding)
     for remedy in changes(finding):
         if "min_count" not in remedy:
             assert lrcore.fit(frame, "y", **{"penalty": "none"} | remedy).stop == "converged"

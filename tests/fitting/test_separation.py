@@ -48,7 +48,8 @@ def test_the_verdict_agrees_with_a_linear_program():
         plain, auto = lrcore.fit(frame, "y", penalty="none"), lrcore.fit(frame, "y")
         assert plain.stop == ("separated" if verdicts[-1] else "converged"), seed
         assert bool(found(auto, "separation")) == verdicts[-1], seed
-        assert (auto.stop, auto.penalty) == ("converged", "ridge" if verdicts[-1] else "none"), seed
+        assert auto.stop == "converged", seed
+        assert auto.penalty in ("ridge", "firth" if verdicts[-1] else "none"), seed
     assert 100 < sum(verdicts) < 300
 
 
@@ -74,13 +75,13 @@ def test_a_crossed_cell_is_named():
     frame.loc[(frame.plan == "pro") & (frame.region == "south"), "y"] = "yes"
     fit = lrcore.fit(frame, "y", crosses=[("plan", "region")])
     assert "plan=pro × region=south" in found(fit, "separation")[0].message
-    assert fit.penalty == "ridge"
-    assert fit.coefficients["p_value"].isna().all()
+    assert fit.penalty == "firth"
+    assert by_term(fit, "p_value")["plan=pro × region=south"] < 1e-6
     assert by_term(fit, "ci_low")["age"] < by_term(fit)["age"]
 
 
 @pytest.mark.parametrize("cause", ["plan=rare", "flag", "age is missing"])
-def test_a_few_one_sided_rows_are_penalised_alone(cause):
+def test_a_few_one_sided_rows_cost_no_one_their_p_values(cause):
     frame = customers(1000).assign(flag=0)
     column, value = {
         "plan=rare": ("plan", "rare"),
@@ -89,15 +90,14 @@ def test_a_few_one_sided_rows_are_penalised_alone(cause):
     }[cause]
     frame.loc[:3, [column, "y"]] = [value, "yes"]
     fit = lrcore.fit(frame, "y")
-    assert (fit.penalty, fit.strength, fit.stop) == ("partial", 1, "converged")
+    assert (fit.penalty, fit.stop) == ("firth", "converged")
     assert cause in found(fit, "separation")[0].message
     p_values = by_term(fit, "p_value")
-    assert np.isnan(p_values[cause])
-    assert p_values[["(Intercept)", "age", "spend", "plan=pro", "region=south"]].notna().all()
-    # At the optimum, λ·weight balances the residuals of the rows that the weight applies to.
-    assert (1 - fit.model.predict_proba(frame[:4])["yes"]).sum() == pytest.approx(
-        by_term(fit)[cause]
+    assert (
+        p_values[["(Intercept)", "age", "spend", "plan=pro", "region=south", cause]].notna().all()
     )
+    # Firth's correction adds half a case of each class to those four rows.
+    assert fit.model.predict_proba(frame[:4])["yes"].mean() == pytest.approx(4.5 / 5, abs=0.01)
 
 
 def test_a_strong_but_finite_effect_is_not_separation():

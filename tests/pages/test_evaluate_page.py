@@ -41,7 +41,7 @@ def test_the_headline_the_confusion_matrix_and_the_curves(frame):
 def test_costs_and_the_threshold():
     frame = customers(4000)
     app, shares = start(frame).go("evaluate"), cross_validated(frame)[0]["yes"]
-    actual = frame.y == "yes"
+    actual, shares = (frame.y == "yes").to_numpy(), shares.to_numpy()
 
     def cost(threshold, alarm=2, miss=5):
         return (
@@ -51,18 +51,45 @@ def test_costs_and_the_threshold():
     assert app.charts["costs"].named("Your threshold")["y"] == [pytest.approx(cost(0.5, 1, 1))]
     app.set("Cost of a false alarm", 2).set("Cost of a miss", 5).set("Threshold", 0.3)
     curve, chosen = app.charts["costs"].traces
-    assert_allclose(curve["x"], np.linspace(0.001, 0.999, 999))
-    assert_allclose(curve["y"][::37], [cost(threshold) for threshold in curve["x"][::37]])
+    assert set(np.arange(101) / 100) < set(curve["x"])
+    assert_allclose(curve["y"], [cost(threshold) for threshold in curve["x"]])
     assert (chosen["x"], chosen["y"]) == ([0.3], [pytest.approx(cost(0.3))])
     checks.check_confusion(app.charts["confusion"], frame.y, np.where(shares >= 0.3, "yes", "no"))
     best = curve["x"][curve["y"].argmin()]
     assert (
-        f"At 0.300 the model finds {(shares[actual] >= 0.3).mean():.0%} of the rows with y = yes, "
+        f"At 0.3 the model finds {(shares[actual] >= 0.3).mean():.0%} of the rows with y = yes, "
         f"and raises {(shares[~actual] >= 0.3).sum():,} false alarms. For these costs, the "
-        f"cheapest threshold is {best:.3f}."
+        f"cheapest threshold is {best:g}."
     ) in app.text
-    assert app.press(f"Use {best:.3f}").widget("Threshold").value == best
-    assert app.widget(f"Use {best:.3f}").disabled
+    assert curve["y"].min() == pytest.approx(min(map(cost, shares)))
+    assert app.metrics["Accuracy"] == f"{((shares >= 0.3) == actual).mean():.1%}"
+    assert app.press("Use the cheapest").widget("Threshold").value == best
+
+
+def test_use_takes_a_cost_that_was_typed_just_before_the_click():
+    frame = customers()
+    app = start(frame).go("evaluate")
+    app.widget("Cost of a miss").set_value(9)
+    best = lrcore.evaluate(frame, "y").curves.best_threshold(1, 9)
+    assert app.press("Use the cheapest").widget("Threshold").value == best < 0.3
+
+
+def test_a_repeated_subject_is_one_click_from_being_held_out():
+    frame = customers().assign(patient=[f"P{row // 6}" for row in range(600)])
+    app = start(frame).configure(target="y").go("evaluate").press("Hold out by patient")
+    assert "keeping each patient whole" in app.text
+    assert "looks like an ID" not in app.text
+
+
+def test_a_test_file_of_one_class_has_no_auc_and_lacks_an_earlier_runs_column():
+    frame = customers()
+    app = start(frame).go("train").configure(features=["age"]).go("evaluate")
+    app.set("Hold rows out", "test").upload("Test file", frame[frame.y == "no"][["age", "y"]])
+    assert app.metrics["AUC"] == "n/a"
+    assert "all of one class" in app.text
+    table = app.open("Compare runs").table("Run")
+    assert table["Log-loss"].notna().tolist() == [True, False]
+    assert "“spend”" in table["Note"][1]
 
 
 def test_the_loss_by_iteration_is_that_of_the_first_fold(frame):

@@ -124,12 +124,11 @@ def test_a_model_of_many_weights_waits_to_be_trained():
     assert "This model is large" in start(frame).configure(features=["shop"]).go("train").text
 
 
-def test_of_many_findings_three_are_in_the_open_and_thirty_behind_a_fold():
+def test_many_findings_of_a_kind_are_one_warning_with_one_remedy():
     frame = customers(100).join(
         pd.DataFrame({f"x{n}": ["a", "A", "b", "b"] * 25 for n in range(36)})
     )
     app = start(frame).configure(target="y").run()
-    notes = next(each for each in app.expander if each.label.startswith("Decided while reading"))
-    assert (notes.label[-4:], len(notes.markdown)) == ("(33)", 30)
-    assert len(app.warning) == 3
-    assert "And 3 more of the same kinds." in app.text
+    assert len(app.warning) == 1
+    assert "x11 and 24 more" in app.text
+    assert not app.press("Merge them").warning

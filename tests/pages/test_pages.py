@@ -95,12 +95,11 @@ def test_a_bad_target_is_explained_and_can_be_undone():
 
 
 def test_changing_the_target_sets_aside_what_it_makes_meaningless():
-    app = start().set("Positive class", "no").go("train").set("Penalty", "firth")
+    app = start().set("Positive class", "no")
     app.go("evaluate").set("Threshold", 0.2)
     app.go("data").set("Target", "contract").go("features")
     assert app.widget("Crosses").value == []
     assert "churned" in app.widget("Columns").value
-    assert app.go("train").widget("Penalty").value == "auto"
     assert app.go("data").set("Target", "churned").widget("Positive class").value == "no"
     assert app.go("evaluate").widget("Threshold").value == 0.5
 

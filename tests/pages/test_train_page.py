@@ -209,7 +209,14 @@ def test_the_formulas_are_those_of_the_model_and_the_solver(frame, solver):
     assert (r"\lambda I" in formulas) == (solver == "newton")
     assert ("p(1 - p)" in formulas) == (is_binary and solver == "newton")
     assert ("H_{jk}" in formulas) == (not is_binary and solver == "newton")
-    assert ("Firth" in app.widget("Penalty").options) == is_binary
+
+
+def test_a_control_that_is_off_has_no_effect_and_keeps_its_place():
+    app = start(sample="penguins").go("train")
+    before = app.download("Weights (CSV)")
+    app.set("Penalty", "ridge").set("Strength (λ)", 1e4).set("Penalty", "auto")
+    assert app.download("Weights (CSV)") == before
+    assert app.set("Penalty", "ridge").widget("Strength (λ)").value == 1e4
 
 
 def test_a_leak_is_shown_once_and_its_remedy_works():

@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 
@@ -155,3 +156,23 @@ def test_valid_csv_is_split_into_the_expected_cells(answer):
     if not expected or isinstance(expected[0], dict):
         rows = [dict(zip(rows[0], row, strict=True)) for row in rows[1:]]
     assert rows == expected
+
+
+def test_firths_profile_intervals_are_those_of_logistf():
+    case = json.loads((SHARED / "inference.json").read_text())["sex2_firth_profile"]
+    expected = pd.DataFrame(case["expect"]["coefficients"]).set_index("term")
+    ours = lrcore.fit(SHARED / case["file"], case["target"], **case["options"]).coefficients
+    np.testing.assert_allclose(ours.set_index("term")[expected.columns], expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("name", ["ucla_binary.csv", "SAheart.csv", "Default.csv", "hsbdemo.csv"])
+def test_textbook_tables_keep_plain_maximum_likelihood(name):
+    options = {"features": ["ses", "write"]} if name == "hsbdemo.csv" else {}
+    result = lrcore.fit(REAL / name, FILES[name][0], **options)
+    assert result.penalty == "none"
+    assert result.coefficients["ci_low"].count() == result.coefficients["std_error"].count()
+
+
+@pytest.mark.parametrize("name", ["titanic_train.csv", "car.data", "breast-cancer-wisconsin.data"])
+def test_equal_rows_in_public_tables_are_natural(name):
+    assert not found(lrcore.evaluate(REAL / name, FILES[name][0]), "repeated-rows")

@@ -13,8 +13,8 @@ STEP = 1e-6
 
 def objective_and_weights(classes, penalty, rows=200):
     frame = customers(rows, classes).assign(n=np.arange(rows) % 4 + 1)
-    crosses = [("plan", "region"), ("age", "plan")]
-    fit = lrcore.fit(frame, "y", crosses=crosses, counts="n", penalty=penalty, strength=3)
+    crosses, strength = [("plan", "region"), ("age", "plan")], 3 if penalty == "ridge" else None
+    fit = lrcore.fit(frame, "y", crosses=crosses, counts="n", penalty=penalty, strength=strength)
     objective = fit.trained.objective
     return objective, 0.3 * np.random.default_rng(0).normal(
         size=objective.free.shape
@@ -32,7 +32,8 @@ def differences(objective, weights, measure):
 
 @pytest.mark.parametrize("rows", [200, 5000])
 @pytest.mark.parametrize(
-    ("classes", "penalty"), [(2, "none"), (2, "ridge"), (2, "firth"), (4, "none"), (4, "ridge")]
+    ("classes", "penalty"),
+    [(2, "none"), (2, "ridge"), (2, "firth"), (4, "none"), (4, "ridge"), (3, "firth")],
 )
 def test_gradient(classes, penalty, rows):
     objective, weights = objective_and_weights(classes, penalty, rows)

@@ -90,13 +90,23 @@ def test_a_large_fit_with_a_level_that_sampling_misses_agrees_with_statsmodels()
 
 @pytest.mark.parametrize("solver", ["gd", "newton-per-class"])
 @pytest.mark.parametrize("classes", [2, 3])
-@pytest.mark.parametrize("penalty", ["auto", "ridge"])
+@pytest.mark.parametrize("penalty", ["auto", "ridge", "firth"])
 def test_every_solver_reaches_the_same_answer(solver, classes, penalty):
     frame = customers(classes=classes)
-    options = {"penalty": penalty, "strength": 20}
+    options = {
+        "penalty": penalty,
+        "strength": 20 if penalty == "ridge" else None,
+        "intervals": "wald",
+    }
     newton = lrcore.fit(frame, "y", **options)
     other = lrcore.fit(
-        frame, "y", solver=solver, alpha=1, iterations=20_000, tolerance=1e-9, **options
+        frame,
+        "y",
+        solver=solver,
+        alpha=1 if solver == "gd" else None,
+        iterations=20_000,
+        tolerance=1e-9,
+        **options,
     )
     assert other.stop == "converged"
     assert other.history["loss"].iloc[-1] == pytest.approx(
@@ -112,17 +122,15 @@ def test_every_solver_reaches_the_same_answer(solver, classes, penalty):
 
 
 @pytest.mark.parametrize("solver", ["gd", "newton-per-class"])
-def test_every_solver_shares_a_partial_penalty(solver):
-    frame = customers(classes=3)
+@pytest.mark.parametrize(("rows", "penalty"), [(900, "firth"), (40, "ridge")])
+def test_autos_choice_does_not_depend_on_the_solver(solver, rows, penalty):
+    frame = customers(rows, classes=3)
     frame.loc[:2, ["plan", "y"]] = ["rare", "class 0"]
     newton, other = (
-        lrcore.fit(frame, "y", solver=each, alpha=1.5, iterations=30_000, tolerance=1e-8)
-        for each in ("newton", solver)
+        lrcore.fit(frame, "y", solver=each, iterations=3) for each in ("newton", solver)
     )
-    assert newton.penalty == other.penalty == "partial"
-    assert other.history["loss"].iloc[-1] == pytest.approx(
-        newton.history["loss"].iloc[-1], rel=1e-10
-    )
+    assert (other.penalty, other.strengths) == (penalty, newton.strengths)
+    assert newton.penalty == penalty
 
 
 @pytest.mark.parametrize("classes", [2, 3])

@@ -31,6 +31,7 @@ def sentences(current: Workspace, trained: Result, label: str) -> None:
         "Other columns are held fixed. These are associations, not causes. "
         f"{weights.about_intervals(trained.fit)}"
     )
+    weights.missing_intervals(trained.fit)
 
 
 def forest(current: Workspace, trained: Result, label: str) -> None:

@@ -62,7 +62,8 @@ def offer(current: Workspace, model: Model, version: str, trained: Result | None
         builds["sql-weights.csv"] = lambda: model.weights_table().to_csv(index=False)
     if trained:
         builds |= _about_the_fit(current, trained)
-    state = version, model.threshold, dialect, table, joins, results.how_held_out(current)
+    held_out = results.how_held_out(current), current.project.view.costs
+    state = version, model.threshold, dialect, table, joins, held_out
 
     def whole() -> bytes:
         return zipped({name: build() for name, build in builds.items()})
@@ -92,14 +93,16 @@ def _about_the_fit(current: Workspace, trained: Result) -> dict[str, Build]:
 
     def held_out() -> Evaluation | str:
         if fit.stop == "stopped":
-            return "Training was stopped early, so this model has no held-out results."
+            return "Training was stopped early."
         try:
             return job.result() if job else results.evaluate(fit.selection, how, Monitor())
         except InputError as error:
             return str(error)
 
     return {
-        "report.html": lambda: report(fit, held_out(), project.source.name, project.threshold),
+        "report.html": lambda: report(
+            fit, held_out(), project.source.name, project.threshold, project.view.costs
+        ),
         "weights.csv": partial(weights_csv, fit),
         "refit.py": partial(recipe, fit, project.source.name, project.reading, project.threshold),
     }

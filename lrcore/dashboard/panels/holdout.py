@@ -12,10 +12,12 @@ from lrcore.charts.evaluation import CURVES
 from lrcore.charts.training import held_out_chart
 from lrcore.dashboard import controls, display, results
 from lrcore.dashboard.runs import PastRun
-from lrcore.dashboard.text import code
+from lrcore.dashboard.text import code, sentence
 from lrcore.dashboard.workspace import Upload, Workspace
+from lrcore.errors import InputError
 from lrcore.features.selection import select
 from lrcore.features.target import Target
+from lrcore.findings import Finding
 from lrcore.solvers.solve import Monitor
 from lrcore.tables.table import Table
 
@@ -52,18 +54,28 @@ def headline(evaluation: Evaluation) -> None:
     hints = {
         "log_loss": "How surprised the model is by the truth. Lower is better.",
         "auc": "How often a row of a class is ranked above a row of another. 0.5 is chance.",
-        "accuracy": "The share of rows whose most probable class is right.",
+        "accuracy": "The share of rows whose predicted class is right.",
         "brier": "The mean squared error of the probabilities. Lower is better.",
     }
     cards = st.container(horizontal=True)
     for name, row in evaluation.metrics.iterrows():
         form = ".1%" if name == "accuracy" else ".3f"
         card = cards.container(border=True, gap=None)
+        if pd.isna(row["value"]):
+            card.metric(METRIC_NAMES[name], "n/a", help=hints[name])
+            continue
         card.metric(METRIC_NAMES[name], f"{row['value']:{form}}", help=hints[name])
         card.caption(
             f"95%: {row['ci_low']:{form}} to {row['ci_high']:{form}}  \nGuessing: "
             f"{row['baseline']:{form}}"
         )
+
+
+def offer_groups(current: Workspace, finding: Finding) -> None:
+    st.info(sentence(finding.message), icon=":material/group:")
+    for remedy in finding.remedies:
+        choose_it = partial(current.show, hold_out="group", **remedy.changes)
+        controls.action(sentence(remedy.label), choose_it, _HINTS["group"])
 
 
 def curves(evaluation: Evaluation, target: Target) -> None:
@@ -76,13 +88,16 @@ def curves(evaluation: Evaluation, target: Target) -> None:
 
 def loss_by_iteration(evaluation: Evaluation) -> None:
     display.chart(held_out_chart(evaluation.history), "held-out loss")
-    st.caption("From the first of the fits. A held-out loss that turns upwards is overfitting.")
+    st.caption(
+        "From the first of the fits, on at most 20,000 rows each. A held-out loss that turns "
+        "upwards is overfitting."
+    )
 
 
 def compare(current: Workspace, how: Scheme | Upload, evaluation: Evaluation) -> None:
     runs = current.comparable_runs
     key = how.digest if isinstance(how, Upload) else how
-    runs[0].scores = {key: evaluation.metrics["value"]}
+    runs[0].scores = {key: evaluation.with_threshold(0.5).metrics["value"]}
     waiting = [run for run in runs if key not in run.scores]
     hint = "Refit them on the same folds, which takes a while on a table this large."
     if waiting and (
@@ -99,7 +114,8 @@ def compare(current: Workspace, how: Scheme | Upload, evaluation: Evaluation) ->
     formats = {name: st.column_config.NumberColumn(format="%.4f") for name in METRIC_NAMES.values()}
     st.dataframe(pd.DataFrame(rows), hide_index=True, column_config=formats, placeholder="")
     st.caption(
-        "The current run is first. Runs that use the same rows are tested on the same folds."
+        "The current run is first. Runs that use the same rows are tested on the same folds. "
+        "Accuracy is that of the most probable class."
     )
     with st.container(horizontal=True):
         for run in runs[1:]:
@@ -108,4 +124,7 @@ def compare(current: Workspace, how: Scheme | Upload, evaluation: Evaluation) ->
 
 
 def _scores(table: Table, run: PastRun, how: Scheme | Upload, monitor: Monitor) -> pd.Series:
-    return results.evaluate(select(table, run.settings), how, monitor).metrics["value"]
+    try:
+        return results.evaluate(select(table, run.settings), how, monitor).metrics["value"]
+    except InputError as error:  # as when the table or the test file lacks one of its columns
+        return pd.Series({"Note": str(error)})

@@ -68,16 +68,11 @@ def choose(current: Workspace) -> None:
         hint = "All minimise the same loss. Newton gets there in a few steps."
         box = partial(controls.one_of, options=list(SOLVERS), format_func=SOLVERS.get)
         controls.setting(box, "Solver", "solver", hint)
-        names = [
-            name
-            for name in get_args(PenaltyName)
-            if name != "firth" or target.positive or name == settings.penalty
-        ]
         hint = (
-            "Auto uses none where that has a finite answer, and ridge where it doesn't. "
-            "Firth corrects the bias of small samples."
+            "Auto keeps p-values, with no penalty or with Firth's correction of bias, unless ridge "
+            "would predict clearly better."
         )
-        box = partial(controls.one_of, options=names, format_func=str.capitalize)
+        box = partial(controls.one_of, options=get_args(PenaltyName), format_func=str.capitalize)
         controls.setting(box, "Penalty", "penalty", hint)
     alpha, iterations, tolerance, strength = st.columns([1.4, 1, 1, 1.1], gap="medium")
     with alpha:

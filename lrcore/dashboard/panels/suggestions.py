@@ -12,7 +12,7 @@ from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Workspace
 from lrcore.features.selection import Selection
 from lrcore.fitting.footprint import footprint
-from lrcore.fitting.inference import Z_95
+from lrcore.fitting.profile import Z_95
 from lrcore.solvers.solve import Monitor
 
 

@@ -28,10 +28,9 @@ def show(current: Workspace, trained: Result) -> None:
             value = fit.statistics[name]
             digits = 3 if "R²" in label else 1
             st.metric(label, f"{value:,.{digits}f}" if np.isfinite(value) else "n/a")
-    if not fit.trained.penalty.gives_ratio_tests or not fit.inference.at_optimum:
+    if fit.trained.penalty.shrinks or not fit.inference.at_optimum:
         st.caption(
-            "Likelihood-ratio tests need a maximum-likelihood fit at its optimum, and "
-            "this is not one."
+            "Likelihood-ratio tests need a fit without ridge, at its optimum, and this is not one."
         )
         return
 

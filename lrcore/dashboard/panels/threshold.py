@@ -10,6 +10,7 @@ from lrcore.dashboard import controls, display
 from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Workspace
 from lrcore.features.target import Target
+from lrcore.phrases import count
 
 
 def decisions(current: Workspace, curves: Curves, target: Target) -> None:
@@ -17,7 +18,7 @@ def decisions(current: Workspace, curves: Curves, target: Target) -> None:
         st.caption("Each row is given its most probable class.")
         display.chart(charts.confusion(curves.confusion(), target), "confusion")
         return
-    negative, positive = (code(f"{target.name} = {label}") for label in target.classes)
+    negative, positive = (code(target.event(label)) for label in target.classes)
     alarm, miss, slider = st.columns([1, 1, 2], gap="medium")
     with alarm:
         false_alarm = _cost("Cost of a false alarm", "false_alarm_cost", positive, negative)
@@ -25,27 +26,30 @@ def decisions(current: Workspace, curves: Curves, target: Target) -> None:
         missed = _cost("Cost of a miss", "miss_cost", negative, positive)
     with slider:
         hint = f"Predict {positive} from this probability up. It is saved in the model."
-        bar = partial(st.slider, min_value=0.0, max_value=1.0, step=0.001, format="%.3f")
+        steps = sorted({*curves.thresholds.tolist(), current.threshold})
+        bar = partial(st.select_slider, options=steps, format_func="{:g}".format)
         threshold = controls.bound(bar, "Threshold", current.threshold, current.set_threshold, hint)
 
     best = curves.best_threshold(false_alarm, missed)
     cases = curves.confusion(threshold)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
-            f"At {threshold:.3f} the model finds **{cases[1, 1] / cases[1].sum():.0%}** "
+            f"At {threshold:g} the model finds **{cases[1, 1] / cases[1].sum():.0%}** "
             f"of the rows with {positive}, and raises "
-            f"{cases[0, 1]:,.0f} false alarms. For these costs, the cheapest threshold is "
-            f"**{best:.3f}**.",
+            f"{count(cases[0, 1], 'false alarm')}. For these costs, the cheapest threshold is "
+            f"**{best:g}**.",
             width="stretch",
         )
+        # Not a callback, which could run before that of a cost that the same click has left.
         hint = "The threshold with the lowest cost on the held-out rows."
-        use = partial(current.set_threshold, best)
-        controls.action(f"Use {best:.3f}", use, hint, disabled=best == threshold)
+        if st.button("Use the cheapest", help=hint):
+            current.set_threshold(best)
+            st.rerun()
     left, right = st.columns(2)
     with left:
         display.chart(charts.confusion(cases, target), "confusion")
     with right:
-        display.chart(charts.costs(curves.costs(false_alarm, missed), threshold, target), "costs")
+        display.chart(charts.costs(curves, false_alarm, missed, threshold, target), "costs")
 
 
 def _cost(label: str, name: str, predicted: str, actual: str) -> float:

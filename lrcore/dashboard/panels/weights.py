@@ -5,9 +5,9 @@ from typing import Any
 
 import streamlit as st
 
-from lrcore.dashboard import controls, results
+from lrcore.dashboard import controls, display, results
 from lrcore.dashboard.results import Result
-from lrcore.dashboard.text import code
+from lrcore.dashboard.text import code, sentence
 from lrcore.dashboard.workspace import Workspace
 from lrcore.export.files import covering_most_rows, weights_csv, weights_table
 from lrcore.fitting.fit import Fit
@@ -38,16 +38,35 @@ def about_intervals(fit: Fit) -> str:
     if fit.inference.covariance is None:
         return "A model this wide has no intervals or p-values."
     if fit.trained.penalty.shrinks:
-        return (
-            "Under ridge, the 95% intervals are approximate posterior ones, and there are no "
-            "p-values."
-        )
+        return "Under ridge there are no p-values. Any intervals are 95%."
     if fit.settings.searched:
         return (
             "Intervals are 95%. Terms were found by a search, so these and the p-values are "
             "optimistic."
         )
     return "Intervals are 95%."
+
+
+def missing_intervals(fit: Fit) -> None:
+    for finding in fit.model_findings:
+        if finding.kind == "no-intervals":
+            st.caption(sentence(finding.message))
+            display.remedies(finding.remedies, "intervals")
+
+
+def _choose_intervals(current: Workspace) -> None:
+    hint = (
+        "Automatic gives only intervals that hold. Wald's are the estimate ± 1.96 errors. The "
+        "profile of the likelihood is more exact, and slow on a large table."
+    )
+    controls.bound(
+        partial(controls.one_of, options=["automatic", "wald", "profile"]),
+        "Intervals",
+        current.settings.intervals or "automatic",
+        lambda new: current.change(intervals=None if new == "automatic" else new),
+        hint,
+        format_func=str.capitalize,
+    )
 
 
 def table(current: Workspace, trained: Result) -> None:
@@ -87,3 +106,5 @@ def table(current: Workspace, trained: Result) -> None:
         meaning += "; a weight is what the model scores with"
     st.dataframe(rows, hide_index=True, column_config=config | labels, placeholder="")
     st.caption(f"{meaning}. {about_intervals(fit)}{more}")
+    if current.settings.intervals or not fit.trained.penalty.shrinks:
+        _choose_intervals(current)

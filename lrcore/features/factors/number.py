@@ -61,6 +61,11 @@ class Number(Numeric):
         greatest = (self.mean - self.low) * (self.high - self.mean)
         return self.low < self.high and self.scale**2 > greatest * (1 - 1e-11)
 
+    @property
+    def span(self) -> float:
+        """How much two rows usually differ."""
+        return self.high - self.low if self.is_two_valued else self.scale
+
     def uncentred(self) -> Self:
         return replace(self, centre=0.0)
 

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from lrcore.findings import Finding
 from lrcore.fitting.coefficients import Coefficients
+from lrcore.fitting.diagnosis.codes import hidden_categories
 from lrcore.fitting.diagnosis.leakage import leakage
-from lrcore.fitting.diagnosis.penalty import why_penalised
+from lrcore.fitting.diagnosis.penalty import missing_intervals, why_penalised
 from lrcore.fitting.diagnosis.redundancy import near_redundancy, redundancy
 from lrcore.fitting.diagnosis.scarcity import empty_cells, too_few_rows
 from lrcore.fitting.trained import Trained
@@ -15,6 +16,8 @@ from lrcore.settings import Settings
 def diagnose(trained: Trained, coefficients: Coefficients, settings: Settings) -> Iterator[Finding]:
     yield from leakage(trained, settings)
     yield from why_penalised(trained, settings)
+    yield from missing_intervals(trained, coefficients)
+    yield from hidden_categories(trained, settings)
     yield from too_few_rows(trained)
     yield from redundancy(trained, coefficients, settings)
     yield from near_redundancy(trained, coefficients, settings)

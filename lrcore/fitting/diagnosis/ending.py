@@ -14,7 +14,9 @@ from lrcore.solvers.descent import safe_alpha
 
 def ending(trained: Trained, inference: Inference, settings: Settings) -> Finding:
     steps = count(len(trained.solution.history) - 1, "iteration")
-    use_newton = Remedy("Use Newton", {"solver": "newton", "iterations": None, "tolerance": None})
+    use_newton = Remedy(
+        "Use Newton", {"solver": "newton", **dict.fromkeys(("alpha", "iterations", "tolerance"))}
+    )
 
     def badly(message: str, *remedies: Remedy) -> Finding:
         return Finding("not-converged", message, severity="warning", remedies=remedies)

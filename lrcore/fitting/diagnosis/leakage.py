@@ -50,7 +50,12 @@ def _cut_between_classes(values: Floats, seen: Observations) -> Ints:
     present = ~np.isnan(values)
     by_class = (values[present & (seen.labels == k)] for k in range(seen.classes))
     groups = sorted(filter(len, by_class), key=np.median)
-    cuts = [
-        (np.quantile(low, 0.995) + np.quantile(high, 0.005)) / 2 for low, high in pairwise(groups)
-    ]
+    cuts = [_best_cut(low, high) for low, high in pairwise(groups)]
     return np.where(present, np.searchsorted(np.sort(cuts), values), len(groups))
+
+
+def _best_cut(low: Floats, high: Floats) -> float:
+    """The value up to which the most of `low` lie, and the fewest of `high`."""
+    low = np.sort(low)
+    strays = np.searchsorted(np.sort(high), low, side="right")
+    return float(low[np.argmax(np.arange(len(low)) - strays)])

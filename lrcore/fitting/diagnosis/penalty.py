@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from lrcore.arrays import Ints
-from lrcore.findings import Finding, Remedy, Severity
-from lrcore.fitting.diagnosis.remedies import RIDGE, leave_out, offered
+from lrcore.findings import Finding, Remedy
+from lrcore.fitting.coefficients import Coefficients
+from lrcore.fitting.diagnosis.remedies import FIRTH, NO_PENALTY, RIDGE, leave_out, offered
 from lrcore.fitting.separation import Separation
 from lrcore.fitting.trained import Trained
 from lrcore.phrases import count, figure, listing, quote, quoted
@@ -15,12 +16,19 @@ from lrcore.solvers.hessians import MOST_EXACT
 
 _MOST_NAMED = 6
 _MOST_POOLED = 100
-_SEVERITIES: dict[str, Severity] = {"none": "problem", "ridge": "warning", "partial": "note"}
 
 
 def why_penalised(trained: Trained, settings: Settings) -> Iterator[Finding]:
     if trained.separation:
         yield _separation(trained, trained.separation, settings)
+    elif trained.gap is not None:
+        yield Finding(
+            "overfitting",
+            f"Plain maximum likelihood would overfit: its loss on new rows is estimated at "
+            f"{trained.gap:.1%} above ridge's. {_what_was_done(trained)} You can instead "
+            f"{offered([FIRTH, NO_PENALTY])}.",
+            remedies=(FIRTH, NO_PENALTY),
+        )
     elif settings.penalty == "auto" and trained.penalty.shrinks:
         yield Finding(
             "too-wide",
@@ -29,6 +37,47 @@ def why_penalised(trained: Trained, settings: Settings) -> Iterator[Finding]:
             "use fewer crosses.",
             remedies=(Remedy("Pool rare levels", {"min_count": max(20, 2 * settings.min_count)}),),
         )
+    if settings.strength and not trained.strengths:
+        yield Finding(
+            "unused-option",
+            f"The strength had no effect, as the fit has {trained.penalty.title}.",
+            severity="warning",
+            remedies=(RIDGE,),
+        )
+    for name, values in trained.problem.pulled_in.items():
+        far = listing([figure(value, 6) for value in np.unique(values)])
+        yield Finding(
+            "pulled-in",
+            f"{quote(name)} holds {far}, far from all its other values. So that this doesn't set "
+            "the column's scale, ridge was trained with the nearest of the others in its place.",
+            (name,),
+        )
+
+
+def missing_intervals(trained: Trained, coefficients: Coefficients) -> Iterator[Finding]:
+    intervals, combinations = coefficients.intervals, coefficients.combinations
+    if intervals.inference.covariance is None or intervals.asked == "wald":
+        return
+    has_error = intervals.inference.standard_errors(combinations) > 0
+    lacking = np.flatnonzero(has_error & np.isnan(intervals.wald(combinations).low))
+    if not len(lacking) or (intervals.asked and not trained.penalty.shrinks):
+        return
+    encoder = trained.problem.encoder
+    if trained.penalty.shrinks:
+        cause, remedies = "Ridge pulls estimates towards zero", [FIRTH]
+    elif trained.penalty.is_zero:
+        cause, remedies = "With so many weights for these rows, estimates are too large", [FIRTH]
+    else:
+        cause, remedies = "With so many weights for these rows, estimates are too small", []
+    advice = offered(remedies) if remedies else "use fewer columns"
+    yield Finding(
+        "no-intervals",
+        f"{cause}, so {len(lacking):,} of {has_error.sum():,} have no interval: it would miss the "
+        f"truth too often. For intervals, {advice}.",
+        encoder.columns_of(lacking % encoder.width),
+        "note" if trained.penalty.shrinks else "warning",
+        tuple(remedies),
+    )
 
 
 def _separation(trained: Trained, cause: Separation, settings: Settings) -> Finding:
@@ -49,7 +98,7 @@ def _separation(trained: Trained, cause: Separation, settings: Settings) -> Find
         + _what_was_done(trained)
         + (f" You can instead {offered(remedies)}." if remedies else ""),
         columns,
-        _SEVERITIES[trained.penalty.name],
+        "problem" if trained.penalty.is_zero else "warning" if trained.penalty.shrinks else "note",
         tuple(remedies),
     )
 
@@ -86,8 +135,8 @@ def _remedies(
 ) -> list[Remedy]:
     problem = trained.problem
     remedies = [] if trained.penalty.shrinks else [RIDGE]
-    if problem.cases.target.positive and problem.can_pin:
-        remedies.append(Remedy("Use Firth's correction", {"penalty": "firth"}))
+    if problem.can_pin and not trained.penalty.adds_cases:
+        remedies.append(FIRTH)
     term = problem.encoder.terms[problem.encoder.owners[one_sided[0]]] if len(one_sided) else None
     if term and term.discrete and not term.steps and len(term.counts) > 2:
         # Pooling takes two, so the next rarest level joins a lone rare one.
@@ -106,9 +155,9 @@ def _what_was_done(trained: Trained) -> str:
     if penalty.is_zero:
         return "These weights would keep growing, and have no intervals."
     if not penalty.shrinks:
-        return "Those weights alone were penalised (λ = 1), and the others keep their p-values."
+        return "Firth's correction was used, which keeps intervals and p-values."
     low, high = min(trained.strengths.values()), max(trained.strengths.values())
     strength = (
         f"λ = {figure(low)}" if low == high else f"λ from {figure(low)} to {figure(high)}, by term"
     )
-    return f"Ridge was used throughout ({strength}), so there are no p-values."
+    return f"Ridge was used ({strength}), so there are no p-values."

@@ -5,6 +5,8 @@ from lrcore.phrases import quoted
 from lrcore.settings import Settings
 
 RIDGE = Remedy("Use ridge", {"penalty": "ridge"})
+FIRTH = Remedy("Use Firth's correction", {"penalty": "firth", "strength": None})
+NO_PENALTY = Remedy("Use no penalty", {"penalty": "none", "strength": None})
 
 
 def leave_out(columns: tuple[str, ...], settings: Settings) -> Remedy:
