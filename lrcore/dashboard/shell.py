@@ -2,13 +2,14 @@
 
 from contextlib import suppress
 from contextvars import ContextVar
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
 from lrcore.dashboard import controls, display, session
 from lrcore.dashboard.text import code, sentence
-from lrcore.dashboard.workspace import Workspace
+from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.errors import InputError
 from lrcore.phrases import count
 from lrcore.samples import SAMPLES
@@ -71,7 +72,7 @@ def begin(page_file: str, title: str) -> Workspace:
         horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"
     ):
         st.title(title, anchor=False, width="content")
-        st.caption(_data_name(current), width="content")
+        st.caption(_data_name(current.upload), width="content")
     notices = st.container()  # always there, so that a message doesn't shift what follows
     if message := st.session_state.pop("message", None):
         notices.error(sentence(message), icon=":material/error:")
@@ -80,8 +81,7 @@ def begin(page_file: str, title: str) -> Workspace:
     return current
 
 
-def _data_name(current: Workspace) -> str:
-    upload = current.upload
+def _data_name(upload: Upload) -> str:
     return f"{SAMPLES[upload.sample].title} (sample)" if upload.sample else code(upload.name)
 
 
@@ -106,7 +106,16 @@ def _sidebar(current: Workspace) -> None:
         if current.settings.where:
             size += f"]  \n:gray[{count(len(cases), 'row')} used"
     with st.sidebar:
-        st.markdown(f"**Data**  \n{_data_name(current)}  \n:gray[{size}]\n\n**Target**  \n{target}")
+        st.markdown(
+            f"**Data**  \n{_data_name(current.upload)}  \n:gray[{size}]\n\n**Target**  \n{target}"
+        )
+        if current.replaced:
+            upload, project = current.replaced
+            hint = "Open it again, with your settings. This is offered until you change one here."
+            back = partial(session.go_back, upload, project)
+            controls.action(
+                f"Back to {_data_name(upload)}", back, hint, key="back", icon=":material/undo:"
+            )
         if current.upload.sample:
             hint = "A link to this sample with these settings."
             with st.popover("Share", icon=":material/link:", help=hint):

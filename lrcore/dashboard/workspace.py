@@ -145,7 +145,7 @@ class Workspace:
         """Take up earlier work on this file."""
         self.project = project.changed(reading=self.project.reading)
         self.settled = Settled(project.choices, self.settled.as_read)
-        self.has_work = True
+        self._start_work()
 
     def carry_on_from(self, other: "Workspace") -> None:
         """Take over the work on another reading of the same file."""
@@ -174,9 +174,12 @@ class Workspace:
             self.history.append(self.project)
             self.project = project
             self.settled = settled
-            self.has_work = True
-            self.replaced = None
-            self.hold_memory()
+            self._start_work()
+
+    def _start_work(self) -> None:
+        self.has_work = True
+        self.replaced = None
+        self.hold_memory()
 
     @property
     def titled(self) -> Callable[[str], str]:

@@ -69,10 +69,10 @@ class Visit:
     def kind(self):
         name = self.pick(["age", "n", "name", "day"])
         kind = self.pick(["days", "month"] if name == "day" else ["number", "category"])
-        return self.change(
-            {"kinds": {name: kind}},
-            {"kinds": {name: self.current.project.choices.options.kinds.get(name)}},
-        )
+        shown = self.current.settled.kind(name)
+        if name == "day" and name not in self.current.project.choices.options.kinds:
+            shown = None
+        return self.change({"kinds": {name: kind}}, {"kinds": {name: shown}})
 
     def add_cross(self):
         crosses = self.current.settings.crosses
@@ -216,3 +216,12 @@ def test_undo_a_saved_project_and_an_earlier_run_each_bring_the_settings_back(se
     while current.history:
         current.undo()
         assert current.settings == earlier[len(current.history)]
+
+
+def test_a_dormant_cross_outlasts_changes_to_the_others():
+    current = Workspace(UPLOAD)
+    current.change(crosses=[("age", "plan")])
+    current.use({"age": False})
+    current.change(crosses=[("spend", "region")])
+    current.use({"age": True})
+    assert current.settings.crosses == (("age", "plan"), ("spend", "region"))

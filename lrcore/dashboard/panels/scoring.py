@@ -138,7 +138,7 @@ def _downloads(
 
 def _summarise(scored: ScoredFile, name: str, with_notes: bool) -> None:
     model = scored.model
-    labels = (quote(f"{model.target.name} = {label}") for label in model.classes)
+    labels = (quote(model.target.event(label)) for label in model.classes)
     tally = listing(
         [f"{size:,.0f} as {label}" for label, size in zip(labels, scored.predicted, strict=True)]
     )

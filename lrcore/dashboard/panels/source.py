@@ -1,12 +1,9 @@
 """Where the data comes from, and what became of its rows."""
 
-from functools import partial
-
 import streamlit as st
 
 from lrcore.dashboard import controls, display, session
 from lrcore.dashboard.panels import reading
-from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.model import load
 from lrcore.phrases import count, on_lines, quote
@@ -33,14 +30,6 @@ def choose(current: Workspace) -> None:
         if current.upload.sample:
             st.caption(SAMPLES[current.upload.sample].shows)
     with st.container():
-        if current.replaced:
-            upload, project = current.replaced
-            name = SAMPLES[upload.sample].title if upload.sample else code(upload.name)
-            hint = "Open it again, with your settings. This is offered until you change one here."
-            back = partial(session.go_back, upload, project)
-            controls.action(
-                f"Back to {name}", back, hint, key="back", type="tertiary", icon=":material/undo:"
-            )
         if refused := session.refusal():
             display.error(f"{quote(refused.name)} was not loaded. {refused.reason}")
             if refused.upload:

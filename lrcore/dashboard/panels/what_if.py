@@ -37,7 +37,7 @@ def show(current: Workspace, trained: Result, label: str) -> None:
     target = trained.fit.model.target
     reference = trained.fit.contrasts.reference_class
     with answer:
-        outcome = code(f"{target.name} = {label}")
+        outcome = code(target.event(label))
         st.metric(f"Probability of {outcome}", f"{breakdown.probabilities[label]:.1%}")
         odds = target.odds(label, reference, theme.plain)
         colours = map(theme.class_colour, (target.classes.index(label), reference))
