@@ -40,7 +40,7 @@ class Csv:
     def _fields(self, column: pa.Array) -> pa.Array:
         cells = pc.cast(column, pa.string()).fill_null("")
         if not pa.types.is_floating(column.type) and not pa.types.is_integer(column.type):
-            cells = self._neutralised(cells) if holds_any(cells, _FORMULA_BYTES) else cells
+            cells = self._neutralised(cells)
         elif self.decimal != ".":
             cells = pc.replace_substring(cells, ".", self.decimal)
         special = f'"\r\n{self.delimiter}'
@@ -55,12 +55,18 @@ class Csv:
         A spreadsheet that splits on another delimiter ignores our quotes, so a cell may also start
         after any such delimiter, or after a line break.
         """
-        is_formula = pc.and_not(
-            pc.match_substring_regex(cells, _FORMULA),
-            pc.match_substring_regex(cells, f"^{_NUMBER}$"),
-        )
-        cells = pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells)
-        splitter = f"[{_SPLITTERS.replace(self.delimiter, '')}]"
+        if holds_any(cells, _FORMULA_BYTES):
+            looks_like_one = pc.match_substring_regex(cells, _FORMULA)
+            is_formula = pc.invert(
+                pc.match_substring_regex(cells.filter(looks_like_one), f"^{_NUMBER}$")
+            )
+            if is_formula.true_count:
+                is_formula = pc.replace_with_mask(looks_like_one, looks_like_one, is_formula)
+                cells = pc.if_else(is_formula, pc.binary_join_element_wise("'", cells, ""), cells)
+        splitters = _SPLITTERS.replace(self.delimiter, "")
+        if not holds_any(cells, splitters.encode()):
+            return cells
+        splitter = f"[{splitters}]"
         start = rf'[\s"]*[{_SIGNS}]'
         if not (holds_one := pc.match_substring_regex(cells, splitter + start)).true_count:
             return cells

@@ -14,7 +14,7 @@ from lrcore.arrays import Floats, Mask
 from lrcore.lazy import cached_property
 from lrcore.moments import SERIAL_EPOCH
 from lrcore.numerals import Decimal
-from lrcore.spelling import cell_text, exact_number, is_code
+from lrcore.spelling import exact_number, is_code
 from lrcore.tables import dates, levels
 from lrcore.tables.guess import IS_DATE, Guess, are_serial_days, guess_numbers
 from lrcore.tables.levels import BLANK, Levels
@@ -102,11 +102,6 @@ def without_codes(values: Floats, codes: Sequence[str]) -> Floats:
     return np.where(np.isin(values, numbers), np.nan, values) if numbers else values
 
 
-def _unmistakable(value: float) -> str:
-    text = cell_text(value)
-    return f"{text}0" if text[-4:-3] == "." else text
-
-
 def shortest(values: NDArray[np.float32]) -> Floats:
     """29.7, not 29.700000762939453."""
     return pa.array(values).cast(pa.string()).cast(pa.float64()).to_numpy()
@@ -174,11 +169,12 @@ class MeasuredColumn(NumberColumn):
 
     def retyped(self) -> pa.Array:
         """Texts that either mark reads as it would have read the file's."""
-        texts = [
-            f"{value:.3f}" if has_three and value == value else _unmistakable(value)
-            for value, has_three in zip(self.values.tolist(), self.thousandths, strict=True)
-        ]
-        return pc.replace_substring(pa.array(texts), ".", self.decimal)
+        texts = pa.array(self.values, from_pandas=True).cast(pa.string()).fill_null(BLANK)
+        texts = pc.replace_substring_regex(texts, r"\.\d{3}$", r"\00")
+        if (rows := self.thousandths & ~np.isnan(self.values)).any():
+            typed = pa.array([f"{value:.3f}" for value in self.values[rows].tolist()])
+            texts = pc.replace_with_mask(texts, rows, typed)
+        return pc.replace_substring(texts, ".", self.decimal)
 
     def _without(self, codes: tuple[str, ...]) -> Column:
         values = without_codes(self.values, codes)

@@ -13,10 +13,10 @@ from lrcore.tables.text_column import TextColumn
 
 
 def column_of(name: str, cells: pa.ChunkedArray, decimal: Decimal) -> Column:
-    return _measured(name, cells, decimal) or as_typed(name, cells, decimal)
+    return _measured(name, cells, decimal) or _text(name, cells, decimal)
 
 
-def as_typed(name: str, cells: pa.ChunkedArray, decimal: Decimal) -> TextColumn:
+def _text(name: str, cells: pa.ChunkedArray, decimal: Decimal) -> TextColumn:
     encoded = cells.dictionary_encode().combine_chunks()
     codes = encoded.indices.to_numpy().astype(code_type(len(encoded.dictionary)))
     return TextColumn(name, codes, unpadded(encoded.dictionary), decimal, declared=False)
@@ -37,10 +37,8 @@ def _measured(name: str, cells: pa.ChunkedArray, decimal: Decimal) -> MeasuredCo
     if numbers.are_whole(values[finite]) and numbers.has_codes(cells):
         return None
     gaps = cells.filter(~finite)
-    after_mark = pc.subtract(pc.binary_length(cells), pc.find_substring(cells, decimal))
-    thousandths = numbers.as_mask(
-        pc.and_(pc.equal(after_mark, len(",000")), pc.match_substring(cells, decimal))
-    )
+    marks = pc.find_substring(cells, decimal).to_numpy()
+    thousandths = (marks > 0) & (pc.binary_length(cells).to_numpy() - marks == len(",000"))
     return MeasuredColumn(name, np.where(finite, values, np.nan), gaps, decimal, thousandths)
 
 

@@ -20,7 +20,7 @@ from lrcore.tables.cells import Batch
 from lrcore.tables.column import Column
 from lrcore.tables.containers import Contents
 from lrcore.tables.gaps import with_gaps_found
-from lrcore.tables.gathering import as_typed, column_of
+from lrcore.tables.gathering import column_of
 from lrcore.tables.marks import Marks, decide_marks
 from lrcore.tables.options import Expectation, Reading
 from lrcore.tables.source import TextSource, check_width, unique_names
@@ -150,7 +150,7 @@ def read_whole(stream: IO[bytes]) -> bytes:
 def from_batch(source: TextSource, batch: Batch, expected: Expectation) -> Table:
     cells = dict(zip(source.names, batch.columns, strict=True))
     marks = decide_marks(cells, source.reading, expected)
-    columns = _columns(cells, marks, len(batch), expected)
+    columns = _columns(cells, marks, len(batch))
     return Table(
         columns,
         pd.RangeIndex(len(batch)),
@@ -171,7 +171,7 @@ def from_frame(frame: pd.DataFrame, asked: Reading, expected: Expectation) -> Ta
         if convert.is_text(values)
     }
     marks = decide_marks(cells, asked, expected)
-    from_text = _columns(cells, marks, len(frame), expected)
+    from_text = _columns(cells, marks, len(frame))
     columns = {
         name: from_text.get(name) or convert.from_series(name, values, marks[name])
         for name, values in series.items()
@@ -186,12 +186,9 @@ def from_frame(frame: pd.DataFrame, asked: Reading, expected: Expectation) -> Ta
     )
 
 
-def _columns(
-    cells: Mapping[str, pa.ChunkedArray], marks: Marks, rows: int, expected: Expectation
-) -> dict[str, Column]:
-    make = as_typed if expected.needed else column_of  # a model reads cells by its own formats
+def _columns(cells: Mapping[str, pa.ChunkedArray], marks: Marks, rows: int) -> dict[str, Column]:
     columns = parallel.each(
-        lambda name: make(name, cells[name], marks[name]), list(cells), rows=rows
+        lambda name: column_of(name, cells[name], marks[name]), list(cells), rows=rows
     )
     return dict(zip(cells, columns, strict=True))
 

@@ -58,6 +58,13 @@ PLAIN, GROUPED = "{:.2f}".format, "{:,.0f}".format
     [
         (GROUPED, "\t", ["1,900", "12.5"], [1900, 12.5], ["", ""]),
         (GROUPED, "\t", ["1,900", "2,45"], [1900, 2.45], ["two readings", "unusual form"]),
+        (
+            GROUPED,
+            "\t",
+            ["1,900", "2,45", "1.5", "2.5"],
+            [1900, 2.45, 1.5, 2.5],
+            ["", "unusual form", "", ""],
+        ),
         (GROUPED, ";", ["1.900", "2,45"], [1900, 2.45], ["", ""]),
         (GROUPED, ";", ["1.900"], [1900], ["two readings"]),
         (GROUPED, ";", ["1,900", "12.5"], [1900, 12.5], ["", ""]),
@@ -90,6 +97,17 @@ def test_a_long_table_that_was_read_by_a_vote_is_scored_by_the_model():
     table = lrcore.read_table(file("id\tspend\n" + "".join(f"x\t{cell}\n" for cell in cells)))
     assert table.frame["spend"][50] == 1.1
     assert spends_read(spend_model(GROUPED), table)[0] == [*range(1000, 1600, 2), 2.45]
+
+
+@pytest.mark.parametrize("delimiter", [";", "\t"])
+def test_a_long_column_is_read_as_a_short_one(delimiter):
+    """A column of plain numbers that hardly repeat is held without its text."""
+    cells = [*(f"1.{n:03}" for n in range(300)), "1.25", "0.125", "1.2510", "", "7"]
+    model, header = spend_model(GROUPED), f"id{delimiter}spend\n"
+    lines = [f"x{delimiter}{cell}\n" for cell in cells]
+    whole = model.score(file(header + "".join(lines)))
+    short = model.score(file(header + "".join(lines[-30:])))
+    assert_allclose(whole["p_yes"][-30:], short["p_yes"], rtol=0)
 
 
 def day_model(layout):

@@ -2,6 +2,7 @@
 
 import json
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -176,3 +177,21 @@ def test_textbook_tables_keep_plain_maximum_likelihood(name):
 @pytest.mark.parametrize("name", ["titanic_train.csv", "car.data", "breast-cancer-wisconsin.data"])
 def test_equal_rows_in_public_tables_are_natural(name):
     assert not found(lrcore.evaluate(REAL / name, FILES[name][0]), "repeated-rows")
+
+
+@pytest.mark.parametrize(
+    "name", ["Telco-Customer-Churn.csv", "titanic_train.csv", "bank.csv", "amazon_access_train.csv"]
+)
+def test_sql_on_a_file_as_duckdb_loads_it(name):
+    """It makes booleans of Telco's Yes and No."""
+    model = fit(name).model
+    weights = model.weights_table()
+    with duckdb.connect() as database:
+        database.register("weights", weights)
+        load = "CREATE TABLE t AS SELECT row_number() OVER () AS line, * FROM read_csv(?)"
+        database.execute(load, [str(REAL / name)])
+        found = database.execute(f"{model.to_sql('t', 'duckdb', 'weights')} ORDER BY line").df()
+    expected = model.score(REAL / name).drop(columns="note")
+    pd.testing.assert_frame_equal(
+        found[expected.columns], expected, check_dtype=False, atol=1e-9, rtol=0
+    )

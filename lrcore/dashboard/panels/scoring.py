@@ -77,6 +77,7 @@ def score(current: Workspace, model: Model, version: str) -> None:
     def scored_file(**options: Any) -> ScoredFile:
         return ScoredFile(model, upload.buffer(), reasons, reading, **options)
 
+    widths = {}
     with summary:
         if is_own and len(upload.content) > _MOST_SCORED_UNASKED:
             display.lead("These are the open table's first rows. The download scores them all.")
@@ -91,6 +92,8 @@ def score(current: Workspace, model: Model, version: str) -> None:
                     of_file_to_score(current, upload, is_in_doubt=True)
                 return
             rows = scored.rows
+            if preview[note := preview.columns[len(model.classes) + 1]].any():
+                widths[note] = st.column_config.TextColumn(width=260)
             _summarise(scored, upload.name, with_notes=not is_own)
             if not is_own:
                 kinds = {finding.kind for finding in scored.findings}
@@ -98,7 +101,7 @@ def score(current: Workspace, model: Model, version: str) -> None:
     with buttons:
         new_cells = rows * (len(model.classes) + (4 if reasons else 1))
         _downloads(scored_file, upload, key, rows, new_cells, preview.shape[1])
-    st.dataframe(preview, hide_index=True, placeholder="")
+    st.dataframe(preview, hide_index=True, placeholder="", column_config=widths)
 
 
 def _downloads(

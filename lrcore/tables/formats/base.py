@@ -1,7 +1,7 @@
 """What every format can do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from types import ModuleType
 from typing import ClassVar, Self
@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from lrcore.arrays import Ints, Mask
+from lrcore.arrays import Floats, Ints, Mask
 from lrcore.numerals import Decimal
 from lrcore.settings import Kind
 from lrcore.spelling import MISSING_WORDS, ascii_lower, exact_number, number_label
@@ -56,7 +56,7 @@ class Cells:
 
     values: Values
     doubts: Sequence[Doubt] = ()
-    shown: frozenset[str] = frozenset()  # marks or date orders, not the format's, that cells needed
+    shown: frozenset[str] = frozenset()  # another mark or date order, if most telling cells need it
 
 
 @dataclass(frozen=True)
@@ -115,12 +115,16 @@ class Format(ABC):
         return query.is_in(f"LOWER({text})", MISSING_WORDS | self._blank_words)
 
     def _doubts(
-        self, kind: str, codes: Ints, which: Ints, labels: Iterable[str]
+        self, kind: str, codes: Ints, texts: pa.Array, which: Ints, values: Floats
     ) -> Iterator[Doubt]:
-        """For the rows whose code is one of `which`, which are in order and have these labels."""
-        if len(rows := np.flatnonzero(np.isin(codes, which))):
-            details = Levels(np.searchsorted(which, codes[rows]), list(labels))
-            yield Doubt(kind, self.column, rows, details)
+        """For the rows that hold one of `which` texts, each with the value that it was read as."""
+        if not len(rows := np.flatnonzero(np.isin(codes, which))):
+            return
+        labels = []
+        for text, value in zip(texts.take(which).to_pylist(), values[which].tolist(), strict=True):
+            read = text if np.isnan(value) else self.shown(value)
+            labels.append(text if read == text else f"{text} → {read}")
+        yield Doubt(kind, self.column, rows, Levels(np.searchsorted(which, codes[rows]), labels))
 
 
 def with_stray_words(codes: Sequence[str], words: Levels) -> tuple[str, ...]:

@@ -103,9 +103,9 @@ class DateFormat(Format):
         if misfit.any() or is_shown:
             other, _ = self._moments(texts, not order)
             only_other = misfit & ~np.isnan(other)
-            if only_other.any():
-                if order is None:
-                    raise dates.unclear_order(self.column, texts[only_other.argmax()].as_py())
+            if only_other.any() and order is None:
+                raise dates.unclear_order(self.column, texts[only_other.argmax()].as_py())
+            if only_other.sum() >= max(1, np.sum(np.isnan(other) & ~np.isnan(seconds))):
                 shown = frozenset({_ORDERS[not order]})
             doubted = {
                 NOT_A_DATE: misfit & ~only_other,
@@ -114,11 +114,7 @@ class DateFormat(Format):
             }
             seconds = np.where(only_other, other, seconds)
             for kind, cells in doubted.items():
-                pairs = zip(texts.filter(cells).to_pylist(), seconds[cells] / DAY, strict=True)
-                labels = [
-                    text if np.isnan(day) else f"{text} → {self.shown(day)}" for text, day in pairs
-                ]
-                doubts += self._doubts(kind, codes, np.flatnonzero(cells), labels)
+                doubts += self._doubts(kind, codes, texts, np.flatnonzero(cells), seconds / DAY)
         return Cells(self._values((seconds - offsets) / DAY, seconds / DAY)[codes], doubts, shown)
 
     def _moments(self, texts: pa.Array, day_first: bool | None) -> tuple[Floats, Floats]:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lrcore import numerals
-from lrcore.arrays import Floats, Ints, Mask
+from lrcore.arrays import Floats
 from lrcore.errors import InputError
 from lrcore.numerals import AFTER_SIGN, PADDING, UNIT, Decimal, Notation, plain_characters
 from lrcore.phrases import quote
@@ -72,14 +72,19 @@ class NumberFormat(Format):
         return cls(column.name, "number", *notation, characters, flag, blanks=blanks), values
 
     def read(self, column: Column, convention: Convention) -> Cells:
-        if isinstance(column, MeasuredColumn) and column.decimal != self.decimal:
+        notation = self.notation
+        if convention.decimal:
+            notation = Notation(convention.decimal, True, True, self.units)
+        is_disputed = notation.thousands in {convention.implied, *convention.shown}
+        if isinstance(column, MeasuredColumn) and (
+            is_disputed or column.decimal != notation.decimal
+        ):
             codes = np.arange(len(column.values))
             column = TextColumn(self.column, codes, column.retyped(), self.decimal, declared=False)
         if not isinstance(column, TextColumn):
             return Cells(without_codes(column.as_written().numbers, self.blanks))
-        texts, notation = column.texts, self.notation
-        if convention.decimal:
-            notation = Notation(convention.decimal, True, True, self.units)
+
+        texts = column.texts
         blank = self._are_blank_words(texts)
         values = numbers.read(texts, notation, blank)
         if self.flag:
@@ -88,7 +93,7 @@ class NumberFormat(Format):
             values = np.where(np.isnan(values) & ~blank, truths, values)
 
         odd = np.isnan(values) & ~blank
-        if notation.thousands in {convention.implied, *convention.shown}:
+        if is_disputed:
             odd |= numbers.matches(texts, _THREE_DIGITS_AFTER_A_MARK) & ~blank
         doubts: list[Doubt] = []
         shown: frozenset[str] = frozenset()
@@ -96,9 +101,10 @@ class NumberFormat(Format):
             which = np.flatnonzero(odd)
             second = _SecondLook(texts.take(which), values[which], notation, convention)
             values[which] = second.values
-            shown = second.shown
+            if second.only_other and second.only_other >= _proofs(texts, notation.decimal):
+                shown = frozenset({notation.thousands})
             for kind, cells in second.doubted.items():
-                doubts += self._doubts(kind, column.codes, which[cells], second.labels(cells))
+                doubts += self._doubts(kind, column.codes, texts, which[cells], values)
         return Cells(without_codes(values, self.blanks).take(column.codes), doubts, shown)
 
     def python(self) -> str:
@@ -192,11 +198,10 @@ class _SecondLook:
         # A column that had thousands marks still has them, and one that had none still has none.
         switched = two_ways & is_implied & ((np.abs(other) > np.abs(own)) == notation.grouped)
 
-        self.texts = texts
         self.values = np.where(
             only_other | switched, other, np.where(np.isnan(strict), own, strict)
         )
-        self.shown = frozenset({mark} if only_other.any() else ())
+        self.only_other = int(only_other.sum())
         expected = ~np.isnan(strict) | numbers.matches(texts, PLAIN_NUMBER)
         if is_implied:
             expected |= ~np.isnan(read(Notation(mark, True, True, notation.units)))
@@ -209,9 +214,10 @@ class _SecondLook:
             UNUSUAL: ~(expected | unread | unsure),
         }
 
-    def labels(self, cells: Mask | Ints) -> list[str]:
-        pairs = zip(self.texts.filter(cells).to_pylist(), self.values[cells], strict=True)
-        return [text if np.isnan(value) else f"{text} → {value:.12g}" for text, value in pairs]
+
+def _proofs(texts: pa.Array, decimal: Decimal) -> int:
+    """How many have this mark where it can't be one for thousands."""
+    return int(numbers.matches(texts, rf"[{decimal}](\d\d?|\d{{4,}})\D*$").sum())
 
 
 def _are_flags(values: Floats) -> bool:
