@@ -151,3 +151,14 @@ def test_what_if_equals_the_scored_file_for_blanks_codes_and_rare_levels():
         "File to score", b"age,spend,plan,region,day,shop\n,9999,,south,,shop 249"
     )
     assert shown == f"{app.table('p_yes')['p_yes'][0]:.1%}"
+
+
+def test_what_if_takes_any_options_of_a_list():
+    cells = ["Email;Phone", "Post", "Phone;Web chat", "Email", "Email;Post"]
+    frame = customers().assign(contact=cells * 120)
+    options = {"features": ["contact"], "kinds": {"contact": "list"}, "penalty": "ridge"}
+    app = start(frame).configure(**options).go("explain", "What if")
+    (shown,) = app.set("contact", ["Post", "Web chat"]).metrics.values()
+    assert app.widget("contact").value == ["Post", "Web chat"]
+    model = lrcore.fit(frame, "y", **options).model
+    assert shown == f"{model.score(pd.DataFrame({'contact': ['Web chat;Post']}))['p_yes'][0]:.1%}"

@@ -14,7 +14,7 @@ from lrcore.sql.dialects import DIALECTS
 from tests.scoring.random_models import LEVELS, NAMES, random_case
 from tests.support import customers
 
-# From each one's function reference. A new function must be looked up there before it is added.
+# Since neither is run, look a new function up in its reference before adding it here.
 SHARED = "ABS CAST COALESCE COUNT EXP FLOOR GREATEST LEAST LENGTH LOWER LTRIM NULLIF REGEXP_REPLACE"
 SHARED += " REPLACE RTRIM SUBSTR TRIM"
 FUNCTIONS = {

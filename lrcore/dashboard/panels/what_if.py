@@ -1,5 +1,6 @@
 """One row of the visitor's making, and how the model scores it."""
 
+from collections.abc import Callable
 from datetime import date, timedelta
 from functools import partial
 from typing import cast
@@ -16,7 +17,9 @@ from lrcore.dashboard import controls, display
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Workspace
+from lrcore.features.factors import Option
 from lrcore.moments import EPOCH
+from lrcore.spelling import has_option
 from lrcore.tables.convert import from_series
 from lrcore.tables.formats import Convention
 from lrcore.tables.levels import BLANK, shown
@@ -70,6 +73,8 @@ def _input(current: Workspace, trained: Result, name: str) -> Value:
 
     hint = "This row's value. It starts at a typical one, and can be left blank."
     ask = partial(controls.bound, label=code(name), apply=remember, help=hint, key=f"if:{key}")
+    if options := trained.fit.model.options.get(name):
+        return _options_input(ask, remember, options, str(value))
     if factor := probe.categories.get(name):
         levels = list(dict.fromkeys([*factor.levels, BLANK]))
         value = value if value in levels else probe.typical[name]
@@ -93,3 +98,19 @@ def _input(current: Workspace, trained: Result, name: str) -> Value:
         cell = pd.Series([number], dtype=float)
     read = trained.fit.selection.formats[name].read(from_series(name, cell, "."), Convention())
     return float(cast(Floats, read.values)[0])
+
+
+def _options_input(
+    ask: Callable[..., object], remember: Callable[[str], None], options: list[Option], cell: str
+) -> str:
+    """Any of a list's options, as a cell would list them."""
+    separator = options[0].separator
+    spelled = {option.option: option.spellings[0] for option in options}
+    ticked = [each.option for each in options if has_option(cell, separator, each.spellings)]
+    ask(
+        st.multiselect,
+        value=ticked,
+        options=list(spelled),
+        apply=lambda new: remember(separator.join(spelled[option] for option in new)),
+    )
+    return cell
