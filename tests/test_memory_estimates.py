@@ -17,11 +17,26 @@ def table(rows, numbers, levels, classes):
     return lrcore.read_table(frame.assign(y=random.integers(0, classes, rows)))
 
 
+def lists(rows, options):
+    random = np.random.default_rng(0)
+    sizes = random.integers(1, 4, 500)
+    cells = [";".join(f"o{k}" for k in random.choice(options, n, replace=False)) for n in sizes]
+    frame = pd.DataFrame({"ticked": random.choice(cells, rows), "x": random.normal(size=rows)})
+    return lrcore.read_table(frame.assign(y=random.integers(2, size=rows)))
+
+
 @pytest.mark.parametrize(
-    "shape", [(400_000, 1, 3, 2), (300_000, 20, 3, 2), (40_000, 1, 3, 12), (30_000, 1, 800, 2)]
+    ("make", "shape"),
+    [
+        (table, (400_000, 1, 3, 2)),
+        (table, (300_000, 20, 3, 2)),
+        (table, (40_000, 1, 3, 12)),
+        (table, (30_000, 1, 800, 2)),
+        (lists, (200_000, 45)),
+    ],
 )
-def test_a_refusal_names_about_what_the_fit_would_take(shape, monkeypatch):
-    data = table(*shape)
+def test_a_refusal_names_about_what_the_fit_would_take(make, shape, monkeypatch):
+    data = make(*shape)
     tracemalloc.start()
     assert len(lrcore.fit(data, "y", penalty="none").coefficients)
     peak = tracemalloc.get_traced_memory()[1] / 2**20

@@ -8,6 +8,7 @@ from lrcore.features.cases import Cases
 from lrcore.features.factors.ranges import MOST_STEPS, RANGES_IN_A_CROSS
 from lrcore.settings import Settings
 from lrcore.solvers.hessians import MOST_EXACT
+from lrcore.tables import lists
 
 
 class Footprint(NamedTuple):
@@ -18,6 +19,12 @@ class Footprint(NamedTuple):
 def footprint(cases: Cases, settings: Settings) -> Footprint:
     rows, classes = len(cases), len(cases.target.scored)
     levels = {name: len(each.labels) for name, each in cases.categories.items()}
+    options = {
+        name: len(lists.options_among(each.labels))
+        for name, each in cases.categories.items()
+        if cases.kinds[name] == "list"
+    }
+    levels |= options
     in_cross = levels | dict.fromkeys(settings.binned, RANGES_IN_A_CROSS)
     features = settings.features or ()
     width = settings.intercept + MOST_STEPS * len(settings.binned)
@@ -26,7 +33,9 @@ def footprint(cases: Cases, settings: Settings) -> Footprint:
         min(rows, math.prod(in_cross.get(name, 1) for name in pair)) for pair in settings.crosses
     )
 
-    columns = len(features) + len(settings.binned) + len(settings.crosses)
+    terms = [*((name,) for name in features), *settings.crosses]
+    columns = sum(math.prod(options.get(name, 1) for name in names) for names in terms)
+    columns += len(settings.binned)
     weights = classes * width
     hessian = 5 * weights**2 if (len(cases.target.classes) - 1) * width <= MOST_EXACT else 0
     return Footprint(weights, 8 * (rows * (columns + 4 * classes + 6) + 40 * weights + hessian))

@@ -34,6 +34,11 @@ def options_in(text: str, separator: str) -> list[str]:
     return [part for part in parts if part.lower() not in MISSING_WORDS]
 
 
+def options_among(texts: Sequence[str]) -> set[str]:
+    separator = likeliest_separator(texts)
+    return {option for text in texts for option in options_in(text, separator)}
+
+
 def _are_lists(cells: list[list[str]]) -> bool:
     """A few options recur in many combinations, and in any position, unlike `Paris, France`."""
     uses = Counter(option for cell in cells for option in cell)
