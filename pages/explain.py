@@ -19,7 +19,9 @@ if trained := results.result(current):
         references.choose(current, trained)
     with ranking:
         st.markdown("**Columns by importance**")
-        display.chart(importance_chart(trained.importance), "importance")
+        display.chart(
+            importance_chart(trained.importance.rename(trained.probe.title)), "importance"
+        )
 
     views = {
         "Odds ratios": partial(effects.forest, current, trained, label),

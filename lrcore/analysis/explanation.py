@@ -103,7 +103,7 @@ def effect(probe: Probe, name: str, label: str) -> Effect:
         return text, is_chance
 
     def condition(other: str, where: Mapping[str, Value]) -> str:
-        return quote(f"{other} = {probe.written(other, where[other])}")
+        return quote(f"{probe.title(other)} = {probe.written(other, where[other])}")
 
     contexts, first = [held], log_odds(held)
     if partners and (others := _contrasting_values(probe, partners[0])[1:]):
@@ -136,7 +136,7 @@ def _change(
     probe: Probe, name: str, held: Mapping[str, Value], direction: Floats
 ) -> tuple[str, list[Value]]:
     """The change of a column that its sentence is about: in words, and as from and to."""
-    fit = probe.fit
+    fit, title = probe.fit, probe.title(name)
     if options := fit.model.options.get(name):
         # Of all its options, the one that moves the scores most.
         cells = ["", *(option.spellings[0] for option in options)]
@@ -145,7 +145,7 @@ def _change(
         sample = Rows(probe.sample.values, len(probe.sample))
         spreads = [sample.product([option]).std() for option in options]
         chosen = int(np.argmax(np.abs(log_odds[1:] - log_odds[0]) * spreads))
-        return f"{quote(options[chosen].option)} in {quote(name)}", ["", cells[1 + chosen]]
+        return f"{quote(options[chosen].option)} in {quote(title)}", ["", cells[1 + chosen]]
     if factor := probe.categories.get(name):
         # Of all its levels, the one that matters most: far from the reference, and common.
         rows, reference = (
@@ -158,21 +158,21 @@ def _change(
         matters = np.abs(log_odds - log_odds[reference]) * np.sqrt(factor.counts)
         matters[reference] = -1
         start, end = factor.levels[reference], factor.levels[int(matters.argmax())]
-        named = quote(f"{factor.name} = {probe.written(name, end)}")
+        named = quote(f"{probe.axis(name).name} = {probe.written(name, end)}")
         return f"{named} rather than {quote(probe.written(name, start))}", [start, end]
     if name in fit.settings.binned:
         low, high = probe.quantiles(name, [0.1, 0.9]).tolist()
         if low == high:
             low, high = probe.quantiles(name, [0.01, 0.99]).tolist()
         span = f"from {probe.written(name, low)} to {probe.written(name, high)}"
-        return f"The effect of {quote(name)} bends; going {span}", [low, high]
+        return f"The effect of {quote(title)} bends; going {span}", [low, high]
     number = next(n for rule in fit.model.rules for n in rule.numbers if n.column == name)
     if number.is_two_valued:
-        named = quote(f"{name} = {probe.written(name, number.high)}")
+        named = quote(f"{title} = {probe.written(name, number.high)}")
         return f"{named} rather than {probe.written(name, number.low)}", [number.low, number.high]
     step = step_of(number)
     unit = " days" if number.kind == "days" else ""
-    return f"Each extra {figure(step)}{unit} of {quote(name)}", [number.mean, number.mean + step]
+    return f"Each extra {figure(step)}{unit} of {quote(title)}", [number.mean, number.mean + step]
 
 
 def _ratio(log_odds: float) -> str:
@@ -221,7 +221,8 @@ def break_down(probe: Probe, row: Mapping[str, Value], label: str) -> Breakdown:
     direction = _against_reference(fit, label)
     values = probe.typical | dict(row)
     names = [
-        " × ".join(f"{n} = {probe.written(n, values[n])}" for n in columns) for columns in moves
+        " × ".join(f"{probe.title(n)} = {probe.written(n, values[n])}" for n in columns)
+        for columns in moves
     ]
     shares = pd.Series([direction @ each[:, 0] for each in moves.values()], names, float)
     return Breakdown(

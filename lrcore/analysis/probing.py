@@ -23,6 +23,7 @@ Value = float | str
 
 _SAMPLE_ROWS = 20_000
 _GRID_POINTS = 61
+_LONGEST_TITLE = 40
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,13 @@ class Probe:
             return np.zeros(len(shares))
         return np.quantile(values[present], shares, method="inverted_cdf", weights=counts[present])
 
+    def title(self, name: str) -> str:
+        """The column's label from its file, if that is its alone and fits in a sentence."""
+        labels = self.fit.selection.table.labels
+        label = labels.get(name, name)
+        is_apt = len(label) <= _LONGEST_TITLE and list(labels.values()).count(label) == 1
+        return label if is_apt else name
+
     def written(self, name: str, value: Value) -> str:
         if isinstance(value, str):
             return shown(value)
@@ -72,20 +80,21 @@ class Probe:
 
     def axis(self, name: str, most_levels: int = 12, *, stepped: bool = False) -> Axis:
         """`stepped` gives a number a few of its values, for use as a partner."""
+        title = self.title(name)
         if factor := self.categories.get(name):
             kept = factor.commonest(most_levels)
             levels = [factor.levels[code] for code in kept]
-            return Axis(name, factor.name, levels, list(map(shown, levels)))
+            return Axis(name, factor.name.replace(name, title, 1), levels, list(map(shown, levels)))
         few = np.unique(self.quantiles(name, np.linspace(0, 1, 21)))
         if stepped or len(few) <= 2:
             values = (
                 few if len(few) <= 3 else np.unique(self.quantiles(name, [0.1, 0.5, 0.9]))
             ).tolist()
-            return Axis(name, name, values, [self.written(name, value) for value in values])
+            return Axis(name, title, values, [self.written(name, value) for value in values])
         low, high = self.quantiles(name, [0.001, 0.999])
         margin = (0.03 if len(few) > 12 else 0.07) * (high - low)
         grid = np.linspace(low - margin, high + margin, _GRID_POINTS).tolist()
-        return Axis(name, name, grid, None, self.sample.kinds[name] == "days")
+        return Axis(name, title, grid, None, self.sample.kinds[name] == "days")
 
     def rows(self, varied: Mapping[str, Sequence[Value]], held: Mapping[str, Value] = {}) -> Rows:
         length = len(next(iter(varied.values()))) if varied else 1

@@ -81,7 +81,7 @@ def report(
         else None,
         metrics=held_out.metrics.rename(METRIC_NAMES) if isinstance(held_out, Evaluation) else None,
         charts=charts,
-        importance=explanation_charts.importance_chart(importance),
+        importance=explanation_charts.importance_chart(importance.rename(probe.title)),
         effects=effects,
         weights=covering_most_rows(weights, _MOST_ROWS),
         all_weights=len(weights),

@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pyreadstat
 import pytest
 import statsmodels.formula.api as smf
 from scipy.special import logit
@@ -117,3 +118,13 @@ def test_a_level_too_rare_for_the_ranking_still_gets_its_sentence():
     probe = Probe(lrcore.fit(cells, "y", counts="n"))
     (effect,) = explanation.main_effects(probe, explanation.importance(probe), "1", 5)
     assert effect.odds_ratio == pytest.approx(0.05, rel=1e-4)
+
+
+def test_a_variables_label_names_it_unless_it_is_long_or_shared(tmp_path):
+    frame = FRAME[["age", "plan", "y"]].assign(a=FRAME["age"] ** 2, b=FRAME["age"] ** 0.5)
+    labels = {"age": "Age, years", "plan": "p" * 41, "a": "Twin", "b": "Twin"}
+    pyreadstat.write_sav(frame, tmp_path / "survey.sav", column_labels=labels)
+    probe = Probe(lrcore.fit(tmp_path / "survey.sav", "y"))
+    assert [probe.axis(name).name for name in labels] == ["Age, years", "plan", "a", "b"]
+    label = probe.fit.model.classes[1]
+    assert "of “Age, years” multiplies" in explanation.effect(probe, "age", label).sentence
