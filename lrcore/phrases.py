@@ -36,3 +36,10 @@ def on_lines(lines: Sequence[int], unit: str = "line") -> str:
 def figure(value: float, digits: int = 3) -> str:
     """A number rounded for reading, without an exponent at everyday sizes."""
     return f"{value:,.0f}" if 10**digits <= abs(value) < 1e15 else f"{value:.{digits}g}"
+
+
+def percent(share: float, decimals: int = 0) -> str:
+    """With more decimals where it would otherwise round to all or to none."""
+    while 0 < share < 1 and round(100 * share, decimals) in (0, 100):
+        decimals += 1
+    return f"{share:.{decimals}%}"

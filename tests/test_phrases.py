@@ -1,6 +1,6 @@
 import pytest
 
-from lrcore.phrases import count, figure, listing, on_lines, quote, quoted
+from lrcore.phrases import count, figure, listing, on_lines, percent, quote, quoted
 
 
 def test_a_quotation_is_one_short_line_with_no_marks_inside():
@@ -32,3 +32,9 @@ def test_a_list_names_five_and_counts_the_rest():
 )
 def test_a_figure_has_no_exponent_at_everyday_sizes(value, text):
     assert figure(value) == text
+
+
+def test_a_share_rounds_to_all_or_none_only_if_it_is():
+    shares = [0, 0.00004, 0.004, 0.256, 0.9989, 1]
+    assert [percent(each) for each in shares] == ["0%", "0.004%", "0.4%", "26%", "99.9%", "100%"]
+    assert [percent(each, 1) for each in (0.256, 0.99996)] == ["25.6%", "99.996%"]

@@ -2,6 +2,7 @@
 
 from lrcore.analysis.evaluation import Evaluation
 from lrcore.fitting.profile import Z_95
+from lrcore.phrases import percent
 
 METRIC_NAMES = {
     "log_loss": "Log-loss",
@@ -29,6 +30,6 @@ def verdict(evaluation: Evaluation) -> str:
         subject = f"At a threshold of {evaluation.threshold:g} it"
     return (
         f"On rows that it has not seen, the model {standing}. {subject} is right for "
-        f"{accuracy['value']:.0%} of them, and the largest class for {accuracy['baseline']:.0%}. "
-        f"This was measured by {evaluation.method}."
+        f"{percent(accuracy['value'])} of them, and the largest class for "
+        f"{percent(accuracy['baseline'])}. This was measured by {evaluation.method}."
     )

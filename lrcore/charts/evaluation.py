@@ -117,7 +117,7 @@ def costs(
     }
     across = theme.axis(f"Threshold on {theme.chance_of(target)}")
     if 0 < best < _SMALL_THRESHOLD:
-        across |= {"type": "log", "dtick": 1}
+        across |= {"type": "log", "dtick": 1, "tickformat": "~g"}
     return theme.figure(
         [theme.line(thresholds, per_row, "Cost", theme.ACCENT), chosen],
         across,

@@ -10,7 +10,7 @@ from lrcore.arrays import Floats
 from lrcore.charts import theme
 from lrcore.charts.theme import Trace, class_colour, faded, plain
 from lrcore.features.target import Target
-from lrcore.phrases import count
+from lrcore.phrases import count, percent
 
 _MOST_WRITTEN_CELLS = 150
 
@@ -56,7 +56,7 @@ def level_grid(
         cell = shares[:, y, x]
         k = 1 if target.positive else int(np.nan_to_num(cell).argmax())
         rows = count(cases[y, x], "row") if cases[y, x] else "no rows"
-        share = "" if np.isnan(cell[k]) else f"<b>{cell[k]:.0%}</b><br>"
+        share = "" if np.isnan(cell[k]) else f"<b>{percent(cell[k])}</b><br>"
         texts.append(share + rows)
         where = f"{plain(levels[0][x])} × {plain(levels[1][y])}"
         hovers.append(f"{where}<br>{plain(target.classes[k])}: {share}{rows}")
@@ -112,7 +112,7 @@ def class_balance(target: Target, sizes: Floats) -> go.Figure:
             "name": plain(label),
             "marker": {"color": class_colour(k)},
             "textfont": {"color": "#10151C"},
-            "text": [f"{plain(label)}: {size:,.0f} ({size / sizes.sum():.0%})"],
+            "text": [f"{plain(label)}: {size:,.0f} ({percent(size / sizes.sum())})"],
             "insidetextanchor": "middle",
             "textposition": "inside",
             "textangle": 0,

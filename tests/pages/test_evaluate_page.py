@@ -21,7 +21,7 @@ def cross_validated(frame, terms=MAIN_EFFECTS, **scheme):
 
 def check_headline(app, expected):
     for name, row in expected.iterrows():
-        value, low, high, baseline = (f"{x:{'.1%' if name == 'accuracy' else '.3f'}}" for x in row)
+        value, low, high, baseline = (f"{x:{'.1%' if name == 'accuracy' else '#.3g'}}" for x in row)
         assert app.metrics[NAMES[name]] == value
         assert f"95%: {low} to {high}  \nGuessing: {baseline}" in app.text
     right = expected.loc["accuracy"]

@@ -18,6 +18,7 @@ from lrcore.errors import InputError
 from lrcore.features.selection import select
 from lrcore.features.target import Target
 from lrcore.findings import Finding
+from lrcore.phrases import percent
 from lrcore.solvers.solve import Monitor
 from lrcore.tables.table import Table
 
@@ -59,16 +60,15 @@ def headline(evaluation: Evaluation) -> None:
     }
     cards = st.container(horizontal=True)
     for name, row in evaluation.metrics.iterrows():
-        form = ".1%" if name == "accuracy" else ".3f"
         card = cards.container(border=True, gap=None)
         if pd.isna(row["value"]):
             card.metric(METRIC_NAMES[name], "n/a", help=hints[name])
             continue
-        card.metric(METRIC_NAMES[name], f"{row['value']:{form}}", help=hints[name])
-        card.caption(
-            f"95%: {row['ci_low']:{form}} to {row['ci_high']:{form}}  \nGuessing: "
-            f"{row['baseline']:{form}}"
+        value, low, high, baseline = (
+            percent(each, 1) if name == "accuracy" else f"{each:#.3g}" for each in row
         )
+        card.metric(METRIC_NAMES[name], value, help=hints[name])
+        card.caption(f"95%: {low} to {high}  \nGuessing: {baseline}")
 
 
 def offer_groups(current: Workspace, finding: Finding) -> None:

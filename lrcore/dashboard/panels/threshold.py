@@ -10,7 +10,7 @@ from lrcore.dashboard import controls, display
 from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Workspace
 from lrcore.features.target import Target
-from lrcore.phrases import count
+from lrcore.phrases import count, percent
 
 
 def decisions(current: Workspace, curves: Curves, target: Target) -> None:
@@ -34,7 +34,7 @@ def decisions(current: Workspace, curves: Curves, target: Target) -> None:
     cases = curves.confusion(threshold)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(
-            f"At {threshold:g} the model finds **{cases[1, 1] / cases[1].sum():.0%}** "
+            f"At {threshold:g} the model finds **{percent(cases[1, 1] / cases[1].sum())}** "
             f"of the rows with {positive}, and raises "
             f"{count(cases[0, 1], 'false alarm')}. For these costs, the cheapest threshold is "
             f"**{best:g}**.",
