@@ -67,7 +67,7 @@ class _Writer:
         if card.target.positive is not None:
             choices = {f"{probabilities[1]} >= {real(card.threshold)}": labels[1]}
         else:
-            choices = {f"{scores[k]} = {top}": labels[k] for k in range(len(labels))}
+            choices = {f"{own} = 1": label for own, label in zip(odds, labels, strict=True)}
         prediction = when({f"{whole} IS NULL": "NULL", **choices}, labels[0])
         wanted = ["prediction", *(f"p_{label}" for label in card.classes)]
         names = dialect.new_names(wanted, card.origin.columns)

@@ -13,6 +13,13 @@ from lrcore.tables.levels import BLANK
 from lrcore.tables.text_column import TextColumn
 
 
+class _NumberedCategories(TextColumn):
+    """Their text is ours, so no notation applies to it."""
+
+    def as_written(self) -> Column:
+        return NumberColumn(self.name, self.numbers)
+
+
 def is_text(series: pd.Series) -> bool:
     if series.dtype.kind in "iu" and series.hasnans:  # as floats, long IDs would run together
         return bool((series.abs() > 2**53).any())
@@ -26,6 +33,10 @@ def from_series(name: str, series: pd.Series, decimal: numbers.Decimal) -> Colum
         texts, codes = [*map(as_text, dtype.categories.tolist())], series.array.codes
         if len(codes) and codes.min() < 0:
             texts, codes = [*texts, BLANK], np.where(codes < 0, np.int32(len(texts)), codes)
+        if dtype.categories.dtype.kind == "f":
+            return _NumberedCategories(
+                name, codes, pa.array(texts, pa.string()), ".", declared=True
+            )
         return TextColumn(name, codes, pa.array(texts, pa.string()), decimal, declared=True)
     if dtype.kind == "M":
         moments = pd.Series(pd.DatetimeIndex(series))

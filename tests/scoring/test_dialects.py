@@ -12,6 +12,7 @@ from sqlglot.optimizer.qualify import qualify
 import lrcore
 from lrcore.sql.dialects import DIALECTS
 from tests.scoring.random_models import LEVELS, NAMES, random_case
+from tests.scoring.test_exports import check, numbered, scored_by_sql
 from tests.support import customers
 
 # Since neither is run, look a new function up in its reference before adding it here.
@@ -57,7 +58,7 @@ def test_only_documented_functions_are_called_on_columns_that_exist(dialect):
 @pytest.fixture(scope="module")
 def awkward():
     labels = ["Aa", "AA", "$5.00 (net)", "$5,00 (net)", "长" * 120 + "甲", "长" * 120 + "乙", "yes"]
-    frame = customers(140).assign(y=labels * 20, Prediction="x", P_YES="x")
+    frame = customers(140).assign(y=labels * 20, Prediction="x", P_YES="x", id=range(140))
     return lrcore.fit(frame, "y", features=["age"]).model, frame
 
 
@@ -87,7 +88,7 @@ def test_output_names_are_valid_and_distinct(awkward, dialect, is_valid):
 def test_a_database_keeps_those_names_apart(engine, awkward):
     model, frame = awkward
     engine.load("t", pa.table(frame))
-    found = engine.run(model.to_sql("t", engine.dialect))
+    found = engine.run(model.to_sql("t", engine.dialect)).sort_values("id")
     assert len({name.casefold() for name in found}) == 8 + frame.shape[1]
     assert found["prediction_2"].tolist() == model.predict(frame).tolist()
 
@@ -100,9 +101,11 @@ def test_a_query_past_a_warehouses_limit_is_warned_of():
     assert len(model.to_sql("t", "bigquery", "weights")) < 3000
 
 
-def test_the_table_of_weights_needs_no_quotes_and_holds_no_formula():
-    levels = [f'{n};=1+1,"\n\t\\' for n in range(40)]
-    model = lrcore.fit(customers().assign(plan=levels * 15), "y").model
+def test_the_table_of_weights_needs_no_quotes_and_holds_no_formula(engine):
+    levels = [f'{n}%;=1+1,"\n\t\\' for n in range(40)]
+    rows = customers().assign(plan=levels * 15)
+    model = lrcore.fit(rows, "y").model
+    check(scored_by_sql(engine, model, numbered(rows), joined=True), model.score(rows))
     lines = model.weights_table().to_csv(index=False, lineterminator="\n").splitlines()
     assert len(lines) > 80
     assert all(len(line.split(",")) == 5 and not set(line) & set('";\t\\') for line in lines)

@@ -179,6 +179,30 @@ def test_none_and_a_blank_stand_in_for_each_other(engine, trained, stored):
     check(scored_by_sql(engine, model, numbered(rows)), expected, 1e-7)
 
 
+@pytest.mark.parametrize(
+    ("typed", "stored"),
+    [
+        (["0,25", "1,5", "2"], [0.25, 1.5, 2]),
+        (["0.1", "0.2", "29.7"], np.float32([0.1, 0.2, 29.7])),
+        (["2024-01-01", "2024-02-01", "2024-03-01"], pd.date_range("2024", periods=3, freq="MS")),
+    ],
+)
+def test_levels_that_are_fractions_or_dates_may_be_stored_as_such(engine, typed, stored):
+    frame = customers()
+    codes = frame.plan.astype("category").cat.codes
+    text = frame.assign(plan=np.take(typed, codes)).to_csv(sep=";", index=False)
+    model = lrcore.fit(file(text), "y", kinds={"plan": "category"}).model
+    rows, expected = frame.assign(plan=pd.Index(stored)[codes]), model.score(file(text))
+    check(model.score(rows), expected)
+    check(scored_by_module(model, rows.to_dict("records")), expected)
+    check(scored_by_sql(engine, model, numbered(rows)), expected)
+
+
+def test_a_categorical_of_floats_has_no_thousands_marks():
+    model = spend_model(lambda spend: f"{spend:,.0f}".replace(",", "."), ";")
+    assert spends_read(model, pd.DataFrame({"spend": pd.Categorical([1.125])})) == ([1.125], [""])
+
+
 def test_codes_for_blank_and_merges_travel_with_the_model(engine):
     clean = customers().assign(day=pd.date_range("2020-01-01", periods=600).astype("str"))
     clean.loc[::5, ["age", "region", "day"]] = None

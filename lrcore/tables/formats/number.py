@@ -72,6 +72,7 @@ class NumberFormat(Format):
         return cls(column.name, "number", *notation, characters, flag, blanks=blanks), values
 
     def read(self, column: Column, convention: Convention) -> Cells:
+        column = column.as_written()
         notation = self.notation
         if convention.decimal:
             notation = Notation(convention.decimal, True, True, self.units)
@@ -82,7 +83,7 @@ class NumberFormat(Format):
             codes = np.arange(len(column.values))
             column = TextColumn(self.column, codes, column.retyped(), self.decimal, declared=False)
         if not isinstance(column, TextColumn):
-            return Cells(without_codes(column.as_written().numbers, self.blanks))
+            return Cells(without_codes(column.numbers, self.blanks))
 
         texts = column.texts
         blank = self._are_blank_words(texts)
