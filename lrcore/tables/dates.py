@@ -43,8 +43,9 @@ _DAY_AND_MONTH = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})[-/.] ?\d")
 
 def _proven(name: str, parts: list[re.Match[str]]) -> bool | None:
     """Whether 03/04/2024 is in April, from the dates in its column that can be read one way."""
-    days_first = any(int(match[1]) > 12 for match in parts)
-    months_first = any(int(match[3]) > 12 for match in parts)
+    pairs = {(int(match[1]), int(match[3])) for match in parts}
+    days_first = any(second <= 12 < first <= 31 for first, second in pairs)
+    months_first = any(first <= 12 < second <= 31 for first, second in pairs)
     if days_first and months_first:
         raise InputError(f"{quote(name)} has some dates day first and some month first. Use one.")
     return days_first if days_first or months_first else None
