@@ -59,7 +59,8 @@ def auto(problem: Problem, solver: Solver, monitor: Monitor) -> Trained:
     shrunk = _tuned_ridge(problem, Newton(), monitor)
     gap = _held_out_loss(plain) / _held_out_loss(shrunk) - 1
     room = _ROOM_FOR_FIRTH if cause else _ROOM_FOR_LIKELIHOOD
-    if gap <= room and plain.stop == "converged":
+    is_sound = plain.stop == "converged" and not (cause and overfitting > _TOO_FEW_FOR_FIRTH)
+    if gap <= room and is_sound:
         return _solved_again(plain, solver, monitor)
     if problem.settings.strength:
         shrunk = ridge(problem, Newton(), monitor)

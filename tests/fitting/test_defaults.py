@@ -5,6 +5,7 @@ runs the same simulations at full size.
 from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.metrics import log_loss
 
@@ -73,6 +74,7 @@ CROWDED = partial(numbers, rows=200, columns=30, large=6)
         (CROWDED, {"penalty": "firth"}, 1),
         (partial(numbers, rows=100, columns=40, large=15), {"penalty": "firth"}, 0),
         (partial(numbers, rows=3000, columns=6, large=3), {"penalty": "ridge", "strength": 1}, 1),
+        (partial(numbers, rows=3000, columns=25, large=3), {"penalty": "none"}, 1),
         (partial(rare_level, rows=400), {}, 1),
     ],
 )
@@ -163,3 +165,10 @@ def test_a_number_gives_the_target_away_though_a_few_rows_are_mislabelled():
     frame["refund"] = np.where(frame.y == "yes", 100 + frame.age, frame.age / 10)
     frame.loc[frame.index[frame.y == "yes"][:12], "y"] = "no"
     assert found(lrcore.fit(frame, "y"), "leakage")[0].columns == ("refund",)
+
+
+def test_complete_separation_gets_ridge_even_where_firth_seems_to_fit_better():
+    random = np.random.default_rng(1)
+    size, shape = random.normal(size=(2, 160))
+    frame = pd.DataFrame({"length": size, "width": size + shape / 30, "y": shape > 0})
+    assert lrcore.fit(frame, "y").penalty == "ridge"
