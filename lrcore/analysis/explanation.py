@@ -172,7 +172,8 @@ def _change(
         return f"{named} rather than {probe.written(name, number.low)}", [number.low, number.high]
     step = step_of(number)
     unit = " days" if number.kind == "days" else ""
-    return f"Each extra {figure(step)}{unit} of {quote(title)}", [number.mean, number.mean + step]
+    low = min(number.mean, number.high - step)  # a bounded number has no effect past its range
+    return f"Each extra {figure(step)}{unit} of {quote(title)}", [low, low + step]
 
 
 def _ratio(log_odds: float) -> str:

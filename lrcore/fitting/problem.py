@@ -72,16 +72,19 @@ class Problem:
 
     @cached_property
     def winsorised(self) -> "Problem":
-        """With each far value pulled in to the nearest of the others."""
+        """With each far value pulled in to the nearest of the others, in scoring too."""
         if not self.far_columns:
             return self
         values = dict(self.cases.values)
         for name, far in self.far_columns.items():
             numbers = self.cases.numbers(name)
             values[name] = np.clip(numbers, np.nanmin(numbers[~far]), np.nanmax(numbers[~far]))
-        problem = Problem.of(replace(self.cases, values=values), self.settings)
+        cases = replace(self.cases, values=values)
+        vocabulary = Vocabulary(cases, self.settings)
+        for name in self.far_columns:
+            vocabulary.numbers[name] = replace(vocabulary.numbers[name], bounded=True)
         far_ones = {name: self.cases.numbers(name)[far] for name, far in self.far_columns.items()}
-        return replace(problem, pulled_in=far_ones)
+        return Problem(cases, vocabulary.encoder(self.settings), self.settings, far_ones)
 
     def basis(self, reference: Mapping[str, str]) -> Basis:
         """Columns claim a weight term by term, with reference levels last."""

@@ -95,6 +95,13 @@ def test_spellings_merges_and_rare_options():
     assert fit.model.predict_proba(cells)["yes"].nunique() == 1
 
 
+def test_a_lone_rare_option_has_none_to_be_pooled_with():
+    rows, _ = survey()
+    rows.loc[0, "how"] = "Chat;Fax"
+    options = lrcore.fit(rows, "y", min_count=5).model.options["how"]
+    assert sorted(option.option for option in options) == sorted([*OPTIONS, "Fax"])
+
+
 def test_the_sentence_is_about_the_option_that_matters_most():
     fit = lrcore.fit(survey()[0], "y", penalty="none")
     effect = explanation.effect(Probe(fit), "how", "yes")

@@ -284,3 +284,35 @@ def test_score_keeps_the_index_and_agrees_with_predict():
     with warnings.catch_warnings(action="ignore"):
         assert scored["prediction"].to_dict() == model.predict(rows).to_dict()
         assert_allclose(scored[["p_no", "p_yes"]], model.predict_proba(rows), rtol=0)
+
+
+def test_a_far_value_scores_as_ridge_was_trained_on_it(engine):
+    frame = customers()
+    usual = frame.age[1:]
+    slipped = frame.assign(age=[48_000, *usual])
+    model = lrcore.fit(slipped, "y", penalty="ridge", crosses=[("age", "plan")]).model
+    rows = frame[:4].assign(age=[48_000, -1e9, 40, np.nan])
+    expected = model.score(rows.assign(age=[usual.max(), usual.min(), 40, np.nan]))
+    check(lrcore.load(file(model.to_json())).score(rows), expected)
+    check(scored_by_module(model, rows.to_dict("records")), expected)
+    check(scored_by_sql(engine, model, numbered(rows)), expected)
+
+
+def dated(strays):
+    days = [f"2024-{1 + row % 12:02}-{1 + row % 28:02}" for row in range(100)]
+    frame = customers(100)[["y"]].assign(day=["99/99/9999"] * strays + days[strays:])
+    return lrcore.fit(frame, "y", features=["day"], kinds={"day": "days"}).model
+
+
+def test_a_tenth_of_a_columns_dates_may_be_unreadable():
+    assert [factor.name for factor in dated(10).rules[-1].factors] == ["day is missing"]
+    with pytest.raises(lrcore.InputError, match="one is “99/99/9999”"):
+        dated(11)
+
+
+def test_a_date_with_only_one_reading_is_read_so_whatever_the_order(engine):
+    model = dated(0)
+    rows = pd.DataFrame({"day": ["05/13/2024", "13/05/2024", "12/12/2024"]})
+    expected = model.score(pd.DataFrame({"day": ["2024-05-13", "2024-05-13", "2024-12-12"]}))
+    check(scored_by_module(model, rows.to_dict("records")), expected)
+    check(scored_by_sql(engine, model, numbered(rows)), expected)

@@ -30,6 +30,7 @@ class Number(Numeric):
     scale: float
     low: float
     high: float
+    bounded: bool = False  # a value outside `low` and `high` is then read as the nearer one
     form: Literal["number"] = "number"
 
     @classmethod
@@ -53,7 +54,7 @@ class Number(Numeric):
 
     @property
     def is_sound(self) -> bool:
-        return self.scale > 0
+        return self.scale > 0 and self.low <= self.high
 
     @property
     def is_two_valued(self) -> bool:
@@ -73,6 +74,8 @@ class Number(Numeric):
         return replace(self, centre=0.0, scale=1.0)
 
     def values(self, numbers: Floats, out: Floats) -> Floats:
+        if self.bounded:
+            numbers = np.clip(numbers, self.low, self.high)
         with np.errstate(over="ignore"):
             np.subtract(numbers, self.centre, out=out)
             out *= 1 / self.scale
@@ -82,10 +85,14 @@ class Number(Numeric):
         return np.clip(out, -FARTHEST, FARTHEST, out=out)
 
     def python(self) -> str:
-        return f"number(mean={self.mean!r}, centre={self.centre!r}, scale={self.scale!r})"
+        bounds = f", low={self.low!r}, high={self.high!r}" if self.bounded else ""
+        return f"number(mean={self.mean!r}, centre={self.centre!r}, scale={self.scale!r}{bounds})"
 
     def sql(self, value: str, query: Query) -> str:
-        gap = f"COALESCE({value}, {real(self.mean)}) - {real(self.centre)}"
+        value = f"COALESCE({value}, {real(self.mean)})"
+        if self.bounded:
+            value = query.greatest(query.least(value, real(self.high)), real(self.low))
+        gap = f"{value} - {real(self.centre)}"
         reach = FARTHEST * self.scale  # it is bounded before the division, which could overflow
         return f"{query.greatest(query.least(gap, real(reach)), real(-reach))} / {real(self.scale)}"
 

@@ -49,7 +49,8 @@ def why_penalised(trained: Trained, settings: Settings) -> Iterator[Finding]:
         yield Finding(
             "pulled-in",
             f"{quote(name)} holds {far}, far from all its other values. So that this doesn't set "
-            "the column's scale, ridge was trained with the nearest of the others in its place.",
+            "the column's scale, the model reads any value outside the range of the others as the "
+            "nearest of them.",
             (name,),
         )
 
