@@ -16,7 +16,7 @@ from lrcore.tables.layout import find_layout
 from lrcore.tables.options import ENCODINGS, Expectation, Reading
 
 # Memory while a file is read: its cells, and hash tables for columns of distinct texts.
-_PEAK_BYTES_PER_BYTE = 8
+_PEAK_BYTES_PER_BYTE = 8.5
 _PEAK_BYTES_PER_CELL = 5
 _TAIL_BYTES = 4096
 
