@@ -11,6 +11,7 @@ from lrcore.solvers.hessians import MOST_EXACT, Factorised
 from lrcore.solvers.leverage import determinant_gradient
 from lrcore.solvers.objective import Point
 
+_SLIGHT_BIAS = 0.1  # in standard errors
 _NEAR_ENOUGH = 0.01  # standard errors from the optimum
 
 
@@ -71,9 +72,11 @@ class Inference:
         """Of the weights, to first order: the part that Firth removes, and a ridge's."""
         objective, weights = self.objective, self.trained.weights
         assert self.hessian is not None
+        assert self.covariance is not None
         slope = objective.prior * weights
-        # The likelihood's is at most about weights / √(summed loss) standard errors.
-        if objective.free.sum() ** 2 > -self.log_likelihood / 10:
+        # The likelihood's part is dear to find. It inflates the weights by about `overfitting`.
+        largest_z = np.abs(weights[objective.free] / np.sqrt(self.covariance.diagonal())).max()
+        if largest_z * objective.overfitting(self.trained.solution.point) > _SLIGHT_BIAS:
             slope = slope + determinant_gradient(objective, weights, self.hessian) / 2
         return -self.hessian.solve(slope) / objective.total
 

@@ -172,3 +172,14 @@ def test_complete_separation_gets_ridge_even_where_firth_seems_to_fit_better():
     size, shape = random.normal(size=(2, 160))
     frame = pd.DataFrame({"length": size, "width": size + shape / 30, "y": shape > 0})
     assert lrcore.fit(frame, "y").penalty == "ridge"
+
+
+@pytest.mark.parametrize(("rows", "is_slight"), [(1500, False), (20_000, True)])
+def test_the_bias_is_what_firth_removes_and_is_skipped_where_slight(rows, is_slight):
+    table = numbers(0, rows, columns=12, large=4).table
+    plain, firth = (lrcore.fit(table, "y", penalty=name) for name in ("none", "firth"))
+    errors = np.sqrt(plain.inference.covariance.diagonal())
+    removed = (plain.trained.weights - firth.trained.weights).ravel() / errors
+    assert (np.abs(removed).max() < 0.1) == is_slight
+    expected = 0 * removed if is_slight else removed
+    assert plain.inference.bias.ravel() / errors == pytest.approx(expected, abs=0.01)
