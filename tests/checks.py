@@ -75,6 +75,7 @@ def check_forest(chart, oracle, label):
     assert chart.title("x") == f"Odds ratio of {odds_of(oracle, label)}"
     ticks = chart.layout["xaxis"]
     assert [float(text.replace(",", "")) for text in ticks["ticktext"]] == ticks["tickvals"]
+    assert ticks["tickvals"] == sorted(set(ticks["tickvals"]))
     assert 3 <= sum(chart.shows("x", tick) for tick in ticks["tickvals"]) <= 12
 
 

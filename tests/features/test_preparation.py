@@ -12,6 +12,7 @@ from click.testing import CliRunner
 import lrcore
 from lrcore.cli import main
 from lrcore.export.files import recipe
+from lrcore.features.preparation import middle_cut
 from lrcore.settings import Settings
 from lrcore.tables.options import Reading
 from tests.support import by_term, customers, file, found
@@ -234,3 +235,8 @@ def test_the_recipe_json_and_the_command_repeat_the_fit(tmp_path):
     result = CliRunner().invoke(main, ["fit", str(path), *flags.split(), "--out", tmp_path / "m"])
     assert lrcore.load(tmp_path / "m").settings == fit.settings
     assert all(step in result.stderr for step in steps(fit))
+
+
+@pytest.mark.parametrize(("low", "cut"), [(150, 200), (146, 200), (143, 190), (91, 140)])
+def test_the_offered_cut_is_the_roundest_within_five_points_of_the_evenest(low, cut):
+    assert middle_cut(low + np.arange(100.0), np.ones(100)) == cut

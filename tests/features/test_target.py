@@ -35,6 +35,15 @@ def test_rows_with_no_target_are_left_out_and_named():
     assert "lines 3, 5 and 7" in found(fit, "rows-left-out")[0].message
 
 
+def test_a_one_hot_row_with_no_one_or_with_a_blank_has_no_class():
+    frame = customers(classes=3)
+    spread = frame.drop(columns="y").join(pd.get_dummies(frame.y, dtype=float))
+    classes = ["class 0", "class 1", "class 2"]
+    spread.loc[:1, classes] = [[0, 0, 0], [1, np.nan, 0]]
+    expected = lrcore.fit(frame[2:], "y").coefficients
+    pd.testing.assert_frame_equal(lrcore.fit(spread, classes).coefficients, expected)
+
+
 def test_one_hot_target_is_the_same_as_one_column():
     frame = customers(classes=3)
     spread = frame.drop(columns="y").join(pd.get_dummies(frame.y))

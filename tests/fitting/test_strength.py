@@ -36,3 +36,12 @@ def test_a_wide_models_estimate_of_the_evidence_gives_nearly_the_exact_strength(
     exact = lrcore.fit(frame, "y", penalty="ridge").strength
     monkeypatch.setattr(hessians, "_MOST_FACTORISED_RIDGE", 0)
     assert lrcore.fit(frame, "y", penalty="ridge").strength == pytest.approx(exact, rel=0.1)
+
+
+@pytest.mark.parametrize(("rows", "is_relaxed"), [(19, False), (20, True)])
+def test_cross_validation_needs_four_cases_for_each_fold(rows, is_relaxed, monkeypatch):
+    frame = pd.DataFrame({"x": np.arange(rows) % 2 * 10 + np.arange(rows) / rows})
+    frame["y"] = frame.x > 5
+    chosen = lrcore.fit(frame, "y", penalty="ridge").strength
+    monkeypatch.setattr(strength, "_PENALTY_MATTERS", np.inf)
+    assert (chosen < lrcore.fit(frame, "y", penalty="ridge").strength) == is_relaxed

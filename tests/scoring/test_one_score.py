@@ -69,6 +69,7 @@ PLAIN, GROUPED = "{:.2f}".format, "{:,.0f}".format
         (GROUPED, ";", ["1.900"], [1900], ["two readings"]),
         (GROUPED, ";", ["1,900", "12.5"], [1900, 12.5], ["", ""]),
         (PLAIN, ";", ["1,250", "2,45"], [1.25, 2.45], ["", ""]),
+        (PLAIN, ";", ["0,001", "2,45"], [0.001, 2.45], ["", ""]),
         (PLAIN, ";", ["1.250", "2.45"], [1.25, 2.45], ["", ""]),
         (PLAIN, ";", ["1.250", "2,45"], [1.25, 2.45], ["two readings", ""]),
         (PLAIN, "\t", ["1,250", "7"], [1250, 7], ["two readings", ""]),
@@ -232,6 +233,7 @@ def test_a_workbooks_percent_cells_and_the_csv_saved_from_it():
     csv = file("discount\n" + "".join(f"{percent}%\n" for percent in percents))
     expected = lrcore.fit(frame.assign(age=percents), "y", features=["age"]).model
     assert_allclose(model.predict_proba(csv), expected.predict_proba(frame.assign(age=percents)))
+    assert_allclose(model.predict_proba(saved), model.predict_proba(csv))
 
 
 @pytest.mark.parametrize("trained_as", [np.float32, np.float64])

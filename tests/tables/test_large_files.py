@@ -207,3 +207,9 @@ def test_a_path_may_be_a_pipe(tmp_path):
     os.mkfifo(path := tmp_path / "pipe")
     threading.Thread(target=path.write_text, args=["x,y\n1,a\n2,b\n"], daemon=True).start()
     assert lrcore.read_table(path).frame.x.tolist() == [1, 2]
+
+
+def test_only_the_empty_lines_that_end_a_file_to_score_are_no_rows():
+    model = lrcore.fit(customers(), "y", features=["age", "spend"]).model
+    scored = model.score(file("age,spend\n" + "40,100\n\n" * 2000 + "40,100\n\n\n"))
+    assert scored["p_yes"].notna().tolist() == [True, False] * 2000 + [True]
