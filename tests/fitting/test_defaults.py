@@ -183,3 +183,12 @@ def test_the_bias_is_what_firth_removes_and_is_skipped_where_slight(rows, is_sli
     assert (np.abs(removed).max() < 0.1) == is_slight
     expected = 0 * removed if is_slight else removed
     assert plain.inference.bias.ravel() / errors == pytest.approx(expected, abs=0.01)
+
+
+def test_among_few_weights_only_the_biased_ones_lose_their_interval():
+    table = numbers(0, rows=100, columns=14, large=4).table
+    plain, firth = (lrcore.fit(table, "y", penalty=name).coefficients for name in ("none", "firth"))
+    bias = (plain["estimate"] - firth["estimate"]).abs() / plain["std_error"]
+    assert set(plain["ci_low"][bias > 0.55].isna()) == {True}
+    assert set(plain["ci_low"][bias < 0.35].isna()) == {False}
+    assert plain["p_value"].notna().all()
