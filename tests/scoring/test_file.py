@@ -25,6 +25,7 @@ def test_a_version_1_file_opens_whole(name):
         model.predict_proba(FOLDER / "rows.csv")[expected.columns], expected, atol=1e-12
     )
     old, new = json.loads((FOLDER / f"{name}.json").read_bytes()), json.loads(model.to_json())
+    assert {factor.pop("bounded", False) for factor in new["factors"]} == {False}
     for part in ("target", "threshold", "factors", "rules"):
         assert new[part] == old[part]
     assert new["settings"].items() >= old["settings"].items()
