@@ -151,9 +151,20 @@ class Visitor:
         self.settle()
 
     def download(self, name):
-        with self.page.expect_download() as started:
+        """A click that overtakes a rerun finds its file withdrawn, so it gets one more try."""
+        files, refusal = [], self.page.get_by_test_id("stDownloadButtonError")
+        self.page.once("download", lambda file: files.append(file))
+        for _ in range(2):
             self.button(name).click()
-        return Path(started.value.path())
+            deadline = time.monotonic() + 90
+            while not files and not refusal.count():
+                assert time.monotonic() < deadline, f"{name} gave no file"
+                self.page.wait_for_timeout(50)
+            if files:
+                return Path(files[0].path())
+            expect(refusal).to_have_count(0)
+            self.settle()
+        raise AssertionError(f"{name} was refused twice")
 
     def says(self, text):
         expect(self.main).to_contain_text(text)
