@@ -44,8 +44,8 @@ def test_from_upload_to_weights_choosing_only_the_target(visit, saved, path, tar
         float(visitor.page.get_by_test_id(f"glide-cell-0-{row}").text_content()) for row in range(5)
     ]
     np.testing.assert_allclose(shown, ours.iloc[:5, 0], atol=1e-4)
-    delimiter = lrcore.read_table(path).reading.delimiter
-    scored = pd.read_csv(visitor.download("Scored file (CSV)"), sep=delimiter)
+    marks = {"sep": ";", "decimal": ","} if path.name == "bank.csv" else {}
+    scored = pd.read_csv(visitor.download("Scored file (CSV)"), **marks)
     np.testing.assert_allclose(scored["p_" + ours.columns], ours, atol=1e-12)
 
 
