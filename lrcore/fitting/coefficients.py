@@ -65,9 +65,8 @@ class Coefficients:
         # that move no score, one for each pinned column, and takes that weight off again.
         contrasts = self._units @ self._projection
         idle = (self._units - contrasts) @ sparse.diags_array(1 / self._units.diagonal())
-        for _ in range(
-            self.encoder.degree
-        ):  # from a cross to a main effect, and on to the intercept
+        # From a cross to a main effect, and on to the intercept.
+        for _ in range(self.encoder.degree):
             contrasts -= idle @ contrasts
         return contrasts
 

@@ -79,9 +79,8 @@ def _keep(current: Workspace, name: str) -> None:
     bounds = condition if isinstance(condition, tuple) else (None, None)
     is_date = column.guess.kind == "date"
     if is_date:
-        _ = column.days(
-            current.table.reading.day_first
-        )  # refuses dates that could be read two ways
+        # This refuses dates that could be read two ways.
+        _ = column.days(current.table.reading.day_first)
 
     def set_bound(side: int, new: Bound | date) -> None:
         pair = (new, bounds[1]) if side == 0 else (bounds[0], new)
