@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 SPARKS := .venv/spark-3.5 .venv/spark-4
 
-.PHONY: run test test-shared test-engines lint bench mutants
+.PHONY: run test test-journeys test-shared test-engines lint bench mutants
 
 run: .venv/.app
 	$(BIN)/lrcore app
@@ -11,6 +11,10 @@ run: .venv/.app
 test: .venv/.dev
 	$(BIN)/python tests/browser/chromium.py
 	$(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+
+test-journeys: .venv/.dev
+	$(BIN)/python tests/browser/chromium.py
+	$(BIN)/pytest -m "journey and not shared"
 
 test-shared: .venv/.dev
 	$(BIN)/python tests/browser/chromium.py

@@ -35,6 +35,7 @@ REAL = SHARED / "real"
         ),
     ],
 )
+@pytest.mark.journey
 def test_an_analyst(visit, saved, tmp_path, training, new, target, driver):
     training = REAL / training if training else saved(customers())
     new = REAL / new if new else saved(customers(50, seed=1).drop(columns="y"), "new.csv")
@@ -75,6 +76,7 @@ def test_an_analyst(visit, saved, tmp_path, training, new, target, driver):
 
 
 @pytest.mark.parametrize(("width", "colours"), [(1366, "light"), (390, "dark")])
+@pytest.mark.journey
 def test_a_student(visit, width, colours):
     screen = {"viewport": {"width": width, "height": 900}, "color_scheme": colours}
     visitor = visit("features?sample=gender-interest", **screen)
@@ -118,6 +120,7 @@ def access_requests(rows=6000):
 @pytest.mark.parametrize(
     "name", [None, pytest.param("amazon_access_train.csv", marks=pytest.mark.shared)]
 )
+@pytest.mark.journey
 def test_an_engineer(visit, saved, name):
     path, visitor = REAL / name if name else saved(access_requests()), visit()
     visitor.upload(path)

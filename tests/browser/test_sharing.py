@@ -72,6 +72,7 @@ def test_awkward_names_stay_text(visit, saved, url):
     ]
 
 
+@pytest.mark.journey
 def test_eight_visitors_at_once_each_get_their_own_model(visit, saved, tmp_path):
     frames = [
         customers(2000, 2 + seed % 2, seed).replace("pro", f"secret{seed}") for seed in range(8)
@@ -109,6 +110,7 @@ def test_a_departed_visitors_memory_goes_to_the_next(visit, saved):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="uses a POSIX environment's layout")
+@pytest.mark.journey
 def test_a_wheel_gives_a_working_app_from_any_folder(visit, tmp_path):
     build = [sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT]
     subprocess.run(build, check=True, capture_output=True)
