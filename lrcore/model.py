@@ -11,17 +11,34 @@ import pandas as pd
 import pyarrow as pa
 
 from lrcore.errors import InputError, ScoringWarning
-from lrcore.phrases import quote
+from lrcore.phrases import count, listing, quote, quoted
 from lrcore.scoring import file, sql
 from lrcore.scoring.scorecard import Scorecard
 from lrcore.scoring.scores import Scores
+from lrcore.summary import Summarised, Summary
 from lrcore.tables.reader import Data, File, opened, read_whole
 from lrcore.tables.rows import EMPTY, REPEAT
 
 
-class Model(Scorecard):
+class Model(Scorecard, Summarised):
     def __repr__(self) -> str:
         return f"<Model of {self.target.name!r} from {len(self.kinds):,} columns>"
+
+    def _summary(self) -> Summary:
+        target = self.target
+        heading = f"Predicts {quote(target.name)} as one of {quoted(self.classes)}"
+        if target.positive:
+            heading = (
+                f"Predicts {quote(target.event(target.positive))} from a probability of "
+                f"{self.threshold:g} up"
+            )
+        terms: dict[str, list[str]] = {name: [] for name in self.kinds}
+        for rule in self.rules:
+            for name in rule.columns:
+                terms[name].append(rule.name)
+        rows = [(name, kind, listing(terms[name], 3)) for name, kind in self.kinds.items()]
+        table = pd.DataFrame(rows, columns=["column", "kind", "terms"])
+        return Summary(f"{heading}, with {count(len(table), 'column')}.", table)
 
     def predict_proba(self, data: Data) -> pd.DataFrame:
         """A column for each class, named by its label, and a row for each row of `data`."""

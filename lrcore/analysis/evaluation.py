@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from lrcore.families import log_losses
 from lrcore.features.cases import Cases
 from lrcore.features.preparation import kept_rows, with_missing_codes
 from lrcore.features.selection import NOT_KEPT, Selection, read_counts, select
-from lrcore.features.target import read_labels
+from lrcore.features.target import Target, read_labels
 from lrcore.findings import Finding
 from lrcore.fitting.fit import fit_selection
 from lrcore.fitting.footprint import check_room
@@ -33,9 +33,13 @@ from lrcore.scoring.scores import Scores
 from lrcore.settings import Settings
 from lrcore.solvers.solve import Monitor
 from lrcore.spelling import Spellings
+from lrcore.summary import Summarised, Summary
 from lrcore.tables.levels import BLANK
 from lrcore.tables.options import Reading
 from lrcore.tables.reader import Data, read, read_table
+
+if TYPE_CHECKING:
+    from lrcore.charts.results import EvaluationCharts
 
 _MOST_ROWS_SIDE_BY_SIDE = 100_000  # a larger fit uses every core on its own
 _ROWS_FOR_THE_CURVE = 20_000
@@ -52,9 +56,9 @@ class _Round:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evaluation:
+class Evaluation(Summarised):
     method: str
-    classes: tuple[str, ...]
+    target: Target
     held_out: Predictions
     guesses: Predictions  # the class shares of the rows that each model was trained on
     folds: pd.Series  # for each held-out row, which model scored it
@@ -63,7 +67,23 @@ class Evaluation:
     threshold: float = 0.5
 
     def __repr__(self) -> str:
-        return f"<Evaluation by {self.method}>\n{self.metrics}"
+        return self.summary()
+
+    def _summary(self) -> Summary:
+        heading = f"Predictions of {quoted([self.target.name])}, measured by {self.method}."
+        return Summary(
+            heading, self.metrics.reset_index(names="metric"), [*map(str, self.findings)]
+        )
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.target.classes
+
+    @cached_property
+    def charts(self) -> "EvaluationCharts":
+        from lrcore.charts.results import EvaluationCharts  # Plotly is slow to import
+
+        return EvaluationCharts(self)
 
     def with_threshold(self, threshold: float) -> Self:
         """With the accuracy of predicting the positive class from this probability up."""
@@ -98,6 +118,7 @@ def evaluate(
     order: str | None = None,
     test: Data | None = None,
     seed: int = 0,
+    monitor: Monitor | None = None,
     **options: Any,
 ) -> Evaluation:
     """Measure `fit`'s model on held-out rows: folds, whole groups, later rows or `test`."""
@@ -105,8 +126,8 @@ def evaluate(
         raise InputError("Hold rows out in one way: give only one of group, order and test.")
     selection = select(read_table(data), Settings.of(target, options))
     if test is not None:
-        return evaluate_on(selection, test, Monitor())
-    return cross_validate(selection, Scheme(folds, group, order, seed), Monitor())
+        return evaluate_on(selection, test, monitor or Monitor())
+    return cross_validate(selection, Scheme(folds, group, order, seed), monitor or Monitor())
 
 
 @parallel.single_threaded_blas()
@@ -143,7 +164,7 @@ def _by_split(selection: Selection, dealt: Split, monitor: Monitor) -> Evaluatio
     held_out = Predictions(probabilities, folds.observations[entries])
     return Evaluation(
         method,
-        cases.target.classes,
+        cases.target,
         held_out,
         replace(held_out, probabilities=shares),
         pd.Series(
@@ -271,5 +292,5 @@ def evaluate_on(selection: Selection, test: Data, monitor: Monitor) -> Evaluatio
         findings.append(Finding("rows-left-out", message, settings.targets, "warning"))
     folds = pd.Series(0, table.index[rows])
     return Evaluation(
-        "a second file", model.classes, held_out, guesses, folds, findings, result.curve
+        "a second file", model.target, held_out, guesses, folds, findings, result.curve
     )

@@ -12,6 +12,7 @@ from itertools import combinations
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from lrcore import parallel
 from lrcore.analysis.screening import Candidate, Screen
@@ -32,6 +33,7 @@ from lrcore.settings import Searched, Settings
 from lrcore.solvers.objective import Objective
 from lrcore.solvers.penalties import Penalty
 from lrcore.solvers.solve import Monitor
+from lrcore.summary import Summarised, Summary
 from lrcore.tables.reader import Data, read_table
 
 Factors = tuple[Factor, ...]
@@ -60,21 +62,39 @@ class Suggestion:
         return " × ".join(self.columns)
 
 
-@dataclass(frozen=True)
-class Suggestions:
+@dataclass(frozen=True, repr=False)
+class Suggestions(Summarised):
     items: tuple[Suggestion, ...]  # the strongest first
     crosses: list[tuple[str, str]]  # those given, then those found
     binned: list[str]
     loss_before: float  # on the rows set aside
     loss_after: float
 
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def _summary(self) -> Summary:
+        heading = (
+            f"{count(len(self.items), 'suggestion')}. The held-out log-loss is "
+            f"{self.loss_before:.4g} before and {self.loss_after:.4g} after."
+        )
+        rows = [(item.name, item.gain, item.std_error) for item in self.items]
+        return Summary(heading, pd.DataFrame(rows, columns=["term", "gain", "std_error"]))
+
 
 def suggest(
-    data: Data, target: str | Sequence[str], *, seed: int = 0, **options: Any
+    data: Data,
+    target: str | Sequence[str],
+    *,
+    seed: int = 0,
+    monitor: Monitor | None = None,
+    **options: Any,
 ) -> Suggestions:
     """Find crosses and bends worth adding. Pass the result's `crosses` and `binned` to `fit`."""
     return search(
-        select(read_table(data), Settings.of(target, options)), check_seed(seed), Monitor()
+        select(read_table(data), Settings.of(target, options)),
+        check_seed(seed),
+        monitor or Monitor(),
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -23,19 +23,27 @@ from lrcore.fitting.training import train
 from lrcore.lazy import cached_property
 from lrcore.model import Model
 from lrcore.parallel import single_threaded_blas
-from lrcore.phrases import quote
+from lrcore.phrases import count, quote
 from lrcore.scoring.scorecard import Origin
 from lrcore.settings import Settings
 from lrcore.solvers.solve import Monitor, Stop
+from lrcore.summary import Summarised, Summary
 from lrcore.tables.reader import Data, read_table
 
+if TYPE_CHECKING:
+    from lrcore.charts.results import FitCharts
 
-def fit(data: Data, target: str | Sequence[str], **options: Any) -> "Fit":
+
+def fit(
+    data: Data, target: str | Sequence[str], *, monitor: Monitor | None = None, **options: Any
+) -> "Fit":
     """Fit a logistic regression of `target`: a column, or several 0/1 columns, one for each class.
 
     docs/python.md describes the options.
     """
-    return fit_selection(select(read_table(data), Settings.of(target, options)), Monitor())
+    return fit_selection(
+        select(read_table(data), Settings.of(target, options)), monitor or Monitor()
+    )
 
 
 @single_threaded_blas()
@@ -55,7 +63,7 @@ def _check_references(selection: Selection) -> None:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Fit:
+class Fit(Summarised):
     selection: Selection
     trained: Trained
 
@@ -66,6 +74,26 @@ class Fit:
     def __repr__(self) -> str:
         name = self.selection.cases.target.name
         return f"<Fit of {name!r} on {self.rows_used:,} rows: {self.stop}, penalty {self.penalty}>"
+
+    def _summary(self) -> Summary:
+        target, table = self.model.target, self.contrasts.table
+        reference = target.classes[self.contrasts.reference_class]
+        outcome = target.event(target.positive) if target.positive else target.name
+        heading = (
+            f"Log-odds of {quote(outcome)} against {quote(reference)}, from "
+            f"{count(self.rows_used, 'row')}, with penalty {self.penalty}."
+        )
+        shown = table.loc[(table["class"] != reference) & (table["note"] == ""), COLUMNS]
+        shown = shown.drop(columns=["class", "weight"] if target.positive else "weight")
+        serious = [each for each in self.findings if each.severity != "note"]
+        notes = [each.message for each in (self.ending, *serious)]
+        return Summary(heading, shown.dropna(axis=1, how="all"), list(dict.fromkeys(notes)))
+
+    @cached_property
+    def charts(self) -> "FitCharts":
+        from lrcore.charts.results import FitCharts  # Plotly is slow to import
+
+        return FitCharts(self)
 
     @property
     def settings(self) -> Settings:

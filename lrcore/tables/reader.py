@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import IO, Literal, TypeAlias
+from typing import IO, Literal, Protocol, TypeAlias, runtime_checkable
 
 import pandas as pd
 import pyarrow as pa
@@ -15,7 +15,7 @@ from lrcore import limits, parallel
 from lrcore.errors import InputError
 from lrcore.findings import Finding
 from lrcore.phrases import quote, quoted
-from lrcore.tables import containers, convert, sniffing
+from lrcore.tables import containers, convert, sniffing, typed_files
 from lrcore.tables.cells import Batch
 from lrcore.tables.column import Column
 from lrcore.tables.containers import Contents
@@ -26,8 +26,16 @@ from lrcore.tables.options import Expectation, Reading
 from lrcore.tables.source import TextSource, check_width, unique_names
 from lrcore.tables.table import Table
 
+
+@runtime_checkable
+class ArrowStream(Protocol):
+    """A table of Polars, Arrow, DuckDB or any other library that has Arrow's interface."""
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object: ...
+
+
 File = str | os.PathLike[str] | IO[bytes]
-Data: TypeAlias = Table | pd.DataFrame | File
+Data: TypeAlias = Table | pd.DataFrame | ArrowStream | File
 Reserve = Callable[[int], AbstractContextManager[object]]
 
 
@@ -55,8 +63,8 @@ def read(
     """`reserve` is given the bytes that splitting a text will need, and is held meanwhile."""
     if isinstance(data, Table):
         return data
-    if isinstance(data, pd.DataFrame):
-        return _with_gaps_found(from_frame(data, asked, expected), expected)
+    if isinstance(data, pd.DataFrame | ArrowStream):
+        return _with_gaps_found(from_frame(as_frame(data), asked, expected), expected)
     contents = containers.unpack(_in_memory(data), asked, expected)
     try:
         table = _with_gaps_found(_from_contents(contents, expected, reserve), expected)
@@ -75,6 +83,17 @@ def read(
         labels=contents.labels,
         is_sheet=contents.is_sheet,
     )
+
+
+def as_frame(data: pd.DataFrame | ArrowStream) -> pd.DataFrame:
+    if isinstance(data, pd.DataFrame):
+        return data
+    try:
+        return typed_files.from_arrow(pa.table(data))
+    except pa.ArrowException:
+        raise InputError(
+            f"data must be a table of columns, and this {type(data).__name__} is not."
+        ) from None
 
 
 def _from_contents(contents: Contents, expected: Expectation, reserve: Reserve) -> Table:

@@ -32,7 +32,7 @@ def read_parquet(content: bytes) -> pd.DataFrame:
     texts = [field.name for field in metadata.schema.to_arrow_schema() if field.type in _TEXT_TYPES]
     table = _parquet_file(file, read_dictionary=texts).read()
     _check_unpacked(sum(map(_expanded_size, table.columns)))
-    return _as_frame(table).astype(dict.fromkeys(texts, "str"))
+    return from_arrow(table).astype(dict.fromkeys(texts, "str"))
 
 
 def parquet_batches(file: pa.NativeFile) -> Iterator[tuple[pd.DataFrame, float]]:
@@ -40,10 +40,10 @@ def parquet_batches(file: pa.NativeFile) -> Iterator[tuple[pd.DataFrame, float]]
     parquet = _parquet_file(file, pre_buffer=False, buffer_size=2**20)
     rows, done = parquet.metadata.num_rows, 0
     if not rows:
-        yield _as_frame(parquet.read()), 1
+        yield from_arrow(parquet.read()), 1
     for batch in parquet.iter_batches(max(1, _CELLS_AT_ONCE // parquet.metadata.num_columns)):
         done += len(batch)
-        yield _as_frame(batch), done / rows
+        yield from_arrow(batch), done / rows
 
 
 def _parquet_file(file: pa.NativeFile, **options: object) -> pyarrow.parquet.ParquetFile:
@@ -51,7 +51,7 @@ def _parquet_file(file: pa.NativeFile, **options: object) -> pyarrow.parquet.Par
     return pyarrow.parquet.ParquetFile(file, coerce_int96_timestamp_unit="us", **options)
 
 
-def _as_frame(table: pa.Table | pa.RecordBatch) -> pd.DataFrame:
+def from_arrow(table: pa.Table | pa.RecordBatch) -> pd.DataFrame:
     frame = table.to_pandas(ignore_metadata=True, types_mapper=_NULLABLE.get)
     return frame.drop(columns=[name for name in frame if name.startswith("__index_level_")])
 

@@ -1,0 +1,109 @@
+"""The app's charts, from a fit or an evaluation: `fit.charts` and `evaluation.charts`."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from lrcore.analysis import explanation
+from lrcore.analysis.evaluation import Evaluation
+from lrcore.analysis.probing import Probe
+from lrcore.charts import decision, theme, training
+from lrcore.charts import evaluation as evaluation_charts
+from lrcore.charts import explanation as explanation_charts
+from lrcore.errors import InputError
+from lrcore.fitting.fit import Fit
+from lrcore.lazy import cached_property
+from lrcore.phrases import quote, quoted
+
+_MOST_RATIOS = 25
+
+
+class FitCharts:
+    """A `label` is a class to set against the reference class; by default, the first other one."""
+
+    def __init__(self, fit: Fit) -> None:
+        self._fit = fit
+
+    def importance(self) -> go.Figure:
+        """How far shuffling each column moves the predictions."""
+        return explanation_charts.importance_chart(self._ranking.rename(self._probe.title))
+
+    def odds_ratios(self, label: str | None = None) -> go.Figure:
+        """A forest plot of the clearest contrasts."""
+        fit, target, label = self._fit, self._fit.model.target, self._class(label)
+        return explanation_charts.forest(
+            explanation.odds_ratios(fit, label, _MOST_RATIOS),
+            target.odds(label, fit.contrasts.reference_class, theme.plain),
+            theme.class_colour(target.classes.index(label)),
+        )
+
+    def effect(self, column: str, by: str | None = None, label: str | None = None) -> go.Figure:
+        """Predictions along one column, split by another, with a band and the observed rates."""
+        names = self._columns(column, by)
+        return decision.curves(self._probe, names, self._fit.model, band_for=self._class(label))
+
+    def decision(self, x: str, y: str | None = None) -> go.Figure:
+        """Which class is predicted where, as one or two columns vary."""
+        return decision.decision_chart(self._probe, self._columns(x, y), self._fit.model)
+
+    def training(self) -> go.Figure:
+        """Loss and accuracy through the iterations."""
+        history = training.thinned(self._fit.trained.solution.history)
+        return training.history_chart([(1, "This fit", history)])
+
+    @cached_property
+    def _probe(self) -> Probe:
+        return Probe(self._fit)
+
+    @cached_property
+    def _ranking(self) -> pd.Series:
+        return explanation.importance(self._probe)
+
+    def _columns(self, *names: str | None) -> list[str]:
+        given, used = [str(name) for name in names if name is not None], self._fit.model.kinds
+        if absent := [name for name in given if name not in used]:
+            raise InputError(f"The model doesn't use {quoted(absent)}, only {quoted(used, 12)}.")
+        return list(dict.fromkeys(given))
+
+    def _class(self, label: str | None) -> str:
+        classes, reference = self._fit.model.classes, self._fit.contrasts.reference_class
+        others = [each for each in classes if each != classes[reference]]
+        if label is not None and str(label) not in others:
+            raise InputError(
+                f"{quote(str(label))} is not among the classes that are set against "
+                f"{quote(classes[reference])}: {quoted(others, 12)}."
+            )
+        return others[0] if label is None else str(label)
+
+
+class EvaluationCharts:
+    def __init__(self, evaluation: Evaluation) -> None:
+        self._evaluation = evaluation
+        self._curves, self._target = evaluation.curves, evaluation.target
+
+    def roc(self) -> go.Figure:
+        return evaluation_charts.roc(self._curves, self._target)
+
+    def precision_recall(self) -> go.Figure:
+        return evaluation_charts.precision_recall(self._curves, self._target)
+
+    def calibration(self) -> go.Figure:
+        return evaluation_charts.calibration(self._curves, self._target)
+
+    def gains(self) -> go.Figure:
+        return evaluation_charts.gains(self._curves, self._target)
+
+    def confusion(self) -> go.Figure:
+        """At the evaluation's threshold."""
+        cases = self._curves.confusion(self._evaluation.threshold)
+        return evaluation_charts.confusion(cases, self._target)
+
+    def costs(self, false_alarm: float = 1, miss: float = 1) -> go.Figure:
+        """The cost of errors at each threshold."""
+        if not self._curves.has_threshold:
+            raise InputError("A threshold needs two classes, with held-out rows of both.")
+        threshold = self._evaluation.threshold
+        return evaluation_charts.costs(self._curves, false_alarm, miss, threshold, self._target)
+
+    def loss(self) -> go.Figure:
+        """Training and held-out loss through the iterations."""
+        return training.held_out_chart(self._evaluation.history)

@@ -1,0 +1,27 @@
+"""The `lrcore` command. Results go to standard output; findings and errors to standard error."""
+
+import sys
+from typing import Any
+
+import click
+
+from lrcore.cli.apps import app
+from lrcore.cli.fitting import evaluate, fit, read, suggest
+from lrcore.cli.scoring import export, predict
+from lrcore.errors import InputError
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=_Commands, commands=[app, read, fit, evaluate, suggest, predict, export])
+@click.version_option(package_name="lrcore")
+def main() -> None:
+    """Turn a CSV into a logistic regression."""
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

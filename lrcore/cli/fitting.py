@@ -1,0 +1,178 @@
+"""The commands that read a table, and fit, measure or improve a model of it."""
+
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+import pandas as pd
+
+import lrcore
+from lrcore.cli.files import save
+from lrcore.cli.options import (
+    FILE,
+    at_threshold,
+    json_option,
+    modelling,
+    reading_options,
+    threshold_option,
+)
+from lrcore.cli.output import print_json, progress, tell
+from lrcore.export.files import weights_table
+from lrcore.export.spreadsheet import frame_csv
+from lrcore.phrases import count
+from lrcore.settings import Settings
+from lrcore.summary import as_text, printable
+
+Options = dict[str, Any]
+
+_TABLES: dict[str, Callable[[lrcore.Fit], pd.DataFrame]] = {
+    "coefficients": lambda fit: weights_table(fit).drop(columns=["rows", "target"]),
+    "term-tests": lambda fit: fit.term_tests,
+    "statistics": lambda fit: fit.statistics.rename_axis("statistic").reset_index(name="value"),
+    "history": lambda fit: fit.history,
+}
+
+
+@click.command()
+@click.argument("file", type=FILE)
+@reading_options
+@json_option
+def read(file: Path, reading: Options, as_json: bool) -> None:
+    """Say how FILE is read, and what each of its columns is taken for."""
+    table = lrcore.read_table(file, **reading)
+    rows = [
+        (name, column.guess.feature_kind, column.guess.unusable)
+        for name, column in table.columns.items()
+    ]
+    columns = pd.DataFrame(rows, columns=["column", "kind", "left_out_as"])
+    if as_json:
+        print_json(
+            rows=len(table), reading=vars(table.reading), columns=columns, findings=table.findings
+        )
+    else:
+        click.echo(as_text(columns))
+    decided = (f"{name} {each!r}" for name, each in vars(table.reading).items() if each is not None)
+    click.echo(f"{count(len(table), 'row')}, read with {', '.join(decided)}.", err=True)
+    tell(table.findings)
+
+
+@click.command()
+@modelling
+@click.option(
+    "--show",
+    type=click.Choice(list(_TABLES)),
+    multiple=True,
+    default=["coefficients"],
+    help="The tables to print. By default, the coefficients.",
+)
+@threshold_option
+@click.option("--out", type=FILE, help="Save the model here, as JSON.")
+@json_option
+def fit(
+    file: Path,
+    target: tuple[str, ...],
+    options: Options,
+    reading: Options,
+    show: tuple[str, ...],
+    threshold: float | None,
+    out: Path | None,
+    as_json: bool,
+) -> None:
+    """Fit a model to FILE, and print its coefficients."""
+    if threshold is not None and not out:
+        raise click.UsageError("--threshold is saved in the model, so it needs --out.")
+    with progress("Reading") as monitor:
+        result = lrcore.fit(lrcore.read_table(file, **reading), target, monitor=monitor, **options)
+        monitor.stage, monitor.solution = "Checking the fit", None
+        tables = {name.replace("-", "_"): _TABLES[name](result) for name in show}
+        findings = result.findings
+    if out:
+        save(at_threshold(result.model, threshold).to_json().encode(), out, file)
+    if as_json:
+        facts = ("rows_used", "stop", "penalty", "strength", "log_likelihood")
+        print_json(**{name: getattr(result, name) for name in facts}, **tables, findings=findings)
+    else:
+        click.echo("\n\n".join(map(as_text, tables.values())))
+    summary = (
+        f"{count(result.rows_used, 'row')}, penalty {result.penalty}, log-likelihood "
+        f"{result.log_likelihood:.6f}."
+    )
+    if result.ending not in findings:
+        summary += f" {result.ending}"
+    click.echo(printable(summary), err=True)
+    tell(findings)
+
+
+@click.command()
+@modelling
+@click.option("--folds", type=int, help="How many folds to hold out in turn.")
+@click.option("--group", metavar="COLUMN", help="Keep each of its groups in one fold.")
+@click.option("--order", metavar="COLUMN", help="Predict its later rows from earlier ones.")
+@click.option("--test", type=FILE, help="Measure on this file instead.")
+@click.option("--seed", type=int, default=0, help="For dealing the rows into folds.")
+@threshold_option
+@click.option("--out", type=FILE, help="Save each held-out row's probabilities here, as CSV.")
+@json_option
+def evaluate(
+    file: Path,
+    target: tuple[str, ...],
+    options: Options,
+    reading: Options,
+    threshold: float | None,
+    out: Path | None,
+    as_json: bool,
+    **held_out: Any,
+) -> None:
+    """Measure a model of FILE on rows that it has not seen."""
+    with progress("Testing on held-out rows") as monitor:
+        table = lrcore.read_table(file, **reading)
+        result = lrcore.evaluate(table, target, monitor=monitor, **held_out, **options)
+    result = at_threshold(result, threshold)
+    if out:
+        rows = result.probabilities.add_prefix("p_")
+        rows.insert(0, "fold", result.folds.to_numpy())
+        rows.insert(0, "row", rows.index + 1)
+        save(frame_csv(rows), out, file, held_out["test"] or file)
+    if as_json:
+        metrics = result.metrics.to_dict("index")
+        print_json(method=result.method, metrics=metrics, findings=result.findings)
+    else:
+        click.echo(as_text(result.metrics.reset_index(names="metric")))
+    click.echo(printable(f"Measured by {result.method}."), err=True)
+    tell(result.findings)
+
+
+@click.command()
+@modelling
+@click.option("--seed", type=int, default=0, help="For dealing the rows into folds.")
+@click.option("--out", type=FILE, help="Save all that was given and found here, for --options.")
+@json_option
+def suggest(
+    file: Path,
+    target: tuple[str, ...],
+    options: Options,
+    reading: Options,
+    seed: int,
+    out: Path | None,
+    as_json: bool,
+) -> None:
+    """Find the crosses and curves that improve a model of FILE."""
+    with progress("Reading") as monitor:
+        table = lrcore.read_table(file, **reading)
+        found = lrcore.suggest(table, target, seed=seed, monitor=monitor, **options)
+    options = Settings.of(
+        target, options | {"crosses": found.crosses, "binned": found.binned}
+    ).options
+    if out:
+        save(json.dumps(options, ensure_ascii=False, indent=2).encode(), out, file)
+    if as_json:
+        print_json(
+            items=[vars(item) for item in found.items],
+            loss_before=found.loss_before,
+            loss_after=found.loss_after,
+            options=options,
+        )
+    else:
+        click.echo(found.summary())
