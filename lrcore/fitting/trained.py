@@ -23,6 +23,7 @@ class Trained:
     strengths: Mapping[str, float] = field(default_factory=dict)  # λ, by group of weights
     separation: Separation | None = None  # of plain maximum likelihood
     gap: float | None = None  # where `auto` chose ridge: the share that the other fit would lose
+    by_newton: Solution | None = None  # the run that chose the penalty, where it is not `solution`
 
     @property
     def penalty(self) -> Penalty:

@@ -27,7 +27,7 @@ _TOO_FEW_FOR_FIRTH = 0.25
 
 
 def train(cases: Cases, settings: Settings, monitor: Monitor) -> Trained:
-    solver = solver_for(settings, len(cases.target.classes))
+    solver = monitor.watched = solver_for(settings, len(cases.target.classes))
     return _TRAINERS[settings.penalty](Problem.of(cases, settings), solver, monitor)
 
 
@@ -97,14 +97,17 @@ _TRAINERS: dict[PenaltyName, Callable[[Problem, Solver, Monitor], Trained]] = {
 
 def _solved(problem: Problem, penalty: Penalty, solver: Solver, monitor: Monitor) -> Trained:
     basis = problem.basis({}) if problem.can_pin and not penalty.shrinks else None
-    objective, monitor.stage = problem.objective(penalty, basis), "Fitting"
+    objective = problem.objective(penalty, basis)
+    monitor.stage = "Fitting" if monitor.watches(solver) else "Checking what the data needs"
     return Trained(problem, objective, basis, solve(objective, solver, None, monitor))
 
 
 def _solved_again(by_newton: Trained, solver: Solver, monitor: Monitor) -> Trained:
     if solver == Newton():
         return by_newton
-    return replace(by_newton, solution=solve(by_newton.objective, solver, None, monitor))
+    monitor.stage = "Fitting"
+    solution = solve(by_newton.objective, solver, None, monitor)
+    return replace(by_newton, solution=solution, by_newton=by_newton.solution)
 
 
 def _plain_likelihood(

@@ -1,10 +1,12 @@
 """The one way to fit: run a solver on an objective, record its path, and say how it ended."""
 
+import math
 import threading
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import count
 from typing import Literal
 
 import numpy as np
@@ -17,7 +19,7 @@ from lrcore.solvers.objective import Objective, Point
 Stop = Literal["converged", "iteration-limit", "diverged", "separated", "stopped"]
 Path = Iterator[tuple[Point, float]]  # with the solver's own measure of the distance to go
 
-MOST_SNAPSHOTS = 40
+MOST_SNAPSHOTS = 64
 _SNAPSHOT_BYTES = 2**25
 _SEPARATED_LOSS = 0.001  # summed over the cases
 _RUNAWAY_LOSS = 1e100
@@ -68,6 +70,12 @@ class Monitor:
     fraction: float = 0.0
     solution: Solution | None = None
     interrupt: threading.Event = field(default_factory=threading.Event)
+    # Only this solver's runs are shown. Those of another serve to choose the penalty.
+    watched: Solver | None = None
+    earlier: Solution | None = None  # a run of that solver, to take up where it ended
+
+    def watches(self, solver: Solver) -> bool:
+        return self.watched in (None, solver)
 
 
 @np.errstate(all="ignore")  # a diverging run may overflow, and is reported as diverged
@@ -80,14 +88,23 @@ def solve(
     began, monitor = time.perf_counter(), monitor or Monitor()
     objective = solver.unpinned(objective)
     may_separate = objective.penalty.is_zero and solver.ends_when_separated
-    path = solver.path(objective, start)
+    earlier = monitor.earlier if monitor.watches(solver) else None
+    if earlier and not _is_run_of(objective, earlier):
+        earlier = None
+    path = solver.path(objective, earlier.weights if earlier else start)
     point, distance = next(path)
-    solution = monitor.solution = Solution(objective, point)
-    for iteration in range(solver.iterations + 1):
+    solution = Solution(objective, point)
+    if earlier:
+        solution.history, solution.snapshots = earlier.history[:-1], dict(earlier.snapshots)
+        began -= earlier.history[-1][2]
+    if monitor.watches(solver):
+        monitor.solution = solution
+    for iteration in count(len(solution.history)):
         solution.point, solution.distance = point, distance
         solution.history.append((point.loss, point.accuracy, time.perf_counter() - began))
-        if iteration < 8 or iteration % (1 << iteration.bit_length() - 3) == 0:
-            _snapshot(solution)  # four to each doubling of the iterations
+        # The gaps grow, and are odd, so that a path that zigzags is seen on both its sides.
+        if iteration > (last := next(reversed(solution.snapshots), -1)) + 2 * (last // 12):
+            _snapshot(solution)
         if may_separate and point.loss * objective.total < _SEPARATED_LOSS:
             solution.stop = "separated"
         elif distance <= solver.tolerance and solver.tolerance:
@@ -105,6 +122,13 @@ def solve(
     if solution.point.loss > first + 1e-12 * abs(first):
         solution.stop = "diverged"
     return solution
+
+
+def _is_run_of(objective: Objective, run: Solution) -> bool:
+    """Another penalty or other rows would give the same weights another loss."""
+    return run.weights.shape == objective.free.shape and math.isclose(
+        objective.at(run.weights).loss, run.point.loss, rel_tol=1e-12
+    )
 
 
 def _snapshot(solution: Solution) -> None:

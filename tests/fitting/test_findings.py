@@ -166,7 +166,7 @@ def test_a_model_too_wide_for_maximum_likelihood_says_which_ridge_it_got():
         (
             {"solver": "gd", "alpha": 0.01, "iterations": 30},
             "Not at the optimum after 30 iterations:",
-            ["Allow 300 iterations", "Use Newton"],
+            ["Set alpha to 2", "Allow 300 iterations", "Use Newton"],
         ),
         ({"solver": "gd", "tolerance": 0.05}, "Met the tolerance", ["Use the default tolerance"]),
         ({"iterations": 8, "tolerance": 0}, "Reached the optimum within 8 iterations.", []),
@@ -189,6 +189,16 @@ def test_the_alpha_on_offer_is_the_largest_round_one_that_is_safe(classes, stren
     alpha = max(each for each in (0.1, 0.2, 0.5, 1, 2, 5) if each <= len(frame) / curvature)
     assert re.search(rf"Diverged.* an alpha of {alpha:g} will work", ending.message)
     assert changes(ending)[0] == {"alpha": alpha}
+
+
+def test_a_small_alpha_is_raised_to_one_at_which_the_loss_still_only_falls():
+    frame, options = customers(), {"solver": "gd", "iterations": 30}
+    slow = lrcore.fit(frame, "y", alpha=0.001, **options)
+    assert "raise alpha to 2, as its steps are needlessly short" in slow.ending.message
+    quick = lrcore.fit(frame, "y", **options, **changes(slow.ending)[0])
+    assert quick.history["loss"].is_monotonic_decreasing
+    assert quick.history["loss"].iloc[-1] < slow.history["loss"].iloc[-1]
+    assert "alpha" not in quick.ending.message
 
 
 def test_a_bouncing_loss_asks_for_a_lower_alpha():

@@ -181,13 +181,15 @@ def test_each_slider_is_offered_where_it_has_an_effect():
     app = start(customers()).go("train")
 
     def enabled():
-        return [each.label.split()[0] for each in app.select_slider[:4] if not each.disabled]
+        labels = [each.label.split()[0] for each in app.select_slider if not each.disabled]
+        return [label for label in labels if label != "Replay"]
 
     def steps(label):
         options = app.widget(label).options
         return [*options[:4], *options[-2:]]
 
     assert enabled() == ["Iterations", "Tolerance"]
+    assert not any(each.label.startswith("Strength") for each in app.select_slider)
     app.set("Iterations", 2).set("Solver", "gd").set("Penalty", "ridge")
     assert enabled() == ["Alpha", "Iterations", "Tolerance", "Strength"]
     assert [each.value for each in app.select_slider[:4]] == [0.5, 1000, 1e-6, 0]
@@ -199,6 +201,11 @@ def test_each_slider_is_offered_where_it_has_an_effect():
     saved = lrcore.load(io.BytesIO(app.download("Model (JSON)"))).settings
     assert (saved.strength, saved.tolerance) == (20, 0)
     assert app.set("Strength", 0).widget("Strength").value == 0
+
+
+def test_per_class_newton_is_offered_for_more_than_two_classes(frame):
+    solvers = start(frame).go("train").widget("Solver").options
+    assert ("Per-class Newton" in solvers) == (frame.y.nunique() > 2)
 
 
 @pytest.mark.parametrize("solver", ["newton", "gd"])

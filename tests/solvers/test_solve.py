@@ -61,13 +61,13 @@ def test_a_run_that_is_interrupted_at_once_still_takes_a_step(objective):
     assert (solution.stop, len(solution.history)) == ("stopped", 2)
 
 
-def test_there_are_four_snapshots_to_each_doubling_of_the_iterations(objective):
+def test_snapshots_grow_sparser_and_fall_on_odd_and_even_iterations_in_turn(objective):
     snapshots = solve(objective, Scripted(35, 0, lambda n: 1 / (n + 1))).snapshots
-    assert list(snapshots) == [*range(9), 10, 12, 14, 16, 20, 24, 28, 32, 35]
+    assert list(snapshots) == [*range(13), 15, 18, 21, 24, 29, 34, 35]
     assert all((weights == iteration).all() for iteration, weights in snapshots.items())
 
 
 def test_too_many_snapshots_are_thinned_where_the_loss_is_flat(objective):
-    snapshots = solve(objective, Scripted(9000, 0, lambda n: np.clip(3 - n / 100, 1, 2))).snapshots
+    snapshots = solve(objective, Scripted(90000, 0, lambda n: np.clip(3 - n / 100, 1, 2))).snapshots
     assert len(snapshots) == MOST_SNAPSHOTS
-    assert {0, 96, 112, 128, 160, 192, 224, 9000} <= set(snapshots)
+    assert {0, 101, 118, 137, 160, 187, 218, 90000} <= set(snapshots)

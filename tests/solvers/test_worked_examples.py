@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import lrcore
+from lrcore.solvers.solve import MOST_SNAPSHOTS
 from tests.support import SAMPLES, WORKED, by_term
 
 
@@ -25,7 +26,7 @@ def test_gradient_descent_on_gender_and_interest():
     )
     assert fit.stop == "iteration-limit"
     assert fit.coefficients["std_error"].isna().all()
-    assert len(fit.trained.solution.snapshots) <= 40
+    assert len(fit.trained.solution.snapshots) <= MOST_SNAPSHOTS
 
 
 @pytest.mark.parametrize(

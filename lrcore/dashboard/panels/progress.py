@@ -1,5 +1,6 @@
 """How training went: the loss curve, and the decision chart through the iterations."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -7,6 +8,7 @@ import streamlit as st
 from lrcore.charts.decision import decision_chart
 from lrcore.charts.training import history_chart
 from lrcore.dashboard import controls, display, results
+from lrcore.dashboard.panels import weights
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.text import sentence
 from lrcore.dashboard.workspace import Workspace
@@ -15,6 +17,26 @@ from lrcore.phrases import listing, quote
 
 _MOST_OVERLAID = 6
 _MOST_HELD_NAMED = 6
+
+
+def ending(current: Workspace, trained: Result) -> None:
+    fit = trained.fit
+    loss, accuracy, _ = fit.trained.solution.history[-1]
+    figures = (
+        f" Loss {loss:.5g}, accuracy {accuracy:.1%} on its own rows, {fit.trained.penalty.title}."
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(width="stretch", key="ending"):
+            display.alert(replace(fit.ending, message=fit.ending.message + figures), "ending")
+        weights.downloads(current, trained)
+
+
+def charts(current: Workspace, trained: Result) -> None:
+    left, right = st.columns(2, gap="medium")
+    with left:
+        loss(current)
+    with right:
+        decision(current, trained)
 
 
 def loss(current: Workspace) -> None:

@@ -1,5 +1,6 @@
 """The solver's controls, and its formulas."""
 
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import get_args
 
@@ -39,34 +40,24 @@ _STEPS: dict[SolverName, tuple[str, str]] = {
     "newton-per-class": (
         r"w_k \leftarrow w_k - H_{kk}^{-1}\nabla_k L \quad \text{for each class } k "
         r"\text{ in turn}",
-        "Each class takes Newton's step from its own block of the Hessian. With two "
-        "classes, that is Newton.",
+        "Each class takes Newton's step from its own block of the Hessian, as if the "
+        "others stood still. They don't, so it needs many more steps than Newton.",
     ),
 }
 
 
 def choose(current: Workspace) -> None:
-    settings, target = current.settings, current.selection.cases.target
-    solver = solver_for(settings, len(target.classes))
-
-    def slider(label: str, name: str, value: float, hint: str, unused: str = "") -> None:
-        """`unused` says why the slider is off. Its steps make room for a value from a link."""
-        steps, zero = _SLIDERS[name]
-        controls.bound(
-            st.select_slider,
-            f"{label}: {unused}" if unused else label,
-            value,
-            lambda new: current.change(**{name: None if name == "strength" and not new else new}),
-            hint,
-            options=sorted({*steps, value}),
-            disabled=bool(unused),
-            key=name,
-            format_func=lambda step: f"{step:,g}" if step else zero,
-        )
-
+    settings, classes = current.settings, len(current.selection.cases.target.classes)
+    solver = solver_for(settings, classes)
     with st.container(horizontal=True, gap="medium"):
+        # With two classes there is one set of weights, so per-class Newton is Newton.
+        solvers = [
+            name
+            for name in SOLVERS
+            if name != "newton-per-class" or classes > 2 or name == settings.solver
+        ]
         hint = "All minimise the same loss. Newton gets there in a few steps."
-        box = partial(controls.one_of, options=list(SOLVERS), format_func=SOLVERS.get)
+        box = partial(controls.one_of, options=solvers, format_func=SOLVERS.get)
         controls.setting(box, "Solver", "solver", hint)
         hint = (
             "Auto keeps p-values, with no penalty or with Firth's correction of bias, unless ridge "
@@ -74,20 +65,50 @@ def choose(current: Workspace) -> None:
         )
         box = partial(controls.one_of, options=get_args(PenaltyName), format_func=str.capitalize)
         controls.setting(box, "Penalty", "penalty", hint)
-    alpha, iterations, tolerance, strength = st.columns([1.4, 1, 1, 1.1], gap="medium")
+    of_penalty = _PENALTY_CONTROLS.get(settings.penalty, ())
+    alpha, iterations, tolerance, *others = st.columns(
+        [1.4, 1, 1, *[1] * len(of_penalty)], gap="medium"
+    )
     with alpha:
-        unused = "" if settings.solver == "gd" else "Newton needs none"
+        is_used = settings.solver == "gd"
+        label = "Alpha (learning rate)" + ("" if is_used else ": Newton needs none")
         hint = "How far each step of gradient descent goes."
-        slider("Alpha (learning rate)", "alpha", settings.alpha, hint, unused)
+        _slider(current, label, "alpha", settings.alpha, hint, disabled=not is_used)
     with iterations:
-        slider("Iterations", "iterations", solver.iterations, "The most steps to take.")
+        _slider(current, "Iterations", "iterations", solver.iterations, "The most steps to take.")
     with tolerance:
         hint = "Stop once the gradient, or Newton's decrement, is this small."
-        slider("Tolerance", "tolerance", solver.tolerance, hint)
-    with strength:
-        unused = "" if settings.penalty == "ridge" else "for Ridge only"
-        hint = "How hard the weights are pulled towards zero."
-        slider("Strength (λ)", "strength", settings.strength or 0.0, hint, unused)
+        _slider(current, "Tolerance", "tolerance", solver.tolerance, hint)
+    for column, control in zip(others, of_penalty, strict=True):
+        with column:
+            control(current)
+
+
+def _slider(
+    current: Workspace, label: str, name: str, value: float, hint: str, disabled: bool = False
+) -> None:
+    """Its steps make room for a value from a link."""
+    steps, zero = _SLIDERS[name]
+    controls.bound(
+        st.select_slider,
+        label,
+        value,
+        lambda new: current.change(**{name: None if name == "strength" and not new else new}),
+        hint,
+        options=sorted({*steps, value}),
+        disabled=disabled,
+        key=name,
+        format_func=lambda step: f"{step:,g}" if step else zero,
+    )
+
+
+def _strength(current: Workspace) -> None:
+    hint = "How hard the weights are pulled towards zero."
+    _slider(current, "Strength (λ)", "strength", current.settings.strength or 0.0, hint)
+
+
+# Each takes up room only while its penalty is chosen.
+_PENALTY_CONTROLS: dict[PenaltyName, Sequence[Callable[[Workspace], None]]] = {"ridge": [_strength]}
 
 
 def formulas(fit: Fit) -> None:

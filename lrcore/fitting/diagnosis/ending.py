@@ -40,7 +40,7 @@ def ending(trained: Trained, inference: Inference, settings: Settings) -> Findin
             Remedy("Choose a penalty for me", {"penalty": "auto"}),
         )
     if trained.stop == "stopped":
-        return badly(f"Stopped by you after {steps}, short of the optimum; train again to finish.")
+        return badly(f"Stopped by you after {steps}, short of the optimum.")
     if trained.stop == "converged":
         default = Remedy("Use the default tolerance", {"tolerance": None})
         return badly(
@@ -53,10 +53,9 @@ def ending(trained: Trained, inference: Inference, settings: Settings) -> Findin
     if settings.solver != "newton":
         remedies.append(use_newton)
     advice = offered(remedies) if remedies else "allow more iterations"
-    if settings.solver == "gd" and _is_bouncing(trained):
-        alpha = _round_down(safe_alpha(trained.solution.objective))
+    if settings.solver == "gd" and (better := _better_alpha(trained, settings.alpha)):
+        alpha, advice = better
         remedies.insert(0, Remedy(f"Set alpha to {alpha:g}", {"alpha": alpha}))
-        advice = f"lower alpha to {alpha:g}, as the loss is bouncing"
     if inference.distance < 1:
         return badly(
             f"Nearly at the optimum after {steps}; to reach it, and get intervals, {advice}.",
@@ -65,9 +64,15 @@ def ending(trained: Trained, inference: Inference, settings: Settings) -> Findin
     return badly(f"Not at the optimum after {steps}: {advice}.", *remedies)
 
 
-def _is_bouncing(trained: Trained) -> bool:
+def _better_alpha(trained: Trained, alpha: float) -> tuple[float, str] | None:
+    """With the advice to use it."""
+    safe = safe_alpha(trained.solution.objective)
     losses = [loss for loss, _, _ in trained.solution.history[-10:]]
-    return losses != sorted(losses, reverse=True)
+    if alpha > safe and losses != sorted(losses, reverse=True):
+        return (lower := _round_down(safe)), f"lower alpha to {lower:g}, as the loss is bouncing"
+    if (higher := _round_down(1.8 * safe)) >= 2 * alpha:  # the loss falls up to twice `safe`
+        return higher, f"raise alpha to {higher:g}, as its steps are needlessly short"
+    return None
 
 
 def _round_down(value: float) -> float:
