@@ -156,6 +156,30 @@ class Design:
         halves = [parts[: len(parts) // 2], parts[len(parts) // 2 :]]
         return replace(self, blocks=[joined(half) for half in halves if sum(b.rows for b in half)])
 
+    def restricted(self, columns: Ints) -> "Design":
+        """These columns alone. Cells that none of them tells apart become one."""
+        if self.layout is None:
+            return Design([Block(block.numbers[columns]) for block in self.blocks])
+        layout, count = self.layout[:, columns], len(self.blocks[0].numbers)
+        signatures = layout @ np.random.default_rng(0).random(len(columns))
+        numbers = np.flatnonzero(signatures[:count])
+        merged, sources = np.empty(len(signatures) - count, np.int32), [numbers]
+        groups, start = [], 0
+        for span in self.groups:
+            among = signatures[count:][span]
+            _, firsts, ranks = np.unique(among, return_index=True, return_inverse=True)
+            merged[span] = start + ranks
+            sources.append(count + span.start + firsts)
+            groups.append(slice(start, start + len(firsts)))
+            start += len(firsts)
+
+        def narrowed(_: slice, block: Block) -> Block:
+            assert block.cells is not None
+            entries = block.cells.data, merged.take(block.cells.indices), block.cells.indptr
+            return Block(block.numbers[numbers], sparse.csr_array(entries, (block.rows, start)))
+
+        return Design(self.sweep(narrowed), groups, layout[np.concatenate(sources)])
+
     def sweep(self, visit: Callable[[slice, Block], T]) -> list[T]:
         if len(self.blocks) == 1:
             return [visit(self.spans[0], self.blocks[0])]

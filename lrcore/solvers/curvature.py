@@ -19,13 +19,13 @@ def decrement(point: Point, step: Floats) -> float:
 
 class Fresh:
     def __init__(self, objective: Objective) -> None:
-        self.objective, self._decrement = objective, math.inf
+        self.objective, self.decrement = objective, math.inf
 
     def step(self, point: Point) -> Floats:
         # Far from the optimum, conjugate gradients need only find a rough step.
-        precision = min(0.3, max(0.05, self._decrement**0.5))
+        precision = min(0.3, max(0.05, self.decrement**0.5))
         step = hessian_at(self.objective, point.weights).solve(point.gradient, precision)
-        self._decrement = decrement(point, step)
+        self.decrement = decrement(point, step)
         return step
 
 
@@ -62,6 +62,10 @@ class Kept:
         self._last = point
         self._decrements.append(decrement(point, step))
         return step
+
+    @property
+    def decrement(self) -> float:
+        return self._decrements[-1]
 
     def _is_stale(self, latest: float) -> bool:
         # It has this many steps to cut the decrement tenfold: more classes make a new one dearer.

@@ -25,9 +25,14 @@ class GradientDescent(Solver):
     def path(self, objective: Objective, start: Floats | None) -> Path:
         """Each point, with the length of its gradient."""
         point = objective.at(objective.zeros() if start is None else start)
+        shrink = objective.kinks and objective.kinks.proximal(self.alpha)
         while True:
-            yield point, np.vdot(point.gradient, point.gradient) ** 0.5
-            point = objective.at(point.weights - self.alpha * point.gradient)
+            weights, gradient = point.weights - self.alpha * point.gradient, point.gradient
+            if shrink:
+                weights = shrink(weights)
+                gradient = (point.weights - weights) / self.alpha
+            yield point, np.vdot(gradient, gradient) ** 0.5
+            point = objective.at(weights)
 
 
 def safe_alpha(objective: Objective) -> float:

@@ -11,6 +11,7 @@ from lrcore.solvers.curvature import Fresh, Kept, decrement
 from lrcore.solvers.hessians import Factorised, can_factorise, hessian_at
 from lrcore.solvers.objective import Objective, Point
 from lrcore.solvers.penalties import Ridge
+from lrcore.solvers.proximal import Proximal
 from lrcore.solvers.solve import Path, Solver
 
 _MOST_HALVINGS = 50
@@ -19,14 +20,13 @@ _LARGE_ROWS = 20_000
 _NEIGHBOURS = 16  # rows that share cache lines, and so are sampled together
 
 
-def newton(objective: Objective, point: Point, curvature: Fresh | Kept) -> Path:
+def newton(objective: Objective, point: Point, curvature: Fresh | Kept | Proximal) -> Path:
     """Each point, with the decrement of the step that reached it."""
     yield point, math.inf
     while True:
         step = curvature.step(point)  # H⁻¹·gradient
-        promised = decrement(point, step)
         point = line_search(objective, point, step)
-        yield point, promised
+        yield point, curvature.decrement
 
 
 def line_search(objective: Objective, point: Point, step: Floats) -> Point:
@@ -48,12 +48,17 @@ class Newton(Solver):
 
     def path(self, objective: Objective, start: Floats | None) -> Path:
         rows, penalty = objective.design.rows, objective.penalty
-        is_large, hessian = rows >= _LARGE_ROWS and can_factorise(objective), None
+        is_large, rough = rows >= _LARGE_ROWS and can_factorise(objective), None
         if is_large and start is None and objective.offsets is None:
             yield (origin := objective.origin()), math.inf
-            point, hessian = _warm_start(objective, origin)
+            point, rough = _warm_start(objective, origin)
         else:
             point = objective.at(objective.zeros() if start is None else start)
+        if objective.kinks:
+            keeps, formed = is_large or penalty.adds_cases, rough and Objective.hessian(*rough)
+            yield from newton(objective, point, Proximal(objective, keeps, formed))
+            return
+        hessian = rough and Factorised(*rough)
         if penalty.adds_cases:
             # BFGS learns the penalty's curvature, but each step then leaves more of the way to go.
             for reached, promised in newton(objective, point, Kept(objective, hessian)):
@@ -77,24 +82,26 @@ class Constrained(Solver):
         return newton(objective, point, Kept(objective, constraint=self.combination))
 
 
-def _warm_start(objective: Objective, origin: Point) -> tuple[Point, Factorised]:
-    """A rough optimum and Hessian, from rows all over the table."""
+def _warm_start(objective: Objective, origin: Point) -> tuple[Point, tuple[Objective, Floats]]:
+    """A start from rows all over the table, and that sample and its optimum, for a Hessian."""
     rows = objective.design.rows
     size = min(rows // 4, max(rows // 32, 40 * int(objective.free.sum()), 8192))
     runs = np.random.default_rng(0).choice(rows // _NEIGHBOURS, size // _NEIGHBOURS, replace=False)
     sample = objective.on((np.sort(runs)[:, None] * _NEIGHBOURS + np.arange(_NEIGHBOURS)).ravel())
     # A little ridge keeps the levels and classes that the sample misses or separates in bounds.
-    floor = np.where(objective.penalty.shrinks & (objective.prior == 0), 0.001, 0.3)
+    is_plain = objective.prior + objective.penalty.thresholds(objective.design.width) == 0
+    floor = np.where(objective.penalty.shrinks & is_plain, 0.001, 0.3)
     strengths = np.maximum(objective.prior * sample.total / objective.total, floor)
     sample = replace(sample, penalty=Ridge(strengths))
-    path = newton(sample, sample.at(sample.zeros()), Kept(sample))
+    curvature = Proximal(sample, keeps=True) if sample.kinks else Kept(sample)
+    path = newton(sample, sample.at(sample.zeros()), curvature)
     for rough, promised in islice(path, 50):  # noqa: B007
         if promised < 0.01:
             break
     point = line_search(objective, origin, -rough.weights)
     if point is origin:
         point = objective.at(origin.weights)
-    return point, Factorised(sample, rough.weights)
+    return point, (sample, rough.weights)
 
 
 @dataclass(frozen=True)

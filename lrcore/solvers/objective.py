@@ -17,7 +17,7 @@ from lrcore.families import Family, LogLoss
 from lrcore.features.design import Block, Design
 from lrcore.lazy import cached_property
 from lrcore.observations import Observations
-from lrcore.solvers.penalties import Penalty
+from lrcore.solvers.penalties import Kinks, Penalty
 
 
 class Point(NamedTuple):
@@ -35,6 +35,7 @@ class Objective:
     penalty: Penalty
     free: Mask  # the weights that may move; the others are pinned where they start
     offsets: Floats | None = None  # fixed additions to the scores
+    signs: Ints | None = None  # for each column: 1 or -1 where its weights keep to a sign, or 0
 
     @cached_property
     def total(self) -> float:
@@ -44,6 +45,14 @@ class Objective:
     def prior(self) -> Floats:
         """The penalty's curvature in each column."""
         return self.penalty.curvature(self.design.width)
+
+    @cached_property
+    def kinks(self) -> Kinks | None:
+        """None where the objective is smooth."""
+        slopes = self.penalty.thresholds(self.design.width) / self.total
+        signs = np.zeros(len(slopes)) if self.signs is None else self.signs
+        kinks = Kinks(np.where(signs > 0, -np.inf, -slopes), np.where(signs < 0, np.inf, slopes))
+        return None if kinks.are_absent.all() else kinks
 
     @cached_property
     def shifting(self) -> Mask:

@@ -81,3 +81,13 @@ def test_quadratic_forms(design_and_matrix):
     root = np.random.default_rng(0).normal(size=(design.width, 5))
     expected = ((matrix @ root) ** 2).sum(axis=1)
     np.testing.assert_allclose(design.quadratic_forms(root @ root.T), expected, atol=1e-9)
+
+
+def test_some_columns_alone(design_and_matrix):
+    design, matrix = design_and_matrix
+    random = np.random.default_rng(5)
+    columns = np.flatnonzero(random.random(design.width) < 0.3)
+    narrow, part = design.restricted(columns), matrix[:, columns]
+    weights, curvature = random.normal(size=(2, len(columns))), random.random(design.rows)
+    np.testing.assert_allclose(narrow.times(weights), weights @ part.T, atol=1e-9)
+    np.testing.assert_allclose(narrow.gram(curvature), part.T * curvature @ part, atol=1e-7)

@@ -1,0 +1,109 @@
+"""Newton's steps where the objective has kinks: under the lasso, or with weights of one sign."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from lrcore.arrays import Floats, Mask
+from lrcore.solvers.hessians import can_factorise
+from lrcore.solvers.objective import Objective, Point
+from lrcore.solvers.penalties import Ridge
+from lrcore.solvers.quadratic import Quadratic, minimise
+
+_NEARLY_FREED = 0.8  # the share of its kink that a zero weight's gradient must reach to be tried
+_MOST_FORMED = 400  # weights of a wide model, past which products with the design are quicker
+
+
+class Proximal:
+    """Each step goes to the minimum of the loss's quadratic model plus the kinks.
+
+    A narrow model's Hessian is formed. With `keeps`, it serves for as long as it converges
+    quickly, corrected after each step as in BFGS.
+    """
+
+    def __init__(self, objective: Objective, keeps: bool, hessian: Floats | None = None) -> None:
+        self.objective, self._keeps, self._hessian = objective, keeps, hessian
+        self.decrement = math.inf
+        self._last: Point | None = None
+
+    def step(self, point: Point) -> Floats:
+        before = self.decrement
+        if self._keeps and self._hessian is not None:
+            self._correct(self._hessian, point)
+            step = self._step(point)
+            if self.decrement < before / 3:
+                return step
+        if can_factorise(self.objective):
+            self._hessian = self.objective.hessian(point.weights)
+        return self._step(point)
+
+    def carry(self, objective: Objective, point: Point) -> Point:
+        """Go on from this point under another penalty, without a pass over the rows."""
+        old, total = self.objective, objective.total
+        if self._hessian is not None:
+            self._correct(self._hessian, point)
+            added = np.broadcast_to(objective.prior - old.prior, old.free.shape)[old.free]
+            self._hessian[np.diag_indices(len(added))] += added / total
+        self.objective, self.decrement, self._last = objective, math.inf, None
+        value, slope = objective.penalty.at(objective, point.weights)
+        old_value, old_slope = old.penalty.at(old, point.weights)
+        return point._replace(
+            loss=point.loss + (value - old_value) / total,
+            gradient=point.gradient + old.free * (slope - old_slope) / total,
+        )
+
+    def _step(self, point: Point) -> Floats:
+        objective, kinks = self.objective, self.objective.kinks
+        assert kinks
+        is_held = kinks.hold(point.gradient / _NEARLY_FREED) & (point.weights == 0)
+        working = objective.free & ~is_held
+        columns = np.nonzero(working)[1]
+        model, precision = self._model(point, working)
+        plain = (kinks.are_absent & (objective.prior == 0))[columns]
+        step = objective.zeros()
+        step[working] = model.start - minimise(model, kinks[columns], plain, precision)
+        gain = np.vdot(point.gradient, step) + kinks.fall(point.weights, step)
+        self.decrement, self._last = math.sqrt(max(0.0, gain)), point
+        return step
+
+    def _model(self, point: Point, working: Mask) -> tuple[Quadratic, float]:
+        """Over the working weights, and how precisely it is worth solving."""
+        objective, start, gradient = self.objective, point.weights[working], point.gradient[working]
+
+        def formed(hessian: Floats) -> tuple[Quadratic, float]:
+            diagonal = np.maximum(hessian.diagonal(), 1e-12 / objective.total)
+            return Quadratic(start, gradient, hessian.dot, diagonal), 0.01
+
+        if self._hessian is not None:
+            among = np.flatnonzero(working[objective.free])
+            return formed(self._hessian.take(among, axis=0).take(among, axis=1))
+        columns = np.flatnonzero((working | (point.weights != 0)).any(axis=0))
+        narrow = replace(
+            objective,
+            design=objective.design.restricted(columns),
+            penalty=Ridge(objective.prior[columns]),
+            free=working[:, columns],
+            signs=None,
+        )
+        if narrow.free.size <= _MOST_FORMED:
+            return formed(narrow.hessian(point.weights[:, columns]))
+        product, curvature = narrow.hessian_operator(point.weights[:, columns])
+        whole = narrow.zeros()
+
+        def times(move: Floats) -> Floats:
+            whole[narrow.free] = move
+            return product(whole)[narrow.free]
+
+        diagonal = np.maximum(curvature + narrow.prior, 1e-12)[narrow.free] / objective.total
+        return Quadratic(start, gradient, times, diagonal), 0.05
+
+    def _correct(self, hessian: Floats, point: Point) -> None:
+        if self._last is None:
+            return
+        move = (point.weights - self._last.weights)[self.objective.free]
+        change = (point.gradient - self._last.gradient)[self.objective.free]
+        expected = hessian @ move
+        if min(move @ change, move @ expected) > 1e-18:  # less is rounding
+            both = np.array([change, expected])
+            hessian += (both.T / [move @ change, -move @ expected]) @ both
