@@ -1,6 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 SPARKS := .venv/spark-3.5 .venv/spark-4
+# Any Python can run this, however old.
+CHECK_VERSION := import sys; sys.exit(None if sys.version_info >= (3, 11) else \
+  "lrcore needs Python 3.11 or later, and this is %d.%d. Name a newer one, as in: make run PYTHON=python3.12" \
+  % sys.version_info[:2])
 
 .PHONY: run test test-journeys test-shared test-engines lint bench mutants
 
@@ -40,8 +44,10 @@ bench: .venv/.bench .venv/spark-4
 mutants: .venv/.dev
 	$(BIN)/python -m tools.mutants $(OPTIONS)
 
+# `venv` keeps the interpreter that it finds in the folder, so one that won't do is removed first.
 .venv/.app: pyproject.toml requirements.txt
-	$(PYTHON) -m venv .venv
+	@test -x $(BIN)/pip && $(BIN)/python -c '$(CHECK_VERSION)' 2>/dev/null || \
+	  { $(PYTHON) -c '$(CHECK_VERSION)' && rm -f $(BIN)/python* && $(PYTHON) -m venv .venv; }
 	$(BIN)/pip install --quiet --editable .
 	touch $@
 
