@@ -1,5 +1,6 @@
 """What `lrcore app` asks of Streamlit. The browser tests start it for real."""
 
+import os
 from unittest import mock
 
 import pytest
@@ -20,6 +21,15 @@ def test_the_app_listens_on_this_machine_only_and_sends_no_statistics(port):
         "--browser.gatherUsageStats=false",
         *([f"--server.port={port}"] if port else []),
     ]
+
+
+def test_the_app_is_told_of_a_file_that_exists(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with mock.patch("streamlit.web.cli.main") as streamlit, mock.patch.dict(os.environ):
+        assert CliRunner().invoke(main, ["app", "a.csv"]).exit_code == 2
+        (tmp_path / "a.csv").touch()
+        CliRunner().invoke(main, ["app", "a.csv"])
+        assert (streamlit.call_count, os.environ["LRCORE_FILE"]) == (1, str(tmp_path / "a.csv"))
 
 
 @pytest.mark.parametrize("port", [0, 65536])

@@ -95,9 +95,10 @@ def action(label: str, run: Callable[[], object], help: str, **options: Any) -> 
 
 
 def undo() -> None:
-    current = session.workspace()
-    if current.history:
-        action("Undo the last change", current.undo, "Go back to the settings before this one.")
+    visit = session.visit()
+    if visit.history.neighbour(-1):
+        hint = "Go back to the settings before this one."
+        action("Undo the last change", partial(visit.move, -1), hint)
 
 
 def one_of(label: str, **options: Any) -> None:

@@ -5,7 +5,11 @@ from typing import Literal, Self
 from pydantic import Field
 
 from lrcore.dashboard.choices import Choices, Value
+from lrcore.settings import Settings
 from lrcore.tables.options import Reading
+
+MOST_TITLE = 200
+MOST_NOTES = 20_000
 
 
 class Source(Value):
@@ -59,8 +63,11 @@ class View(Value):
 
 
 class Project(Value):
+    title: str = Field(default="", max_length=MOST_TITLE)
+    notes: str = Field(default="", max_length=MOST_NOTES)
     source: Source
     reading: Reading = Reading()
+    settings: Settings  # what the choices come to on this table, with every feature named
     choices: Choices = Choices()
     threshold: float = Field(default=0.5, ge=0, le=1)
     view: View = View()

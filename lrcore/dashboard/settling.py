@@ -6,6 +6,7 @@ from typing import Any, Self
 from lrcore.analysis.likely_target import likely_target, one_hot_group
 from lrcore.dashboard.choices import SCOPES, Choices, found_keys, scope_key
 from lrcore.errors import InputError
+from lrcore.features.cases import Cases
 from lrcore.features.factors import Category
 from lrcore.features.preparation import with_missing_codes
 from lrcore.features.selection import features_of, select
@@ -103,6 +104,11 @@ class Settled:
         return _with_labels_that_occur(self.table, settings)
 
     @cached_property
+    def in_full(self) -> Settings:
+        """With the guessed features named, so that another table or release gives the same."""
+        return self.settings.changed(features=self._features)
+
+    @cached_property
     def _draft(self) -> Settings:
         """The settings before it is known which columns are main effects."""
         table = self.table
@@ -157,6 +163,14 @@ def _with_labels_that_occur(table: Table, settings: Settings) -> Settings:
         cases = select(table, plain).cases
     except InputError:
         return plain  # the page says what is wrong
+    is_positive = cases.target.classes[:-1] == (settings.positive,)
+    return settings.changed(
+        positive=settings.positive if is_positive else None,
+        reference=references_that_occur(cases, settings),
+    )
+
+
+def references_that_occur(cases: Cases, settings: Settings) -> dict[str, str]:
     classes = cases.target.classes
 
     def occurs(name: str, label: str) -> bool:
@@ -164,12 +178,7 @@ def _with_labels_that_occur(table: Table, settings: Settings) -> Settings:
             return len(classes) > 2 and label in classes
         if (levels := cases.categories.get(name)) is None or cases.kinds[name] == "list":
             return False
-        factor = Category.learn(name, "category", levels, cases.observations, plain.min_count)
+        factor = Category.learn(name, "category", levels, cases.observations, settings.min_count)
         return factor.code(label) < len(factor.levels)
 
-    return settings.changed(
-        positive=settings.positive if classes[:-1] == (settings.positive,) else None,
-        reference={
-            name: label for name, label in settings.reference.items() if occurs(name, label)
-        },
-    )
+    return {name: label for name, label in settings.reference.items() if occurs(name, label)}

@@ -2,12 +2,12 @@
 
 from contextlib import suppress
 from contextvars import ContextVar
-from functools import partial
 from pathlib import Path
 
 import streamlit as st
 
-from lrcore.dashboard import controls, display, session
+from lrcore.dashboard import controls, display, opening, session
+from lrcore.dashboard.panels import keeping, source
 from lrcore.dashboard.text import code, sentence
 from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.errors import InputError
@@ -50,6 +50,7 @@ def run(folder: Path) -> None:
     # A Material icon here would be fetched from Google.
     st.set_page_config(title, page_icon="📈", layout="wide", initial_sidebar_state=230)
     current = session.workspace()
+    session.visit().record()
     token = _pages.set(pages)
     _sidebar(current)
     try:
@@ -72,12 +73,18 @@ def begin(page_file: str, title: str) -> Workspace:
         horizontal=True, vertical_alignment="bottom", horizontal_alignment="distribute"
     ):
         st.title(title, anchor=False, width="content")
-        st.caption(_data_name(current.upload), width="content")
+        title = current.project.title.strip()
+        st.caption(code(title) if title else _data_name(current.upload), width="content")
     notices = st.container()  # always there, so that a message doesn't shift what follows
-    if message := st.session_state.pop("message", None):
-        notices.error(sentence(message), icon=":material/error:")
-    if notice := st.session_state.pop("notice", None):
-        st.toast(sentence(notice), icon=":material/info:")
+    visit = session.visit()
+    with notices:
+        if visit.message:
+            display.error(visit.message)
+        keeping.misfit(current)
+        source.refusal(current)
+    if visit.notice:
+        st.toast(sentence(visit.notice), icon=":material/info:")
+    visit.message = visit.notice = None
     return current
 
 
@@ -109,17 +116,12 @@ def _sidebar(current: Workspace) -> None:
         st.markdown(
             f"**Data**  \n{_data_name(current.upload)}  \n:gray[{size}]\n\n**Target**  \n{target}"
         )
-        if current.replaced:
-            upload, project = current.replaced
-            hint = "Open it again, with your settings. This is offered until you change one here."
-            back = partial(session.go_back, upload, project)
-            controls.action(
-                f"Back to {_data_name(upload)}", back, hint, key="back", icon=":material/undo:"
-            )
+        keeping.steps()
+        keeping.project(current)
         if current.upload.sample:
             hint = "A link to this sample with these settings."
             with st.popover("Share", icon=":material/link:", help=hint):
-                link = session.link(current, st.context.url or "")
+                link = opening.link(current, st.context.url or "")
                 st.code(link, language=None, wrap_lines=True, width=380)
         else:
             st.caption("Your file is kept in memory until you close or refresh this tab.")

@@ -4,11 +4,12 @@ import hashlib
 import io
 import itertools
 import weakref
-from collections import deque
 from collections.abc import Callable, Hashable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import IO, Any, Literal, TypeVar, cast
+from pathlib import Path
+from typing import IO, Any, Literal, Self, TypeVar, cast
 
 import pyarrow as pa
 
@@ -16,21 +17,22 @@ from lrcore.analysis.likely_target import check_is_table
 from lrcore.dashboard import ledger
 from lrcore.dashboard.choices import Choices
 from lrcore.dashboard.jobs import Job
+from lrcore.dashboard.misfits import fitted
 from lrcore.dashboard.project import Project, Source, View
 from lrcore.dashboard.runs import MOST_RUNS, PastRun
 from lrcore.dashboard.settling import Settled
 from lrcore.errors import InputError
 from lrcore.features.selection import Selection, select
+from lrcore.findings import Finding
 from lrcore.fitting.fit import Fit
 from lrcore.fitting.footprint import footprint
 from lrcore.lazy import cached_property
 from lrcore.model import Model
-from lrcore.phrases import quoted
 from lrcore.settings import Settings
 from lrcore.solvers.solve import Monitor
 from lrcore.spelling import name_key
 from lrcore.tables.options import Reading
-from lrcore.tables.reader import read
+from lrcore.tables.reader import opened, read, read_whole
 from lrcore.tables.table import Table
 
 T = TypeVar("T")
@@ -42,7 +44,6 @@ _TRAINING = {
 }
 _LARGE_VALUES = 1_000_000  # rows × terms × classes
 _LARGE_WEIGHTS = 2_000
-_MOST_UNDONE = 100
 _serial = itertools.count()
 
 
@@ -51,6 +52,11 @@ class Upload:
     name: str
     content: bytes
     sample: str | None = None
+
+    @classmethod
+    def of_path(cls, path: Path) -> Self:
+        with opened(path) as stream:
+            return cls(path.name, read_whole(stream))
 
     @cached_property
     def digest(self) -> str:
@@ -75,10 +81,13 @@ class Workspace:
         check_is_table(table)
         self.settled = Settled.of(settings, table) if settings else Settled(Choices(), table)
         source = Source(name=upload.name, digest=upload.digest, sample=upload.sample)
-        self.project = Project(source=source, reading=reading, choices=self.settled.choices)
-        self.history: deque[Project] = deque(maxlen=_MOST_UNDONE)
-        self.has_work = False
-        self.replaced: tuple[Upload, Project] | None = None  # the way back, until work starts here
+        self.project = Project(
+            source=source,
+            reading=reading,
+            settings=self.settled.in_full,
+            choices=self.settled.choices,
+        )
+        self.misfit: Finding | None = None  # saved settings that didn't apply
         self.files: dict[Role, Upload] = {}
         self.runs: list[PastRun] = []
         self.actions: dict[str, Callable[[], object]] = {}  # what the widgets do
@@ -90,8 +99,6 @@ class Workspace:
     def hold_memory(self) -> None:
         """The files, the table, and as much again for the design matrix of the current fit."""
         files = [self.upload, *self.files.values()]
-        if self.replaced:
-            files.append(self.replaced[0])
         ledger.shared.hold(self, sum(len(each.content) for each in files) + 2 * self.table.nbytes)
 
     def keep(self, role: Role, upload: Upload) -> None:
@@ -121,6 +128,10 @@ class Workspace:
     def set_threshold(self, threshold: float) -> None:
         self.project = self.project.changed(threshold=threshold)
 
+    def note(self, **changes: str) -> None:
+        """Set the title or the notes."""
+        self.project = self.project.changed(**changes)
+
     def show(self, **changes: Any) -> None:
         self.project = self.project.changed(view=self.view.changed(**changes))
 
@@ -137,48 +148,48 @@ class Workspace:
     def restore(self, settings: Settings) -> None:
         self._settle(Settled.of(settings, self.settled.as_read))
 
-    def undo(self) -> None:
-        self.project = self.history.pop()
-        self.settled = Settled(self.project.choices, self.settled.as_read)
-
     def resume(self, project: Project) -> None:
-        """Take up earlier work on this file."""
-        self.project = project.changed(reading=self.project.reading)
-        self.settled = Settled(project.choices, self.settled.as_read)
-        self._start_work()
+        """Take up work that was done on this table or another, as far as it fits."""
+        settled = self._as_it_was(project)
+        self.misfit = None
+        if settled is None:
+            settings, self.misfit = fitted(project.settings, self.settled.as_read)
+            settled = Settled.of(settings, self.settled.as_read)
+            if self.misfit and _outcome(settings) != _outcome(project.settings):
+                project = project.for_another_outcome()
+        self._take(project, settled)
+
+    def _as_it_was(self, project: Project) -> Settled | None:
+        """With its dormant choices too, if they still come to its settings."""
+        if project.source.digest == self.upload.digest:
+            with suppress(InputError):
+                settled = Settled(project.choices, self.settled.as_read)
+                if settled.in_full == project.settings:
+                    return settled
+        return None
 
     def carry_on_from(self, other: "Workspace") -> None:
         """Take over the work on another reading of the same file."""
-        self.resume(other.project)
-        if _outcome(self.settings) != _outcome(other.settings):
-            self.project = self.project.for_another_outcome()
-        self.has_work = other.has_work
-        self.replaced = other.replaced
+        self._follow(other.project, Settled(other.project.choices, self.settled.as_read))
         self.files = other.files
         self.hold_memory()
 
-    def take_place_of(self, other: "Workspace") -> None:
-        """Keep the other's file and project where there is room, in case this was a slip."""
-        earlier = (other.upload, other.project) if other.has_work else other.replaced
-        if earlier and ledger.shared.has_room(len(earlier[0].content)):
-            self.replaced = earlier
-            self.hold_memory()
-
     def _settle(self, settled: Settled) -> None:
         if settled.choices != self.project.choices:
-            project = self.project.changed(
-                choices=settled.choices, view=self.view.changed(replay=None)
-            )
-            if _outcome(settled.settings) != _outcome(self.settings):
-                project = project.for_another_outcome()
-            self.history.append(self.project)
-            self.project = project
-            self.settled = settled
-            self._start_work()
+            self._follow(self.project.changed(view=self.view.changed(replay=None)), settled)
 
-    def _start_work(self) -> None:
-        self.has_work = True
-        self.replaced = None
+    def _follow(self, project: Project, settled: Settled) -> None:
+        is_same = _outcome(settled.settings) == _outcome(project.settings)
+        self._take(project if is_same else project.for_another_outcome(), settled)
+
+    def _take(self, project: Project, settled: Settled) -> None:
+        self.project = project.changed(
+            source=self.project.source,
+            reading=self.project.reading,
+            settings=settled.in_full,
+            choices=settled.choices,
+        )
+        self.settled = settled
         self.hold_memory()
 
     @property
@@ -192,22 +203,16 @@ class Workspace:
 
     def adopt(self, model: Model) -> None:
         """A saved model's settings, for this table."""
-        used = {*model.kinds, *model.settings.targets, *filter(None, [model.settings.counts])}
-        used |= model.settings.where.keys()
-        present = set(map(name_key, self.table.columns))
-        if absent := [name for name in sorted(used) if name_key(name) not in present]:
-            raise InputError(
-                f"That model's settings need {quoted(absent)}, which this table lacks."
-            )
+        columns = self.table.columns.values()
+        guessed = {name_key(column.name): column.guess.feature_kind for column in columns}
         differing = {
             name: kind
             for name, kind in model.kinds.items()
-            if kind != self.table[name].guess.feature_kind
+            if name_key(name) in guessed and kind != guessed[name_key(name)]
         }
         positive = model.target.positive
         settings = model.settings.changed(kinds=model.settings.kinds | differing, positive=positive)
-        self.restore(select(self.table, settings).settings)
-        self.set_threshold(model.threshold)
+        self.resume(self.project.changed(settings=settings, threshold=model.threshold))
 
     # What follows from the settings
 

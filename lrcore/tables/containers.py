@@ -52,7 +52,7 @@ class Contents:
 
 def unpack(file: pa.NativeFile, asked: Reading, expected: Expectation = Expectation()) -> Contents:
     kind = kind_of(file)
-    with _refusing_damage(kind):
+    with refusing_damage(kind):
         if kind == "gzip":
             return _open(_gunzip(file), asked, expected)
         if kind == "zip":
@@ -61,14 +61,14 @@ def unpack(file: pa.NativeFile, asked: Reading, expected: Expectation = Expectat
 
 
 def parquet_in_batches(file: pa.NativeFile) -> Iterator[tuple[pd.DataFrame, float]]:
-    with _refusing_damage("Parquet"):
+    with refusing_damage("Parquet"):
         yield from typed_files.parquet_batches(file)
 
 
 def sheets_in(file: pa.NativeFile) -> list[str]:
     """A workbook's sheets or an archive's tables, whether or not they can be read."""
     kind = kind_of(file)
-    with _refusing_damage(kind):
+    with refusing_damage(kind):
         if kind == "gzip":
             file = _gunzip(file)
         elif kind == "zip":
@@ -83,7 +83,7 @@ def kind_of(file: pa.NativeFile) -> str:
     start = file.read_at(_SIGNATURE_BYTES, 0)
     kind = next((kind for kind, mark in _SIGNATURES.items() if re.match(mark, start)), "text")
     if kind == "zip":
-        with _refusing_damage("workbook or zip"):
+        with refusing_damage("workbook or zip"):
             return "Excel" if workbooks.is_workbook(_whole(file)) else kind
     return kind
 
@@ -96,7 +96,7 @@ def _open(file: pa.NativeFile, asked: Reading, expected: Expectation) -> Content
     if kind in ("gzip", "zip"):
         raise InputError("This archive holds another archive. Unpack it, and try again.")
     content = _whole(file)
-    with _refusing_damage(kind):
+    with refusing_damage(kind):
         if kind == "Excel":
             sheets = workbooks.sheet_names(content)
             chosen = None if asked.sheet is None else _choose(asked.sheet, sheets)
@@ -163,13 +163,12 @@ def _member(content: bytes, name: str) -> pa.NativeFile:
 
 
 @contextmanager
-def _refusing_damage(kind: str) -> Iterator[None]:
+def refusing_damage(kind: str, remedy: str = "Save it again, or save it as CSV.") -> Iterator[None]:
     try:
         yield
     except (InputError, MemoryError, ImportError):
         raise
     except Exception as error:  # on damaged bytes, these libraries raise errors of every type
         raise InputError(
-            f"This {kind} file is damaged or protected by a password. Save it again, or save it "
-            "as CSV."
+            f"This {kind} file is damaged or protected by a password. {remedy}"
         ) from error

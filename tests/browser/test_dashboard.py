@@ -160,8 +160,8 @@ def test_a_saved_model_restores_its_settings_and_scores_alone(visit, saved, tmp_
     )
     visitor.go("Data")
     visitor.upload(path)
-    visitor.open("Reuse a saved model's settings")
-    visitor.upload(tmp_path / "model.json", "Model file (JSON)")
+    visitor.open("Reuse the settings of a saved model or project")
+    visitor.upload(tmp_path / "model.json", "Model file (JSON) or project")
     visitor.go("Train")
     np.testing.assert_allclose(
         weights_of(visitor)["weight"], lrcore.fit(path, "plan", **options).coefficients["weight"]

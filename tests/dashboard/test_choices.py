@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from lrcore.dashboard.project import Project
+from lrcore.dashboard import project_file
 from lrcore.dashboard.settling import Settled
 from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.errors import InputError
@@ -205,17 +205,17 @@ def test_random_actions_can_be_taken_back(seed):
 def test_undo_a_saved_project_and_an_earlier_run_each_bring_the_settings_back(seed):
     visit = Visit(seed)
     current = visit.current
-    earlier = {0: current.settings}
+    earlier = [(current.project, current.settings)]
     for _ in range(25):
         action = visit.pick([each for each in ACTIONS if each is not Visit.reading])
         action(visit)
-        earlier[len(current.history)] = current.settings
-        saved = Project.model_validate_json(current.project.model_dump_json())
+        earlier.append((current.project, current.settings))
+        saved = project_file.loads(project_file.dumps(current.project))
         assert Settled(saved.choices, current.settled.as_read).settings == current.settings
         assert Settled.of(current.settings, current.settled.as_read).settings == current.settings
-    while current.history:
-        current.undo()
-        assert current.settings == earlier[len(current.history)]
+    for project, settings in reversed(earlier):
+        current.resume(project)
+        assert (current.project, current.settings, current.misfit) == (project, settings, None)
 
 
 def test_a_dormant_cross_outlasts_changes_to_the_others():

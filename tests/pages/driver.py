@@ -167,7 +167,7 @@ class App(AppTest):
 
     @property
     def workspace(self):
-        return self.session_state["held"].workspace
+        return self.session_state["visit"].workspace
 
     def configure(self, **options):
         """Set options of `fit` without finding their controls, which have tests of their own."""

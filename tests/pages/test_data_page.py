@@ -163,8 +163,7 @@ def test_a_saved_models_settings_are_put_back():
     options = {"kinds": {"age": "category"}, "positive": "no", "penalty": "ridge", "strength": 3}
     model = lrcore.fit(frame, "y", crosses=[("spend", "plan")], **options).model.with_threshold(0.2)
     app, saved = start(), model.to_json().encode()
-    with app.expecting("need age, spend and y, which this table lacks"):
-        app.upload("Model file", saved)
+    assert "this table: target y; features age and spend;" in app.upload("Model file", saved).text
     app.upload("Upload your table", frame).upload("Model file", saved)
     again = lrcore.load(io.BytesIO(app.go("train").download("Model (JSON)")))
     pd.testing.assert_frame_equal(again.predict_proba(frame), model.predict_proba(frame))

@@ -7,6 +7,7 @@ import pytest
 import lrcore
 from lrcore.dashboard import ledger
 from lrcore.limits import MB, SETTING
+from lrcore.samples import SAMPLES
 from tests.pages.driver import start
 from tests.support import customers
 
@@ -26,7 +27,7 @@ def free(shared):
 def test_a_visitor_holds_their_files_and_twice_their_table_and_no_more_after_a_refusal(shared):
     content = customers(20_000).to_csv(index=False).encode()
     app = start(content)
-    held = len(content) + 2 * app.workspace.table.nbytes
+    held = len(SAMPLES["churn"].content()) + len(content) + 2 * app.workspace.table.nbytes
     assert 200 * MB - free(shared) == pytest.approx(held, abs=MB / 100)
     app.go("predict").upload("File to score", content)
     assert 200 * MB - free(shared) == pytest.approx(held + len(content), abs=MB / 100)
@@ -68,7 +69,7 @@ def test_a_scored_file_is_offered_only_where_it_and_a_copy_fit(shared):
     shared.hold(other_visitor, 0)
     shared.hold(other_visitor, free(shared) - int(1.5 * size))
     assert "isn't enough free memory" in app.run().text
-    assert not app.download_button
+    assert not app.main.download_button
 
 
 def test_the_uploader_states_the_largest_file():

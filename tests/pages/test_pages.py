@@ -144,7 +144,7 @@ def test_a_fault_of_our_own_logs_no_data(monkeypatch, caplog):
 
 
 def test_a_damaged_link_still_opens():
-    app = start(sample="xor", settings='{"target": "absent"}', expected=["damaged"])
+    app = start(sample="xor", settings='{"target": ', expected=["damaged"])
     assert "damaged" in app.errors[0]
     assert app.workspace.settings == start(sample="xor").workspace.settings
 

@@ -68,7 +68,7 @@ def test_a_saved_model_scores_in_place_of_the_current_one(frame, oracle):
     assert "Upload a file for this model to score." in app.text
     preview = app.upload("File to score", frame[:50]).table("prediction")
     assert_allclose(preview.filter(like="p_"), oracle.probabilities(frame[:50]), atol=1e-6)
-    offered = [button.label for button in app.open("Export the model").download_button]
+    offered = [button.label for button in app.open("Export the model").main.download_button]
     assert offered == ["Everything (zip)", "Model (JSON)", "Python module", "SQL query"]
     assert app.download("Model (JSON)") == saved
     assert app.press("Use the current model").download("Model (JSON)") != saved

@@ -52,10 +52,8 @@ def test_a_table_that_was_replaced_by_a_slip_comes_back_with_its_work():
     app = start(FRAME).set("Decimal mark", "point: 1,234.5").set("Positive class", "no")
     work = app.go("evaluate").set("Threshold", 0.3).workspace.project
     app.go("data").upload("Upload your table", customers(), "other.csv").set("Or try a", "xor")
-    assert app.press("Back to mine.csv").workspace.project == work
-    assert (app.widget("Positive class").value, app.workspace.replaced) == ("no", None)
-    app.upload("Upload your table", customers(), "other.csv").set("Positive class", "no")
-    assert app.workspace.replaced is None
+    assert app.press("Undo").press("Undo").workspace.project == work
+    assert app.widget("Positive class").value == "no"
 
 
 def test_lists_are_prepared_by_their_options():

@@ -45,7 +45,7 @@ def of_open(current: Workspace) -> None:
     fields = _OF_TYPED if not table.reading.delimiter else _OF_SHEET if table.is_sheet else _OF_TEXT
     title = f":gray[How the file was read: {', '.join(_decisions(table))}]"
     with st.expander(title, key="reading"):
-        again = partial(session.read_again, current.upload)
+        again = partial(session.visit().read_again, current.upload)
         _overrides(again, asked, table.reading, table.sheets, fields, "open")
         if "encoding" in fields:
             _preview(
@@ -58,7 +58,7 @@ def of_open(current: Workspace) -> None:
 def of_refused(current: Workspace, upload: Upload, asked: Reading) -> None:
     sheets, text = _start_of(current, upload, asked, "refused file")
     with st.expander("Say how to read it", expanded=len(sheets) > 1 or asked != Reading()):
-        again = partial(session.read_again, upload)
+        again = partial(session.visit().read_again, upload)
         _overrides(again, asked, Reading(), sheets, _OF_TEXT if text else _OF_SHEET, "refused")
         _preview(text)
 

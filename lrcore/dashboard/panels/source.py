@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from lrcore.dashboard import controls, display, session
-from lrcore.dashboard.panels import reading
+from lrcore.dashboard import controls, display, project_file, session
+from lrcore.dashboard.panels import keeping, reading
 from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.model import load
 from lrcore.phrases import count, on_lines, quote
@@ -11,16 +11,17 @@ from lrcore.samples import SAMPLES
 
 
 def choose(current: Workspace) -> None:
+    keeping.about(current)
     own, sample = st.columns(2, gap="medium")
     with own:
-        hint = "CSV or other text, a workbook, Parquet, SPSS, Stata, SAS or ARFF, zipped or not."
-        controls.uploader("Upload your table", session.open_upload, hint)
+        hint = "CSV or other text, a workbook, Parquet, SPSS, Stata, SAS, ARFF, a zip or a project."
+        controls.uploader("Upload your table", session.visit().open_file, hint)
     with sample:
         controls.bound(
             st.selectbox,
             "Or try a sample",
             current.upload.sample,
-            lambda name: session.open_sample(name) if name else None,
+            lambda name: session.visit().open_sample(name) if name else None,
             options=list(SAMPLES),
             format_func=lambda name: SAMPLES[name].title,
             index=None,
@@ -29,13 +30,16 @@ def choose(current: Workspace) -> None:
         )
         if current.upload.sample:
             st.caption(SAMPLES[current.upload.sample].shows)
-    with st.container():
-        if refused := session.refusal():
-            display.error(f"{quote(refused.name)} was not loaded. {refused.reason}")
-            if refused.upload:
-                reading.of_refused(current, refused.upload, refused.reading)
-            hint = "Put this message away. The open table and its settings are as they were."
-            controls.action("Keep the open table", session.dismiss_refusal, hint)
+
+
+def refusal(current: Workspace) -> None:
+    visit = session.visit()
+    if refused := visit.refusal:
+        display.error(f"{quote(refused.name)} was not loaded. {refused.reason}")
+        if refused.upload:
+            reading.of_refused(current, refused.upload, refused.reading)
+        hint = "Put this message away. The open table and its settings are as they were."
+        controls.action("Keep the open table", visit.dismiss_refusal, hint)
 
 
 def account_of_rows(current: Workspace) -> str:
@@ -57,9 +61,12 @@ def account_of_rows(current: Workspace) -> str:
 
 def restore_settings(current: Workspace) -> None:
     def adopt(upload: Upload) -> None:
-        current.adopt(load(upload.stream()))
+        if project_file.is_project(upload):
+            current.resume(project_file.read(upload.content)[1])
+        else:
+            current.adopt(load(upload.stream()))
         session.mention(f"The settings of {quote(upload.name)} are now in use.")
 
-    with st.expander(":gray[Reuse a saved model's settings]"):
+    with st.expander(":gray[Reuse the settings of a saved model or project]"):
         hint = "Its target, columns, crosses, solver and threshold are applied to the open table."
-        controls.uploader("Model file (JSON)", adopt, hint)
+        controls.uploader("Model file (JSON) or project", adopt, hint)
