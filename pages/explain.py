@@ -26,7 +26,7 @@ if trained := results.result(current):
     views = {
         "Odds ratios": partial(effects.forest, current, trained, label),
         "One column": partial(effects.profile, trained, label),
-        "What if": partial(what_if.show, current, trained, label),
+        "What if": partial(what_if.show, current, trained.probe, trained.importance.index, label),
         "Coefficients": partial(weights.table, current, trained),
         "Tests": partial(term_tests.show, current, trained),
     }

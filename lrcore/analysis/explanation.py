@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from lrcore.analysis.probing import Probe, Value
+from lrcore.analysis.probing import ModelProbe, Probe, Value
 from lrcore.arrays import Floats
 from lrcore.features.factors import Number
 from lrcore.features.terms import Rows
@@ -75,7 +75,7 @@ def effect(probe: Probe, name: str, label: str) -> Effect:
     A crossed column has no one effect, so it is given for two values of its first partner.
     """
     fit, target = probe.fit, probe.fit.model.target
-    direction = _against_reference(fit, label)
+    direction = _against_reference(probe, label)
     odds = f"the odds of {target.odds(label, fit.contrasts.reference_class, quote)}"
     partners = fit.settings.partners_of(name)
     held = {other: _contrasting_values(probe, other)[0] for other in partners}
@@ -118,10 +118,10 @@ def effect(probe: Probe, name: str, label: str) -> Effect:
     return Effect(name, ratio, not all(chances), sentence)
 
 
-def _against_reference(fit: Fit, label: str) -> Floats:
+def _against_reference(probe: ModelProbe, label: str) -> Floats:
     """From scores to this class's log-odds against the reference class."""
-    target = fit.model.target
-    return target.family.contrasts(fit.contrasts.reference_class)[target.classes.index(label)]
+    target = probe.model.target
+    return target.family.contrasts(probe.reference_class)[target.classes.index(label)]
 
 
 def _contrasting_values(probe: Probe, name: str) -> list[Value]:
@@ -215,11 +215,10 @@ class Breakdown:
     shares: pd.Series  # largest first
 
 
-def break_down(probe: Probe, row: Mapping[str, Value], label: str) -> Breakdown:
-    fit, rows = probe.fit, probe.rows({}, row)
-    model = fit.model
+def break_down(probe: ModelProbe, row: Mapping[str, Value], label: str) -> Breakdown:
+    model, rows = probe.model, probe.rows({}, row)
     base, moves = reasons.shares(model, rows)
-    direction = _against_reference(fit, label)
+    direction = _against_reference(probe, label)
     values = probe.typical | dict(row)
     names = [
         " × ".join(f"{probe.title(n)} = {probe.written(n, values[n])}" for n in columns)

@@ -1,5 +1,6 @@
 """Asks a model about made-up rows: one or two columns vary, and the rest stay typical."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ from lrcore.fitting.fit import Fit
 from lrcore.lazy import cached_property
 from lrcore.model import Model
 from lrcore.phrases import figure
+from lrcore.settings import Kind
 from lrcore.tables.column import Values
 from lrcore.tables.dates import from_days
 from lrcore.tables.levels import BLANK, Levels, shown
@@ -35,8 +37,44 @@ class Axis:
     is_date: bool = False
 
 
-class Probe:
+class ModelProbe(ABC):
+    """The part of a probe that needs no training rows, and so can be published."""
+
+    def __init__(self, model: Model, kinds: Mapping[str, Kind], reference_class: int) -> None:
+        self.model, self.kinds, self.reference_class = model, kinds, reference_class
+
+    @property
+    @abstractmethod
+    def typical(self) -> dict[str, Value]: ...
+
+    @abstractmethod
+    def title(self, name: str) -> str: ...
+
+    def written(self, name: str, value: Value) -> str:
+        if isinstance(value, str):
+            return shown(value)
+        if np.isnan(value):
+            return shown(BLANK)
+        if self.kinds[name] == "days":
+            return str(from_days(np.array([value]))[0].date())
+        return figure(value, 4)
+
+    def rows(self, varied: Mapping[str, Sequence[Value]], held: Mapping[str, Value] = {}) -> Rows:
+        length = len(next(iter(varied.values()))) if varied else 1
+        values: dict[str, Values] = {}
+        for name, usual in (self.typical | dict(held)).items():
+            column = varied.get(name, [usual] * length)
+            if self.kinds[name] not in ("number", "days"):
+                codes, labels = pd.factorize(np.array(column, object))
+                values[name] = Levels(codes, labels.tolist())
+            else:
+                values[name] = np.array(column, float)
+        return Rows(values, length)
+
+
+class Probe(ModelProbe):
     def __init__(self, fit: Fit) -> None:
+        super().__init__(fit.model, fit.selection.cases.kinds, fit.contrasts.reference_class)
         self.fit = fit
         self.sample: Cases = fit.selection.cases.sample(_SAMPLE_ROWS)
         self.categories = dict(fit.model.categories)
@@ -69,15 +107,6 @@ class Probe:
         is_apt = len(label) <= _LONGEST_TITLE and list(labels.values()).count(label) == 1
         return label if is_apt else name
 
-    def written(self, name: str, value: Value) -> str:
-        if isinstance(value, str):
-            return shown(value)
-        if np.isnan(value):
-            return shown(BLANK)
-        if self.sample.kinds[name] == "days":
-            return str(from_days(np.array([value]))[0].date())
-        return figure(value, 4)
-
     def axis(self, name: str, most_levels: int = 12, *, stepped: bool = False) -> Axis:
         """`stepped` gives a number a few of its values, for use as a partner."""
         title = self.title(name)
@@ -95,18 +124,6 @@ class Probe:
         margin = (0.03 if len(few) > 12 else 0.07) * (high - low)
         grid = np.linspace(low - margin, high + margin, _GRID_POINTS).tolist()
         return Axis(name, title, grid, None, self.sample.kinds[name] == "days")
-
-    def rows(self, varied: Mapping[str, Sequence[Value]], held: Mapping[str, Value] = {}) -> Rows:
-        length = len(next(iter(varied.values()))) if varied else 1
-        values: dict[str, Values] = {}
-        for name, usual in (self.typical | dict(held)).items():
-            column = varied.get(name, [usual] * length)
-            if name in self.categories:
-                codes, labels = pd.factorize(np.array(column, object))
-                values[name] = Levels(codes, labels.tolist())
-            else:
-                values[name] = np.array(column, float)
-        return Rows(values, length)
 
     def grid(self, axes: Sequence[Axis]) -> Rows:
         """Every combination of the axes' values, with the first axis changing fastest."""

@@ -1,6 +1,6 @@
 """One row of the visitor's making, and how the model scores it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 from functools import partial
 from typing import cast
@@ -9,12 +9,11 @@ import pandas as pd
 import streamlit as st
 
 from lrcore.analysis import explanation
-from lrcore.analysis.probing import Value
+from lrcore.analysis.probing import ModelProbe, Value
 from lrcore.arrays import Floats
 from lrcore.charts import explanation as charts
 from lrcore.charts import theme
 from lrcore.dashboard import controls, display
-from lrcore.dashboard.results import Result
 from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Workspace
 from lrcore.features.factors import Option
@@ -27,18 +26,19 @@ from lrcore.tables.levels import BLANK, shown
 _MOST_INPUTS = 10
 
 
-def show(current: Workspace, trained: Result, label: str) -> None:
+def show(current: Workspace, probe: ModelProbe, ranking: Iterable[str], label: str) -> None:
+    """`ranking` has the columns, the most important first."""
     form, answer = st.columns([2, 3], gap="medium")
     row = {}
     with form:
-        names = _columns_to_set(current, list(trained.importance.index))
+        names = _columns_to_set(current, [name for name in ranking if name in probe.model.kinds])
         sides = st.columns(2)
         for index, name in enumerate(names):
             with sides[index % 2]:
-                row[name] = _input(current, trained, name)
-    breakdown = explanation.break_down(trained.probe, row, label)
-    target = trained.fit.model.target
-    reference = trained.fit.contrasts.reference_class
+                row[name] = _input(current, probe, name)
+    breakdown = explanation.break_down(probe, row, label)
+    target = probe.model.target
+    reference = probe.reference_class
     with answer:
         outcome = code(target.event(label))
         st.metric(f"Probability of {outcome}", f"{breakdown.probabilities[label]:.1%}")
@@ -60,10 +60,9 @@ def _columns_to_set(current: Workspace, names: list[str]) -> list[str]:
     )
 
 
-def _input(current: Workspace, trained: Result, name: str) -> Value:
+def _input(current: Workspace, probe: ModelProbe, name: str) -> Value:
     """The value that a file with this cell would be scored by."""
-    probe = trained.probe
-    kind = probe.sample.kinds[name]
+    kind = probe.kinds[name]
     key = f"{kind}:{name}"
     value = current.view.what_if.get(key, probe.typical[name])
 
@@ -73,9 +72,9 @@ def _input(current: Workspace, trained: Result, name: str) -> Value:
 
     hint = "This row's value. It starts at a typical one, and can be left blank."
     ask = partial(controls.bound, label=code(name), apply=remember, help=hint, key=f"if:{key}")
-    if options := trained.fit.model.options.get(name):
+    if options := probe.model.options.get(name):
         return _options_input(ask, remember, options, str(value))
-    if factor := probe.categories.get(name):
+    if factor := probe.model.categories.get(name):
         levels = list(dict.fromkeys([*factor.levels, BLANK]))
         value = value if value in levels else probe.typical[name]
         ask(st.selectbox, value=value, options=levels, format_func=shown)
@@ -96,7 +95,7 @@ def _input(current: Workspace, trained: Result, name: str) -> Value:
         box = partial(st.number_input, value=None, placeholder=shown(BLANK))
         ask(box, value=number, format="%g", step=1.0)
         cell = pd.Series([number], dtype=float)
-    read = trained.fit.selection.formats[name].read(from_series(name, cell, "."), Convention())
+    read = probe.model.formats[name].read(from_series(name, cell, "."), Convention())
     return float(cast(Floats, read.values)[0])
 
 
