@@ -27,7 +27,12 @@ def check_seed(seed: int) -> int:
 
 
 def shuffled(observations: Observations, folds: int, seed: int) -> Folds:
-    """Each class is spread evenly. Counted rows are dealt exactly as their copies would be."""
+    """Each class is spread evenly, unless there are clusters to keep whole.
+
+    Counted rows are dealt exactly as their copies would be.
+    """
+    if observations.clusters is not None:
+        return clustered(observations, observations.clusters, folds, seed)
     random, rows = np.random.default_rng(seed), np.arange(len(observations))
     if observations.counts is None:
         return Folds(rows, _deal(observations.labels, folds, random), observations)
@@ -61,12 +66,13 @@ def _deal(labels: Ints, folds: int, random: np.random.Generator) -> Ints:
 
 def clustered(observations: Observations, clusters: Ints, folds: int, seed: int) -> Folds:
     """Clusters stay whole, and go largest first to the fold that is smallest so far."""
-    sizes = observations.tally(clusters)
+    sizes = observations.unweighted.tally(clusters)
     present = np.random.default_rng(seed).permutation(np.flatnonzero(sizes))
     filled, fold_of = [0.0] * min(folds, len(present)), np.zeros(len(sizes), np.int32)
-    for cluster in present[np.argsort(-sizes[present], kind="stable")].tolist():
+    order = present[np.argsort(-sizes[present], kind="stable")]
+    for cluster, size in zip(order.tolist(), sizes[order].tolist(), strict=True):
         fold_of[cluster] = smallest = filled.index(min(filled))
-        filled[smallest] += sizes[cluster]
+        filled[smallest] += size
     rows = np.arange(len(observations))
     return Folds(rows, fold_of[clusters], replace(observations, clusters=clusters))
 
@@ -74,8 +80,8 @@ def clustered(observations: Observations, clusters: Ints, folds: int, seed: int)
 def ordered(observations: Observations, moments: Floats, periods: int, first: float) -> Folds:
     """Fold 0 is the earliest share, `first`, of the cases. Rows of one moment stay together."""
     rank = np.unique(moments, return_inverse=True)[1]
-    sizes = observations.tally(rank)
-    middles = (np.cumsum(sizes) - sizes / 2) / observations.total
+    sizes = observations.unweighted.tally(rank)
+    middles = (np.cumsum(sizes) - sizes / 2) / sizes.sum()
     period = np.searchsorted(np.linspace(first, 1, periods + 1)[:-1], middles)
     fold = np.unique(period, return_inverse=True)[1][rank]
     return Folds(np.arange(len(observations)), fold, observations)

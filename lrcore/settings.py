@@ -12,6 +12,14 @@ Kind = Literal["number", "category", "list", "days", "month", "weekday"]
 SolverName = Literal["newton", "gd", "newton-per-class"]
 PenaltyName = Literal["auto", "none", "ridge", "firth"]
 
+# The options that name a column which says what the rows stand for, and is no feature.
+STUDY_ROLES = {
+    "counts": "row count",
+    "trials": "number of trials",
+    "case_weights": "case weight",
+    "cluster": "cluster",
+}
+
 
 class Settings(BaseModel):
     """The target, and the keyword options of `fit`, `evaluate` and `suggest`."""
@@ -30,6 +38,10 @@ class Settings(BaseModel):
     positive: Label | None = None
     reference: dict[Label, Label] = {}
     counts: Label | None = None
+    trials: Label | None = None
+    case_weights: Label | None = None
+    cluster: Label | None = None
+    prevalence: float | None = Field(default=None, gt=0, lt=1)
     intercept: bool = True
     missing: Literal["keep", "drop"] = "keep"
     min_count: int = Field(default=1, ge=1)
@@ -58,6 +70,11 @@ class Settings(BaseModel):
             )
         if settings.intervals == "profile" and settings.penalty == "ridge":
             raise InputError("Ridge has no profile intervals. Use the penalty 'firth' or 'none'.")
+        if settings.intervals == "profile" and not settings.has_likelihood:
+            raise InputError(
+                "Profile intervals need a likelihood, and with case_weights or cluster there is "
+                "none. Leave intervals out, to get Wald's from sandwich errors."
+            )
         return settings
 
     def changed(self, **changes: Any) -> Self:
@@ -90,6 +107,16 @@ class Settings(BaseModel):
             "crosses": tuple(pair for pair in self.crosses if set(pair).isdisjoint(columns)),
             "binned": tuple(name for name in self.binned if name not in columns),
         }
+
+    @property
+    def study_columns(self) -> dict[str, str]:
+        """Each column that says what the rows stand for, with its role."""
+        named = {getattr(self, option): role for option, role in STUDY_ROLES.items()}
+        return {name: role for name, role in named.items() if name}
+
+    @property
+    def has_likelihood(self) -> bool:
+        return not (self.case_weights or self.cluster)
 
     @property
     def targets(self) -> tuple[str, ...]:

@@ -11,14 +11,14 @@ from lrcore import parallel
 from lrcore.analysis.curves import Curves
 from lrcore.analysis.metrics import Predictions, score
 from lrcore.analysis.repeats import Copies, subject_findings
+from lrcore.analysis.second_file import read_test_file
 from lrcore.analysis.splits import Scheme, Split, split
-from lrcore.arrays import Floats, Ints
+from lrcore.arrays import Floats
 from lrcore.errors import InputError
 from lrcore.families import log_losses
 from lrcore.features.cases import Cases
-from lrcore.features.preparation import kept_rows, with_missing_codes
-from lrcore.features.selection import NOT_KEPT, Selection, read_counts, select
-from lrcore.features.target import Target, read_labels
+from lrcore.features.selection import Selection, select
+from lrcore.features.target import Target
 from lrcore.findings import Finding
 from lrcore.fitting.fit import fit_selection
 from lrcore.fitting.footprint import check_room
@@ -26,17 +26,12 @@ from lrcore.fitting.inference import Inference
 from lrcore.fitting.trained import Trained
 from lrcore.fitting.training import train
 from lrcore.lazy import cached_property
-from lrcore.observations import Observations
 from lrcore.phrases import count, quoted
 from lrcore.scoring.rules import scores
-from lrcore.scoring.scores import Scores
 from lrcore.settings import Settings
 from lrcore.solvers.solve import Monitor
-from lrcore.spelling import Spellings
 from lrcore.summary import Summarised, Summary
-from lrcore.tables.levels import BLANK
-from lrcore.tables.options import Reading
-from lrcore.tables.reader import Data, read, read_table
+from lrcore.tables.reader import Data, read_table
 
 if TYPE_CHECKING:
     from lrcore.charts.results import EvaluationCharts
@@ -132,14 +127,14 @@ def evaluate(
 
 @parallel.single_threaded_blas()
 def cross_validate(selection: Selection, scheme: Scheme, monitor: Monitor) -> Evaluation:
-    if scheme.group or scheme.order:
+    if scheme.group or scheme.order or selection.settings.cluster:
         return _by_split(selection, split(selection, scheme), monitor)
-    plain, found = split(selection, scheme), list(subject_findings(selection))
+    found = list(subject_findings(selection))
     if copies := Copies.among(selection.cases):
         result = _by_split(selection, split(selection, scheme, copies.sets), monitor)
         if copies.confirmed_by(result.held_out):
             return replace(result, findings=[copies.finding, *found, *result.findings])
-    result = _by_split(selection, plain, monitor)
+    result = _by_split(selection, split(selection, scheme), monitor)
     return replace(result, findings=[*found, *result.findings])
 
 
@@ -161,7 +156,8 @@ def _by_split(selection: Selection, dealt: Split, monitor: Monitor) -> Evaluatio
     for fold, result in zip(training, rounds, strict=True):
         held = folds.fold[entries] == fold
         probabilities[:, held], shares[:, held] = result.probabilities, result.shares
-    held_out = Predictions(probabilities, folds.observations[entries])
+    seen = folds.observations[entries].at_prevalence(selection.settings.prevalence)
+    held_out = Predictions(probabilities, seen)
     return Evaluation(
         method,
         cases.target,
@@ -186,7 +182,7 @@ def _present(cases: Cases) -> Cases:
         )
     target = replace(target, classes=tuple(target.classes[k] for k in present), reference=0)
     seen = replace(seen, labels=np.searchsorted(present, seen.labels), classes=len(present))
-    return replace(cases, target=target, observations=seen)
+    return replace(cases, target=target, observations=seen.normalised())
 
 
 def _scored(trained: Trained, testing: Cases, class_sizes: Floats) -> _Round:
@@ -194,6 +190,7 @@ def _scored(trained: Trained, testing: Cases, class_sizes: Floats) -> _Round:
     family, rules_for = trained.problem.family, trained.rules_for
     snapshots, sample = trained.solution.snapshots, testing.sample(_ROWS_FOR_THE_CURVE)
     training = trained.problem.cases.sample(_ROWS_FOR_THE_CURVE)
+    prevalence = trained.problem.settings.prevalence
 
     def predict(weights: Floats, cases: Cases) -> Floats:
         # A class that training never saw counts as half a row, so that its loss is finite.
@@ -205,7 +202,8 @@ def _scored(trained: Trained, testing: Cases, class_sizes: Floats) -> _Round:
         return every / (1 + absent * np.sum(class_sizes == 0))
 
     def curve() -> pd.DataFrame:
-        seen, unseen, losses = training.observations, sample.observations, []
+        seen, unseen = (each.observations.at_prevalence(prevalence) for each in (training, sample))
+        losses = []
         for iteration, weights in snapshots.items():
             fitted = family.probabilities(scores(rules_for(weights), training.values, len(seen)))
             held_out = unseen.mean(log_losses(predict(weights, sample), unseen.labels))
@@ -217,7 +215,9 @@ def _scored(trained: Trained, testing: Cases, class_sizes: Floats) -> _Round:
         {"solver", "tolerance"}
     )
     at_optimum = is_certain or Inference(trained).at_optimum
-    sizes = np.maximum(class_sizes, 0.5)
+    sizes = np.where(class_sizes, class_sizes, 0.5)
+    if prevalence:
+        sizes = np.array([1 - prevalence, prevalence])
     return _Round(
         predict(trained.weights, testing), sizes[:, None] / sizes.sum(), at_optimum, curve
     )
@@ -242,55 +242,16 @@ def _unranked(held_out: Predictions) -> list[Finding]:
 def evaluate_on(selection: Selection, test: Data, monitor: Monitor) -> Evaluation:
     """Train on all of the selection, and measure on a second table."""
     fitted = fit_selection(selection, monitor)
-    model, settings = fitted.model, selection.settings
-    table = read(test, Reading(), replace(model.expectation, every_row=False))
-    aligned = replace(table, columns=model.match(table))
-    if absent := [name for name in settings.targets if name not in aligned.columns]:
-        raise InputError(f"The test file needs the target, {quoted(absent)}, to measure against.")
-    if absent := [name for name in settings.where if name not in aligned.columns]:
-        raise InputError(f"The test file needs {quoted(absent)}, by which rows are kept.")
-    deciding = [*settings.targets, *settings.where]
-    aligned = with_missing_codes(aligned, {name: selection.table[name].blanks for name in deciding})
-    kept = kept_rows(aligned, settings)
-    labels = read_labels(aligned, settings)
-    # Some files end each label with a full stop.
-    classes = Spellings({label: k for k, label in enumerate(model.classes)})
-    found = [
-        (classes.find(label), classes.find(label.removesuffix("."))) for label in labels.labels
-    ]
-    indexes = [next((k for k in pair if k is not None), -1) for pair in found]
-    tally = zip(labels.labels, indexes, labels[kept].tally(), strict=True)
-    if strange := [label for label, k, size in tally if k < 0 and size and label != BLANK]:
-        raise InputError(
-            f"The test file has the class {quoted(strange)}, but the training file has only "
-            f"{quoted(model.classes)}."
-        )
-    every: Ints = np.array(indexes).take(labels.codes)
-    counts = read_counts(aligned, settings, kept) if settings.counts in aligned.columns else None
-    seen = Observations(every, len(model.classes), counts)
-    rows = np.flatnonzero(kept & (every >= 0) & (seen.sizes > 0))
-    if not len(rows):
-        raise InputError("No row of the test file is kept and has a target to measure against.")
-    scored = Scores(model, table)
-    testing = Cases(scored.rows.values, model.kinds, model.target, seen)[rows]
+    testing, index, findings = read_test_file(test, fitted.model, selection.table)
     result = _scored(fitted.trained, testing, selection.cases.observations.class_sizes)
-    held_out = Predictions(result.probabilities, testing.observations)
-    guesses = replace(held_out, probabilities=np.tile(result.shares, len(rows)))
-    findings = [
-        *_unfinished([result]),
-        *_unranked(held_out),
-        *table.file_findings,
-        *filter(None, [scored.finding]),
-    ]
-    if not kept.all():
-        message = (
-            f"{count((~kept).sum(), 'test row')} left out, with {NOT_KEPT}: {table.where(~kept)}."
-        )
-        findings.append(Finding("prepared", message, tuple(settings.where)))
-    if (no_target := kept & (every < 0)).any():
-        message = f"Test rows with no target were left out: {table.where(no_target)}."
-        findings.append(Finding("rows-left-out", message, settings.targets, "warning"))
-    folds = pd.Series(0, table.index[rows])
+    seen = testing.observations.at_prevalence(selection.settings.prevalence)
+    held_out = Predictions(result.probabilities, seen)
     return Evaluation(
-        "a second file", model.target, held_out, guesses, folds, findings, result.curve
+        "a second file",
+        fitted.model.target,
+        held_out,
+        replace(held_out, probabilities=np.tile(result.shares, len(seen))),
+        pd.Series(0, index),
+        [*_unfinished([result]), *_unranked(held_out), *findings],
+        result.curve,
     )

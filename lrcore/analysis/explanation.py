@@ -25,7 +25,7 @@ def importance(probe: Probe) -> pd.Series:
     """How far shuffling each column moves a row's predicted probabilities, on average."""
     cases, model = probe.sample.sample(_SHUFFLED_ROWS), probe.fit.model
     random, seen = np.random.default_rng(0), cases.observations
-    if seen.total > len(seen):
+    if np.ptp(seen.sizes):
         cases = cases[random.choice(len(seen), _SHUFFLED_ROWS, p=seen.sizes / seen.total)]
     whole, order = scores(model.rules, cases.values, len(cases)), random.permutation(len(cases))
     unshuffled, moves = model.target.family.probabilities(whole), {}

@@ -8,20 +8,16 @@ import pandas as pd
 
 from lrcore.analysis.metrics import Predictions
 from lrcore.arrays import Floats, Ints
+from lrcore.features import hints
 from lrcore.features.cases import Cases
 from lrcore.features.selection import Selection
 from lrcore.findings import Finding, Remedy
 from lrcore.observations import Observations
 from lrcore.phrases import count, quote
-from lrcore.tables import roles
 from lrcore.tables.column import Values
 from lrcore.tables.levels import Levels
 
 _FEWEST_COPIES = 0.02  # of the cases; fewer can't move a figure
-_SUBJECTS = {
-    *("subject", "patient", "participant", "person", "respondent", "customer", "client", "user"),
-    *("child", "student", "member", "employee", "household", "family", "animal"),
-}
 
 
 @dataclass(frozen=True)
@@ -37,7 +33,7 @@ class Copies:
 
     @classmethod
     def among(cls, cases: Cases) -> "Copies | None":
-        seen, sets = cases.observations, _equal_rows(cases)
+        seen, sets = cases.observations.unweighted, _equal_rows(cases)
         sizes = seen.tally(sets)
         extra = seen.total - len(sizes)
         shares = seen.class_sizes[:, None] / seen.total
@@ -49,7 +45,7 @@ class Copies:
     @staticmethod
     def confirmed_by(held_out: Predictions) -> bool:
         """Equal rows also agree where the features all but decide the class, as a model shows."""
-        seen = held_out.observations
+        seen = held_out.observations.unweighted
         assert seen.clusters is not None
         _, first, sets = np.unique(seen.clusters, return_index=True, return_inverse=True)
         return _agree_too_well(seen, sets, held_out.probabilities[:, first])
@@ -99,23 +95,16 @@ def _agree_too_well(seen: Observations, sets: Ints, probabilities: Floats) -> bo
 
 def subject_findings(selection: Selection) -> Iterator[Finding]:
     """Offers to hold rows out by a column that looks like the ID of a repeated subject."""
-    settings = selection.settings
-    for name, column in selection.table.columns.items():
-        is_named = roles.named_as_id(name) or " ".join(roles.words_of(name)) in _SUBJECTS
-        is_text = column.guess.kind == "category"
-        if name in (*settings.targets, settings.counts) or not (is_named or is_text):
-            continue
-        values = (column.spellings.codes if is_text else column.numbers)[selection.positions]
-        subjects = len(pd.unique(values))
-        recur = 10 <= subjects < len(values) / 1.5
-        if recur and (is_named or roles.are_subjects(values, subjects)):
-            yield Finding(
-                "repeated-subjects",
-                f"{quote(name)} looks like an ID with several rows for each of its {subjects:,} "
-                "values. These figures hold for further rows of the same ones; to test the model "
-                "on new ones, hold rows out by it.",
-                (name,),
-                "warning",
-                (Remedy(f"Hold out by {quote(name)}", {"group": name}),),
-            )
-            return
+    table, settings = selection.table, selection.settings
+    if found := hints.repeated_subjects(table, settings, selection.positions, skipping=set()):
+        name, subjects = found
+        by_group = Remedy(f"Hold out by {quote(name)}", {"group": name})
+        yield Finding(
+            "repeated-subjects",
+            f"{quote(name)} looks like an ID with several rows for each of its {subjects:,} "
+            "values. These figures hold for further rows of the same ones. To test the model on "
+            "new ones, hold rows out by it, or make it the cluster, which also mends the p-values.",
+            (name,),
+            "warning",
+            (by_group, hints.as_cluster(name, settings)),
+        )

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from lrcore.arrays import Ints, Mask
+from lrcore.arrays import Floats, Ints, Mask
 from lrcore.errors import InputError
 from lrcore.features.selection import Selection
+from lrcore.features.study import group_codes
 from lrcore.folds import Folds, check_seed, clustered, ordered, shuffled, shuffled_sets
 from lrcore.phrases import count, quote
-from lrcore.tables.levels import BLANK
 
 FEWEST_CASES = 10
 ONE_SPLIT_FROM = 200_000  # rows; a fifth of that many measures a model well enough
@@ -43,9 +43,10 @@ class Split(NamedTuple):
 def split(selection: Selection, scheme: Scheme, copies: Ints | None = None) -> Split:
     """`copies` numbers the sets of rows that must stay together."""
     seen, fewest = selection.cases.observations, max(FEWEST_CASES, scheme.folds or 0)
-    if seen.total < fewest or np.sort(seen.class_sizes)[-2] < 2:
+    cases, whole = seen.unweighted, scheme.group or selection.settings.cluster
+    if cases.total < fewest or np.sort(cases.class_sizes)[-2] < 2:
         raise InputError(
-            f"This table is too small to hold rows out. It has {count(seen.total, 'row')}, and "
+            f"This table is too small to hold rows out. It has {count(cases.total, 'row')}, and "
             f"needs at least {fewest}, with two in each of two classes."
         )
     once, wanted = scheme.folds is None and len(seen) >= ONE_SPLIT_FROM, scheme.folds or _FOLDS
@@ -55,6 +56,8 @@ def split(selection: Selection, scheme: Scheme, copies: Ints | None = None) -> S
         training = {fold: folds.fold < fold for fold in range(1, folds.fold.max() + 1)}
         later = count(len(training), "later period")
         method = f"{later} of {quote(scheme.order)}, predicted from earlier rows"
+        if whole:
+            method += f", keeping each {quote(whole)} whole in the period of its first row"
         return Split(folds, training, method)
     if scheme.group:
         folds = _by_group(selection, scheme.group, wanted, scheme.seed)
@@ -64,22 +67,33 @@ def split(selection: Selection, scheme: Scheme, copies: Ints | None = None) -> S
         folds = shuffled(seen, wanted, scheme.seed)
     training = {fold: folds.fold != fold for fold in range(1 if once else folds.fold.max() + 1)}
     method = "a held-out fifth of the rows" if once else f"{len(training)}-fold cross-validation"
-    if scheme.group:
-        method += f", keeping each {quote(scheme.group)} whole"
+    if whole:
+        method += f", keeping each {quote(whole)} whole"
     elif copies is not None:
         method += ", keeping the copies of a row together"
     return Split(folds, training, method)
 
 
 def _by_group(selection: Selection, name: str, folds: int, seed: int) -> Folds:
-    levels = selection.table[name].levels[selection.positions]
-    groups = levels.codes.astype(np.int64)
-    if BLANK in levels.labels:  # rows with no group have nothing in common
-        blank = groups == levels.labels.index(BLANK)
-        groups[blank] = len(levels.labels) + np.arange(blank.sum())
+    seen, groups = (
+        selection.cases.observations,
+        group_codes(selection.table[name])[selection.positions],
+    )
     if groups.min() == groups.max():
         raise InputError(f"{quote(name)} has only one group, so none can be held out.")
-    return clustered(selection.cases.observations, groups, folds, seed)
+    if seen.clusters is not None and np.any(_least(groups, seen.clusters) != groups):
+        raise InputError(
+            f"A cluster stays in one fold, but some {quote(str(selection.settings.cluster))} is in "
+            f"more than one {quote(name)}. Hold rows out by groups of whole clusters."
+        )
+    return clustered(seen, groups, folds, seed)
+
+
+def _least(values: Floats | Ints, clusters: Ints) -> Floats:
+    """For each row, the least value in its cluster."""
+    least = np.full(clusters.max() + 1, np.inf)
+    np.minimum.at(least, clusters, values)
+    return least[clusters]
 
 
 def _by_order(selection: Selection, name: str, periods: int, first: float) -> Folds:
@@ -91,8 +105,11 @@ def _by_order(selection: Selection, name: str, periods: int, first: float) -> Fo
             f"To order the rows, {quote(name)} needs a date or a number in each, and it has none "
             f"on {table.where(np.isnan(every))}."
         )
-    folds = ordered(selection.cases.observations, moments, periods, first)
+    seen, among = selection.cases.observations, ""
+    if seen.clusters is not None:
+        moments, among = _least(moments, seen.clusters), " among the clusters' first rows"
+    folds = ordered(seen, moments, periods, first)
     if not folds.fold.any():
         values = count(len(np.unique(moments)), "value")
-        raise InputError(f"{quote(name)} has {values}, too few to set later rows aside.")
+        raise InputError(f"{quote(name)} has {values}{among}, too few to set later rows aside.")
     return folds

@@ -109,7 +109,9 @@ def search(selection: Selection, seed: int, monitor: Monitor) -> Suggestions:
             f"{len(cases.values):,}. Choose fewer features."
         )
     work = len(cases.values) ** 2 / 2 * len(cases.target.scored)
-    cases = cases.collapsed().sample(int(np.clip(_MOST_SCREENED / (work + 1), 10_000, _MOST_ROWS)))
+    if cases.observations.is_simple:
+        cases = cases.collapsed()
+    cases = cases.sample(int(np.clip(_MOST_SCREENED / (work + 1), 10_000, _MOST_ROWS)))
     check_room("This search", cases, given, copies=6)
     state = _Search(cases, given, seed, monitor)
     before = state.loss_set_aside()
@@ -225,7 +227,7 @@ class _Search:
 
     def _adopt(self, models: _Models) -> None:
         self.models = models
-        seen = replace(self.cases.observations, counts=self.training[0])
+        seen = self.cases.observations.resized(self.training[0])
         self.screen.aim(self.cases.target.family.probabilities(models.scores[0]), seen)
 
     def _refit(self) -> None:

@@ -15,7 +15,10 @@ Columns = tuple[str, ...]
 
 _BY_COLUMN = ("where", "missing_codes", "kinds", "reference")
 # Options that belong to one value of another, and come back with it.
-SCOPES = {"target": ("positive", "cut"), "solver": ("iterations", "tolerance")}
+SCOPES = {
+    "target": ("positive", "cut", "trials", "prevalence"),
+    "solver": ("iterations", "tolerance"),
+}
 
 
 class Value(BaseModel):

@@ -12,7 +12,7 @@ from lrcore.features.preparation import with_missing_codes
 from lrcore.features.selection import features_of, select
 from lrcore.fitting.training import solver_for
 from lrcore.lazy import cached_property
-from lrcore.settings import Kind, Settings
+from lrcore.settings import STUDY_ROLES, Kind, Settings
 from lrcore.tables.column import Column
 from lrcore.tables.table import Table
 
@@ -64,7 +64,7 @@ class Settled:
         draft = self._draft
         revealing = set(self.companions) - draft.crossed
         guessed = set(features_of(self.table, draft)) - revealing
-        taken = {*draft.targets, draft.counts, *self.choices.only_in_crosses}
+        taken = {*draft.targets, *draft.study_columns, *self.choices.only_in_crosses}
         free = [name for name in self.table.columns if name not in taken]
         return tuple(name for name in free if self.choices.use.get(name, name in guessed))
 
@@ -82,7 +82,7 @@ class Settled:
         draft = self._draft
         used = {*self._features, *draft.crossed, *draft.where} - set(draft.targets)
         names = [name for name in self.table.columns if name in used and not self._is_number(name)]
-        return [draft.target_name, *names] if draft.cut is None else names
+        return [draft.target_name, *names] if draft.cut is None and not draft.trials else names
 
     @cached_property
     def settings(self) -> Settings:
@@ -119,21 +119,27 @@ class Settled:
         for scope in SCOPES:
             options = options.changed(**self.choices.scoped.get(scope_key(options, scope), {}))
         others = set(table.columns) - set(options.targets)
-        counts = options.counts if options.counts in others else None
-        free = {name for name in others if name != counts and self.choices.use.get(name, True)}
+        study = dict.fromkeys(STUDY_ROLES)
+        for option in STUDY_ROLES:  # a column has one role, and a one-hot target no trials
+            name = getattr(options, option)
+            if name in others and (option != "trials" or len(options.targets) == 1):
+                study[option] = name
+                others.remove(name)
+        options = options.changed(**study)
+        free = {name for name in others if self.choices.use.get(name, True)}
         can_cut = len(options.targets) == 1 and table[options.target_name].guess.kind == "number"
+        has_profiles = options.penalty != "ridge" and options.has_likelihood
         kinds = self._present(options.kinds)
         return options.changed(
             where=self._present(options.where),
             missing_codes=self._codes,
-            cut=options.cut if can_cut else None,
-            counts=counts,
+            cut=options.cut if can_cut and not options.trials else None,
             kinds={name: kind for name, kind in kinds.items() if kind != _unasked(table[name])},
             crosses=[cross for cross in options.crosses if free.issuperset(cross)],
             binned=[name for name in options.binned if name in free and self._is_number(name)],
             strength=options.strength if options.penalty == "ridge" else None,
             alpha=options.alpha if options.solver == "gd" else None,
-            intervals=None if options.penalty == "ridge" else options.intervals,
+            intervals=options.intervals if has_profiles else None,
             iterations=None if options.iterations == usual.iterations else options.iterations,
             tolerance=None if options.tolerance == usual.tolerance else options.tolerance,
         )

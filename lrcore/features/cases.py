@@ -55,14 +55,18 @@ class Cases:
         shape = [seen.classes, *(len(each.labels) for each in columns.values())]
         if len(columns) < len(self.values) or math.prod(shape) > len(self) or len(shape) > 32:
             return self
-        counts = seen.tally(joint([seen.labels, *(each.codes for each in columns.values())], shape))
+        cells = joint([seen.labels, *(each.codes for each in columns.values())], shape)
+        counts = seen.tally(cells)
         occurring = np.flatnonzero(counts)
         labels, *codes = np.unravel_index(occurring, shape)
         values = {
             name: replace(levels, codes=each)
             for (name, levels), each in zip(columns.items(), codes, strict=True)
         }
-        seen = Observations(labels, seen.classes, counts[occurring])
+        if seen.is_simple:
+            seen = Observations(labels, seen.classes, counts[occurring])
+        else:
+            seen = seen.collapsed((np.cumsum(counts > 0) - 1).take(cells), labels)
         return replace(self, values=values, observations=seen)
 
 

@@ -1,22 +1,22 @@
 """The rows and columns of a table that a fit uses, read as the settings say."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 import numpy as np
 
-from lrcore.arrays import Floats, Ints, Mask
+from lrcore.arrays import Ints, Mask
 from lrcore.errors import InputError
-from lrcore.features import preparation
+from lrcore.features import hints, preparation
 from lrcore.features.cases import Cases, is_blank
 from lrcore.features.steps import steps
+from lrcore.features.study import Study
 from lrcore.features.target import decide_target, read_labels
-from lrcore.findings import Finding, RemediableError, Remedy
+from lrcore.findings import Finding, RemediableError
 from lrcore.lazy import cached_property
-from lrcore.observations import Observations
 from lrcore.phrases import count, quote
-from lrcore.settings import Settings
+from lrcore.settings import STUDY_ROLES, Settings
 from lrcore.tables import patterns
 from lrcore.tables.column import Values
 from lrcore.tables.formats import Format, learn
@@ -42,13 +42,16 @@ class Selection:
     left_out: Mapping[str, Mask]  # rows of the table, by reason
     chosen_by_user: bool
     formats: Mapping[str, Format]
+    rows: Ints | slice
 
     @cached_property
     def positions(self) -> Ints:
-        """Where the cases stand in the table."""
-        if not self.left_out:
-            return np.arange(len(self.table))
-        return np.flatnonzero(~np.any(list(self.left_out.values()), axis=0))
+        """Where the cases stand in the table. A row of trials may stand behind two."""
+        return np.arange(len(self.table))[self.rows]
+
+    @property
+    def rows_used(self) -> int:
+        return len(self.table) - sum(int(rows.sum()) for rows in self.left_out.values())
 
     def findings(self) -> Iterator[Finding]:
         table, settings = self.table, self.settings
@@ -72,25 +75,21 @@ class Selection:
                     yield finding
         yield from self._target_findings()
         if not self.chosen_by_user:
-            used = {*kinds, *settings.targets, settings.counts}
+            used = {*kinds, *settings.targets, *settings.study_columns}
             unused = [table[name] for name in table.columns if name not in used]
             yield from unused_findings(unused)
             for name in (column.name for column in unused if not column.guess.unusable):
                 yield Finding("left-out", f"{quote(name)} is left out: {SAME_WHERE_KEPT}.", (name,))
-        for name, kind in self.cases.kinds.items():
-            if kind == "number" and not settings.counts and name.lower() in ("freq", "count", "n"):
-                remedy = Remedy("Use as row counts", {"counts": name})
-                message = f"{quote(name)} is used as a feature, but may count each row's cases."
-                yield Finding("counts", message, (name,), "warning", (remedy,))
+        yield from hints.study_findings(table, settings, self.cases, self.positions)
 
     def _target_findings(self) -> Iterator[Finding]:
         table, settings = self.table, self.settings
         features = [table[name] for name in self.cases.kinds]
         for target in (table[name] for name in settings.targets):
-            if target.guess.kind != "category" and target.name not in settings.missing_codes:
+            is_settled = settings.trials or target.name in settings.missing_codes
+            if target.guess.kind != "category" and not is_settled:
                 yield from found_blanks(target, table.where)
             yield from patterns.blank_beside_target(target, features)
-        yield from _events_and_trials(table, settings)
 
 
 def _is_settled(finding: Finding, settings: Settings) -> bool:
@@ -101,13 +100,6 @@ def _is_settled(finding: Finding, settings: Settings) -> bool:
     if finding.kind in ("far-values", "false-zeros"):
         return name in settings.missing_codes and not settings.missing_codes[name]
     return finding.kind == "missing-codes" and name in settings.missing_codes
-
-
-def _events_and_trials(table: Table, settings: Settings) -> list[Finding]:
-    is_asked_for = settings.cut is not None or settings.target_name in settings.kinds
-    if is_asked_for or len(settings.targets) > 1:
-        return []
-    return list(patterns.events_and_trials(table[settings.target_name], table.columns.values()))
 
 
 def select(table: Table, asked: Settings) -> Selection:
@@ -128,22 +120,32 @@ def select(table: Table, asked: Settings) -> Selection:
         values[name] = _merged(name, read, settings.merge.get(name))
     kept = preparation.kept_rows(table, settings)
     labels = read_labels(table, settings)
-    counts = read_counts(table, settings, kept)
-
-    left_out = _rows_to_leave_out(values, labels, counts, kept, settings)
-    if left_out:
-        rows = np.flatnonzero(~np.any(list(left_out.values()), axis=0))
-        if not len(rows):
-            raise InputError(f"No rows are left: every one has {' or '.join(left_out)}.")
-        values = {name: each[rows] for name, each in values.items()}
-        labels, counts = labels[rows], None if counts is None else counts[rows]
+    unwanted = {NOT_KEPT: ~kept}
+    if BLANK in labels.labels:
+        unwanted["no target"] = is_blank(labels)
+    study = Study.read(table, settings, ~np.any(list(unwanted.values()), axis=0))
+    left_out = _rows_to_leave_out(unwanted | study.empty_rows, values, settings)
+    rows: Ints | slice = slice(None)
+    if left_out and not len(rows := np.flatnonzero(~np.any(list(left_out.values()), axis=0))):
+        raise InputError(f"No rows are left: every one has {' or '.join(left_out)}.")
+    rows, seen = study.observe(rows, labels)
+    if settings.cluster and seen.units < 2:
+        raise InputError(
+            f"Every row has the same {quote(settings.cluster)}, and one cluster is too few for "
+            "standard errors. Choose a column that tells many apart."
+        )
     try:
-        target, classes = decide_target(labels, counts, settings)
+        target, classes = decide_target(replace(labels, codes=seen.labels), seen.counts, settings)
     except RemediableError as error:
-        hints = map(str, _events_and_trials(table, settings))
-        raise RemediableError(" ".join([str(error), *hints]), *error.remedies) from None
-    cases = Cases(values, kinds, target, Observations(classes, len(target.classes), counts))
-    return Selection(table, settings, cases, left_out, asked.features is not None, formats)
+        found = hints.events_and_trials(table, settings)
+        remedies = [remedy for each in found for remedy in each.remedies]
+        message = " ".join(map(str, [error, *found]))
+        raise RemediableError(message, *remedies, *error.remedies) from None
+    seen = replace(seen, labels=classes, classes=len(target.classes))
+    if not isinstance(rows, slice):
+        values = {name: each[rows] for name, each in values.items()}
+    cases = Cases(values, kinds, target, seen)
+    return Selection(table, settings, cases, left_out, asked.features is not None, formats, rows)
 
 
 def _named_as_in(table: Table, settings: Settings) -> Settings:
@@ -158,7 +160,7 @@ def _named_as_in(table: Table, settings: Settings) -> Settings:
         }
 
     targets = named(settings.targets)
-    counts = table[settings.counts].name if settings.counts else None
+    study = {option: getattr(settings, option) for option in STUDY_ROLES}
     crosses: dict[frozenset[str], tuple[str, ...]] = {}
     for pair in map(named, settings.crosses):
         if len(pair) < 2:
@@ -169,7 +171,7 @@ def _named_as_in(table: Table, settings: Settings) -> Settings:
         "features": settings.features and named(settings.features),
         "crosses": tuple(crosses.values()),
         "binned": named(settings.binned),
-        "counts": counts,
+        **{option: table[name].name if name else None for option, name in study.items()},
         "where": {table[name].name: each for name, each in settings.where.items()},
         "missing_codes": {table[name].name: each for name, each in settings.missing_codes.items()},
         "kinds": {table[name].name: kind for name, kind in settings.kinds.items()},
@@ -181,16 +183,12 @@ def _named_as_in(table: Table, settings: Settings) -> Settings:
 
 def _with_features(table: Table, settings: Settings) -> Settings:
     features = features_of(table, settings)
-    for name in {*features, *settings.crossed, *settings.binned} & {
-        *settings.targets,
-        settings.counts,
-    }:
-        role = "target" if name in settings.targets else "row count"
-        raise InputError(f"{quote(name)} is the {role}, so it can't be a feature too.")
-    if settings.counts in settings.targets:
-        raise InputError(
-            f"{quote(settings.target_name)} can't be both the target and the row count."
-        )
+    roles = dict.fromkeys(settings.targets, "target")
+    for option, role in STUDY_ROLES.items():
+        if (name := getattr(settings, option)) and roles.setdefault(name, role) != role:
+            raise InputError(f"{quote(name)} can't be both the {roles[name]} and the {role}.")
+    for name in {*features, *settings.crossed, *settings.binned} & roles.keys():
+        raise InputError(f"{quote(name)} is the {roles[name]}, so it can't be a feature too.")
     if (
         not features
         and not settings.crosses
@@ -209,7 +207,7 @@ def features_of(table: Table, settings: Settings) -> tuple[str, ...]:
         bent = (name for name in settings.binned if name not in crossed)
         return tuple(dict.fromkeys((*settings.features, *bent)))
     named = {*settings.kinds, *settings.binned, *crossed}
-    taken = {*settings.targets, settings.counts}
+    taken = {*settings.targets, *settings.study_columns}
     usable = {name for name, column in table.columns.items() if not column.guess.unusable}
     usable |= _repeated_by_counts(table, settings)
     usable -= preparation.constant_columns(table, settings, usable - taken)
@@ -219,9 +217,9 @@ def features_of(table: Table, settings: Settings) -> tuple[str, ...]:
 
 def _repeated_by_counts(table: Table, settings: Settings) -> set[str]:
     """Columns that look like IDs line by line, though each value stands for several cases."""
-    if settings.counts is None:
+    if (counted := settings.trials or settings.counts) is None:
         return set()
-    cases, repeated = np.nansum(table[settings.counts].numbers), set()
+    cases, repeated = np.nansum(table[counted].numbers), set()
     for name, column in table.columns.items():
         if column.guess.unusable in (IS_ID, MOSTLY_DIFFERENT) and not named_as_id(name):
             distinct = np.count_nonzero(column.levels.tally())
@@ -242,32 +240,10 @@ def _merged(name: str, values: Values, merge: Mapping[str, str] | None) -> Value
     return preparation.merged(values, merge)
 
 
-def read_counts(table: Table, settings: Settings, kept: Mask) -> Floats | None:
-    if settings.counts is None:
-        return None
-    column = table[settings.counts]
-    # A row may well stand for 999 cases.
-    counts = np.where(kept, (column.original if column.found_blanks else column).numbers, 0)
-    if (bad := ~((counts >= 0) & (counts == np.floor(counts)) & (counts < 2**53))).any():
-        raise InputError(
-            f"Row counts must be whole numbers, 0 or more, but {quote(settings.counts)} holds "
-            f"something else on {table.where(bad)}."
-        )
-    return counts
-
-
 def _rows_to_leave_out(
-    values: Mapping[str, Values],
-    labels: Levels,
-    counts: Floats | None,
-    kept: Mask,
-    settings: Settings,
+    reasons: dict[str, Mask], values: Mapping[str, Values], settings: Settings
 ) -> dict[str, Mask]:
-    reasons = {NOT_KEPT: ~kept}
-    if BLANK in labels.labels:
-        reasons["no target"] = is_blank(labels)
-    if counts is not None:
-        reasons["a count of 0"] = counts == 0
+    """Each row under the first reason that it has."""
     if settings.missing == "drop" and values:
         reasons["a blank value"] = np.any([is_blank(each) for each in values.values()], axis=0)
     left_out: dict[str, Mask] = {}

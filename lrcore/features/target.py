@@ -10,6 +10,7 @@ from lrcore.arrays import Floats, Ints
 from lrcore.errors import InputError
 from lrcore.families import Family
 from lrcore.features.preparation import cut_in_two, merged, middle_cut
+from lrcore.features.study import trial_labels
 from lrcore.findings import RemediableError, Remedy
 from lrcore.phrases import quote, quoted
 from lrcore.settings import Settings
@@ -67,6 +68,13 @@ class Target:
 def read_labels(table: Table, settings: Settings) -> Levels:
     """Each row's class, and BLANK for a row that has none."""
     name = settings.target_name
+    if settings.trials:
+        if len(settings.targets) > 1 or settings.cut is not None or settings.merge.get(name):
+            raise InputError(
+                "With trials, the target is one column that counts events, so it can't be "
+                "one-hot, cut or merged."
+            )
+        return trial_labels(table[name])
     if settings.cut is None:
         return merged(unmerged_labels(table, settings), settings.merge.get(name, {}))
     if (
@@ -144,6 +152,11 @@ def decide_target(labels: Levels, counts: Floats | None, settings: Settings) -> 
         raise InputError(
             f"{quote(name)} has {len(classes)} classes, and a positive class needs exactly two. "
             "Leave positive out, or merge classes."
+        )
+    if settings.prevalence and (len(classes) > 2 or not settings.intercept):
+        lack = f"{quote(name)} has {len(classes)} classes" if len(classes) > 2 else "there is none"
+        raise InputError(
+            f"prevalence corrects the intercept of a positive class, and {lack}. Leave it out."
         )
     target = Target(
         name, tuple(classes), classes.index(reference or max(sizes, key=sizes.__getitem__))

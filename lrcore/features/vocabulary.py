@@ -45,7 +45,9 @@ class Vocabulary:
         return Encoder(tuple(terms))
 
     def term(self, factors: tuple[Factor, ...]) -> Term:
-        return Term.learn(factors, self.rows, self.cases.observations, self.settings.min_count)
+        return Term.learn(
+            factors, self.rows, self.cases.observations.unweighted, self.settings.min_count
+        )
 
     def plain(self, name: str) -> Number | Category:
         return self.numbers.get(name) or self.categories[name]
@@ -53,7 +55,7 @@ class Vocabulary:
     def ranges(self, name: str) -> tuple[Ranges, Ranges]:
         """A number's fine and coarse ranges."""
         if name not in self._ranges:
-            numbers, seen = self.cases.numbers(name), self.cases.observations
+            numbers, seen = self.cases.numbers(name), self.cases.observations.unweighted
             self._ranges[name] = Ranges.learn(self.numbers[name], numbers, seen)
         return self._ranges[name]
 

@@ -119,7 +119,7 @@ class Fit(Summarised):
 
     @property
     def rows_used(self) -> int:
-        return len(self.selection.cases)
+        return self.selection.rows_used
 
     @property
     def log_likelihood(self) -> float:
@@ -133,7 +133,7 @@ class Fit(Summarised):
     @cached_property
     @single_threaded_blas()
     def term_tests(self) -> pd.DataFrame:
-        """A likelihood-ratio test of each whole term; empty where p-values aren't valid."""
+        """Each whole term's likelihood-ratio or Wald test; empty where p-values aren't valid."""
         return term_tests(self.inference)
 
     @cached_property

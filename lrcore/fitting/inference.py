@@ -1,10 +1,13 @@
 """How sure the weights are: their covariance, and summary statistics."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pandas as pd
-from scipy import sparse
+from scipy import sparse, special
 
 from lrcore.arrays import Floats
+from lrcore.fitting.sandwich import sandwich
 from lrcore.fitting.trained import Trained
 from lrcore.lazy import cached_property
 from lrcore.solvers.hessians import MOST_EXACT, Factorised
@@ -13,6 +16,13 @@ from lrcore.solvers.objective import Point
 
 _SLIGHT_BIAS = 0.1  # in standard errors
 _NEAR_ENOUGH = 0.01  # standard errors from the optimum
+_SINGULAR = 1e-10
+
+
+class Test(NamedTuple):
+    df: int
+    statistic: float
+    p_value: float
 
 
 class Inference:
@@ -43,12 +53,61 @@ class Inference:
     def at_optimum(self) -> bool:
         return self.distance <= _NEAR_ENOUGH
 
+    @property
+    def has_likelihood(self) -> bool:
+        """With case weights or clusters the loss is none, and only Wald's tests hold."""
+        return self.objective.observations.is_simple
+
     @cached_property
-    def covariance(self) -> Floats | None:
-        """Of the free weights. Under ridge it is the posterior's, by Laplace's approximation."""
+    def naive_covariance(self) -> Floats | None:
+        """H⁻¹. Under ridge it is the posterior's, by Laplace's approximation."""
         if self.hessian is None or not self.at_optimum:
             return None
         return self.hessian.inverse() / self.objective.total
+
+    @cached_property
+    def covariance(self) -> Floats | None:
+        """Of the free weights, under the study's design."""
+        if self.has_likelihood or self.hessian is None or not self.at_optimum:
+            return self.naive_covariance
+        if self.degrees < 1:
+            return None
+        return sandwich(self.objective, self.trained.weights, self.hessian)
+
+    @cached_property
+    def degrees(self) -> float:
+        """Of freedom of the errors: as in R's svyglm, the units less one class's weights."""
+        if self.has_likelihood:
+            return np.inf
+        seen, weights = self.objective.observations, self._parameters()
+        return seen.units - np.round(weights / (seen.classes - 1))
+
+    @property
+    def critical(self) -> float:
+        """The standard errors on each side of a 95% interval."""
+        return float(special.stdtrit(self.degrees, 0.975))
+
+    def p_values(self, ratios: Floats) -> Floats:
+        """Of estimates over their standard errors."""
+        p_values: Floats = 2 * special.stdtr(self.degrees, -np.abs(ratios))
+        return p_values
+
+    def wald_test(self, combinations: sparse.csr_array | Floats) -> Test:
+        """That these independent combinations are all zero: χ², or F without a likelihood."""
+        size = combinations.shape[0]
+        if not size or self.covariance is None or size >= self.objective.observations.units:
+            return Test(size, np.nan if size else 0.0, np.nan)
+        free = combinations[:, np.flatnonzero(self.objective.free)]
+        estimates = combinations @ self.trained.weights.ravel()
+        covariance = free @ (free @ self.covariance).T
+        errors = np.sqrt(covariance.diagonal())
+        spreads, axes = np.linalg.eigh(covariance / np.outer(errors, errors))
+        if spreads[0] < _SINGULAR:  # as for a term whose levels lie in too few clusters
+            return Test(size, np.nan, np.nan)
+        statistic = float(np.sum((estimates / errors @ axes) ** 2 / spreads))
+        if self.has_likelihood:
+            return Test(size, statistic, special.chdtrc(size, statistic))
+        return Test(size, statistic / size, special.fdtrc(size, self.degrees, statistic / size))
 
     def standard_errors(self, combinations: sparse.csr_array | Floats) -> Floats:
         """Of linear combinations of the flattened weights, one in each row."""
@@ -59,23 +118,25 @@ class Inference:
 
     def prior_variances(self, combinations: sparse.csr_array | Floats) -> Floats:
         """The part of each variance that comes from a ridge, and not from the data."""
-        assert self.covariance is not None
+        assert self.naive_covariance is not None
         prior = np.broadcast_to(self.objective.prior, self.objective.free.shape)[
             self.objective.free
         ]
         if not prior.any():
             return np.zeros(combinations.shape[0])
-        return (combinations[:, np.flatnonzero(self.objective.free)] @ self.covariance) ** 2 @ prior
+        free = combinations[:, np.flatnonzero(self.objective.free)]
+        return (free @ self.naive_covariance) ** 2 @ prior
 
     @cached_property
     def bias(self) -> Floats:
         """Of the weights, to first order: the part that Firth removes, and a ridge's."""
         objective, weights = self.objective, self.trained.weights
         assert self.hessian is not None
-        assert self.covariance is not None
+        assert self.naive_covariance is not None
         slope = objective.prior * weights
         # The likelihood's part is dear to find. It inflates the weights by about `overfitting`.
-        largest_z = np.abs(weights[objective.free] / np.sqrt(self.covariance.diagonal())).max()
+        errors = np.sqrt(self.naive_covariance.diagonal())
+        largest_z = np.abs(weights[objective.free] / errors).max()
         if largest_z * objective.overfitting(self.trained.solution.point) > _SLIGHT_BIAS:
             slope = slope + determinant_gradient(objective, weights, self.hessian) / 2
         return -self.hessian.solve(slope) / objective.total
@@ -92,7 +153,8 @@ class Inference:
     @cached_property
     def statistics(self) -> pd.Series:
         sizes, total = self.objective.observations.class_sizes, self.objective.total
-        fitted, weights = self.log_likelihood, self._degrees()
+        fitted, weights = self.log_likelihood, self._parameters()
+        penalised = weights if self.has_likelihood else np.nan
         null = float(sizes @ np.log(sizes / total))
         with np.errstate(over="ignore"):
             cox_snell = -np.expm1(2 * (null - fitted) / total)
@@ -101,21 +163,21 @@ class Inference:
                 "log_likelihood": fitted,
                 "null_log_likelihood": null,
                 "parameters": weights,
-                "aic": 2 * weights - 2 * fitted,
-                "bic": np.log(total) * weights - 2 * fitted,
+                "aic": 2 * penalised - 2 * fitted,
+                "bic": np.log(total) * penalised - 2 * fitted,
                 "mcfadden": 1 - fitted / null,
                 "cox_snell": cox_snell,
                 "nagelkerke": cox_snell / -np.expm1(2 * null / total),
             }
         )
 
-    def _degrees(self) -> float:
+    def _parameters(self) -> float:
         """The number of free weights; under ridge, the effective number."""
         objective = self.objective
         if self.trained.basis is not None:
             return float(objective.free.sum())
-        if self.covariance is None:
+        if self.naive_covariance is None:
             return np.nan
         prior = np.broadcast_to(objective.prior, objective.free.shape).ravel()
         flat = np.sum(objective.shifting & (objective.prior == 0))
-        return float(np.sum(1 - prior * self.covariance.diagonal()) - flat)
+        return float(np.sum(1 - prior * self.naive_covariance.diagonal()) - flat)

@@ -11,7 +11,7 @@ from scipy import sparse, special
 
 from lrcore.arrays import Floats, Mask
 from lrcore.fitting.inference import Inference
-from lrcore.fitting.profile import Z_95, Profile
+from lrcore.fitting.profile import Profile
 from lrcore.lazy import cached_property
 from lrcore.settings import Settings
 
@@ -48,15 +48,18 @@ class Intervals:
         errors = self.inference.standard_errors(combinations)
         errors = np.where(errors > 0, errors, np.nan)
         sound = np.where(self._are_biased(combinations, errors), np.nan, errors)
-        p_values = 2 * special.ndtr(-np.abs(estimates / errors))
+        p_values = self.inference.p_values(estimates / errors)
         if self.penalty.shrinks:
             errors, p_values = sound, p_values * np.nan
-        return Limits(errors, estimates - Z_95 * sound, estimates + Z_95 * sound, p_values)
+        reach = self.inference.critical * sound
+        return Limits(errors, estimates - reach, estimates + reach, p_values)
 
     def best(self, combinations: Combinations, spans: Floats | float = 1.0) -> Limits:
         """Wald's, or the profile where that is asked for or needed."""
         limits = self.wald(combinations)
-        is_needed = self.penalty.adds_cases and not self.is_crowded
+        is_needed = (
+            self.penalty.adds_cases and self.inference.has_likelihood and not self.is_crowded
+        )
         if self.penalty.shrinks or not (self.asked == "profile" if self.asked else is_needed):
             return limits
         every = np.flatnonzero(limits.error > 0).tolist()
@@ -79,11 +82,11 @@ class Intervals:
     def is_crowded(self) -> bool:
         """Whether there are so many weights for the cases that no estimate's bias is known."""
         inference, free = self.inference, self.objective.free
-        if inference.covariance is None or free.sum() < _MANY_WEIGHTS:
+        if inference.naive_covariance is None or free.sum() < _MANY_WEIGHTS:
             return False
         if self.penalty.adds_cases:
             return self.objective.overfitting(inference.optimum) > _MOST_OVERFITTING
-        errors = np.sqrt(inference.covariance.diagonal())
+        errors = np.sqrt(inference.naive_covariance.diagonal())
         return self.penalty.is_zero and bool(np.any(np.abs(inference.bias[free]) > errors))
 
     def _are_biased(self, combinations: Combinations, errors: Floats) -> Mask:

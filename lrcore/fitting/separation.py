@@ -28,7 +28,7 @@ class Separation:
 
 
 def find_one_sided(problem: Problem) -> OneSided:
-    encoder, seen, design = problem.encoder, problem.observations, problem.design
+    encoder, seen, design = problem.encoder, problem.observations.unweighted, problem.design
     is_indicator = np.array([bool(term.factors) and not term.numbers for term in encoder.terms])
     two_valued = {
         index: number

@@ -16,7 +16,8 @@ from lrcore.arrays import Floats, Ints
 from lrcore.families import log_losses
 from lrcore.features.encoder import Encoder
 from lrcore.fitting.problem import Problem
-from lrcore.folds import shuffled
+from lrcore.fitting.sandwich import design_effect
+from lrcore.folds import Folds, shuffled
 from lrcore.solvers.hessians import Factorised, hessian_at
 from lrcore.solvers.newton import Newton
 from lrcore.solvers.objective import Objective, Point
@@ -31,6 +32,7 @@ _SETTLED = 0.15  # on the log scale; the held-out loss is flat to well within th
 _PROBES = 2
 _FOLDS = 5
 _RELAXATION = 2.5
+_DESIGN_MATTERS = 1.2
 _PENALTY_MATTERS = 0.02  # its share of the objective, below which λ hardly moves a prediction
 
 
@@ -55,8 +57,11 @@ def choose_strengths(problem: Problem, monitor: Monitor) -> dict[str, float]:
     """Each group's λ."""
     strengths, point = by_evidence(problem.objective(Penalty()), problem.encoder, monitor, {})
     objective, factor = problem.objective(Ridge(per_weight(problem.encoder, strengths))), 1.0
-    if objective.penalty_at(point.weights) > _PENALTY_MATTERS * point.loss * objective.total:
-        factor = _by_cross_validation(objective, point.weights, monitor)
+    # The evidence takes the cases for a simple sample, and otherwise shrinks too little.
+    effect = design_effect(objective, point.weights)
+    matters = effect * objective.penalty_at(point.weights) / (point.loss * objective.total)
+    if matters > _PENALTY_MATTERS:
+        factor = _by_cross_validation(objective, point.weights, monitor, effect > _DESIGN_MATTERS)
     return {name: float(f"{value * factor:.2g}") for name, value in strengths.items()}
 
 
@@ -70,15 +75,23 @@ def for_folds(strengths: Floats) -> Ridge:
     return Ridge(np.maximum(strengths, 1e-4))
 
 
-def _by_cross_validation(objective: Objective, weights: Floats, monitor: Monitor) -> float:
-    """The factor on every λ: lowered for as long as that lowers the held-out loss beyond doubt."""
+def tuning_folds(objective: Objective) -> Folds:
+    """Rows are dealt in an order set by their contents, so the file's own makes no difference."""
+    design, (seen, rows) = objective.design, objective.observations.uncollapsed
+    keys = [design.times(np.random.default_rng(0).random((1, design.width)))[0][rows], seen.labels]
+    order = np.lexsort(keys if seen.case_weights is None else [seen.case_weights, *keys])
+    folds = shuffled(seen[order], _FOLDS, seed=0)
+    return replace(folds, rows=rows[order][folds.rows])
+
+
+def _by_cross_validation(
+    objective: Objective, weights: Floats, monitor: Monitor, may_tighten: bool
+) -> float:
+    """The factor on every λ: moved for as long as that lowers the held-out loss beyond doubt."""
     if objective.total < 4 * _FOLDS:
         return 1.0
-    # Rows are dealt in an order set by their contents, so the file's own order makes no difference.
-    signature = objective.design.times(np.random.default_rng(0).random((1, weights.shape[1])))[0]
-    order = np.lexsort((signature, objective.observations.labels))
-    folds = shuffled(objective.observations[order], _FOLDS, seed=0)
-    rows, held_out, starts = order[folds.rows], folds.observations, [weights] * _FOLDS
+    folds = tuning_folds(objective)
+    rows, held_out, starts = folds.rows, folds.observations, [weights] * _FOLDS
 
     def held_out_losses(factor: float) -> Floats:
         relaxed = replace(objective, penalty=for_folds(objective.prior * factor))
@@ -96,11 +109,14 @@ def _by_cross_validation(objective: Objective, weights: Floats, monitor: Monitor
 
     factor, weakest = 1.0, objective.prior[objective.prior > 0].min()
     losses = held_out_losses(factor)
-    while weakest * factor > _WEAKEST and not monitor.interrupt.is_set():
-        relaxed = held_out_losses(factor / _RELAXATION)
-        if held_out.mean(losses - relaxed) <= held_out.standard_error(losses - relaxed) / 2:
-            break
-        factor, losses = factor / _RELAXATION, relaxed
+    for step in (_RELAXATION, 1 / _RELAXATION) if may_tighten else (1 / _RELAXATION,):
+        while not monitor.interrupt.is_set():
+            if weakest * factor >= _STRONGEST if step > 1 else weakest * factor <= _WEAKEST:
+                break
+            moved = held_out_losses(factor * step)
+            if held_out.mean(losses - moved) <= held_out.standard_error(losses - moved) / 2:
+                break
+            factor, losses = factor * step, moved
     return factor
 
 

@@ -1,49 +1,69 @@
-"""A likelihood-ratio test of each whole term, by the penalised likelihood under Firth."""
+"""Tests of whole terms: by the likelihood ratio, penalised under Firth, or else by Wald's F."""
 
-from functools import cache
+from collections.abc import Collection
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import special
+from scipy import sparse, special
 
 from lrcore.features.terms import identity
 from lrcore.fitting.basis import Basis
-from lrcore.fitting.inference import Inference
+from lrcore.fitting.inference import Inference, Test
+from lrcore.fitting.trained import Trained
 from lrcore.solvers.newton import Newton
 from lrcore.solvers.solve import solve
 
 
 def term_tests(inference: Inference) -> pd.DataFrame:
     """Each term against the model without it. Crosses that contain it are left out of both."""
-    trained, problem = inference.trained, inference.trained.problem
-    terms = [identity(term.factors) for term in problem.encoder.terms]
-
-    @cache
-    def basis(dropped: frozenset[int]) -> Basis:
-        assert trained.basis is not None
-        order = trained.basis.order
-        kept = order[~np.isin(problem.encoder.owners[order], list(dropped))]
-        return Basis.of(problem.gram, kept, problem.observations.total)
-
-    @cache
-    def least(dropped: frozenset[int], larger: frozenset[int]) -> float:
-        """The summed objective without these terms, under the larger model's penalty."""
-        if not dropped:
-            return trained.solution.point.loss * trained.objective.total
-        penalty = trained.penalty.within(problem.free(basis(larger)))
-        objective = problem.objective(penalty, basis(dropped))
-        return solve(objective, Newton()).point.loss * objective.total
-
-    rows = []
+    trained, rows = inference.trained, []
+    terms = trained.problem.encoder.terms
+    identities = [identity(term.factors) for term in terms]
     if not trained.penalty.shrinks and inference.covariance is not None:
-        for index, term in enumerate(problem.encoder.terms):
+        for index, term in enumerate(terms):
             if term.factors:
-                larger = frozenset(j for j, other in enumerate(terms) if terms[index] < other)
-                smaller = larger | {index}
-                degrees = problem.free(basis(larger)).sum() - problem.free(basis(smaller)).sum()
-                statistic, p_value = 0.0, np.nan
-                if degrees:
-                    statistic = max(0.0, 2 * (least(smaller, larger) - least(larger, larger)))
-                    p_value = special.chdtrc(degrees, statistic)
-                rows.append((term.name, degrees, statistic, p_value))
-    return pd.DataFrame(rows, columns=["term", "df", "statistic", "p_value"])
+                crosses = [j for j, other in enumerate(identities) if identities[index] < other]
+                model = Inference(_without(trained, crosses)) if crosses else inference
+                rows.append((term.name, *joint_test(model, [index])))
+    return pd.DataFrame(rows, columns=["term", *Test._fields])
+
+
+def joint_test(inference: Inference, terms: Collection[int]) -> Test:
+    """The model against the one without these terms, given by their places in the encoder."""
+    trained, problem = inference.trained, inference.trained.problem
+    basis = _basis(trained, terms)
+    degrees = int(trained.objective.free.sum() - problem.free(basis).sum())
+    if not degrees:
+        return Test(0, 0.0, np.nan)
+    if not inference.has_likelihood:
+        return _wald_test(inference, terms)
+    smaller = solve(problem.objective(trained.penalty, basis), Newton())
+    rise = max(0.0, smaller.point.loss - trained.solution.point.loss)
+    statistic = 2 * rise * trained.objective.total
+    return Test(degrees, statistic, special.chdtrc(degrees, statistic))
+
+
+def _basis(trained: Trained, dropped: Collection[int]) -> Basis:
+    assert trained.basis is not None
+    problem, order = trained.problem, trained.basis.order
+    kept = order[~np.isin(problem.encoder.owners[order], list(dropped))]
+    return Basis.of(problem.gram, kept, problem.observations.total)
+
+
+def _without(trained: Trained, dropped: Collection[int]) -> Trained:
+    problem, basis = trained.problem, _basis(trained, dropped)
+    objective = problem.objective(trained.penalty.within(problem.free(basis)), basis)
+    return replace(trained, objective=objective, basis=basis, solution=solve(objective, Newton()))
+
+
+def _wald_test(inference: Inference, terms: Collection[int]) -> Test:
+    """With the terms last in the basis, their weights hold just what the others can't supply."""
+    trained, problem = inference.trained, inference.trained.problem
+    assert trained.basis is not None
+    is_tested, order = np.isin(problem.encoder.owners, list(terms)), trained.basis.order
+    order = order[np.argsort(is_tested[order], kind="stable")]
+    basis = Basis.of(problem.gram, order, problem.observations.total)
+    own = basis.projection[np.flatnonzero(is_tested & basis.free)]
+    classes = problem.family.contrasts(reference=0)[1:]
+    return inference.wald_test(sparse.kron(classes, own, "csr"))

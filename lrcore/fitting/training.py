@@ -8,7 +8,9 @@ import numpy as np
 from lrcore.errors import InputError
 from lrcore.features.cases import Cases
 from lrcore.fitting import separation, strength
+from lrcore.fitting.prevalence import at_prevalence
 from lrcore.fitting.problem import Problem
+from lrcore.fitting.sandwich import design_effect, extra_optimism
 from lrcore.fitting.trained import Trained
 from lrcore.settings import PenaltyName, Settings
 from lrcore.solvers.descent import GradientDescent
@@ -28,7 +30,8 @@ _TOO_FEW_FOR_FIRTH = 0.25
 
 def train(cases: Cases, settings: Settings, monitor: Monitor) -> Trained:
     solver = monitor.watched = solver_for(settings, len(cases.target.classes))
-    return _TRAINERS[settings.penalty](Problem.of(cases, settings), solver, monitor)
+    trained = _TRAINERS[settings.penalty](Problem.of(cases, settings), solver, monitor)
+    return at_prevalence(trained, settings.prevalence)
 
 
 def solver_for(settings: Settings, classes: int) -> Solver:
@@ -53,7 +56,8 @@ def auto(problem: Problem, solver: Solver, monitor: Monitor) -> Trained:
     elif cause or not plain:
         return replace(ridge(problem, solver, monitor), separation=cause)
     overfitting = plain.objective.overfitting(plain.solution.point)
-    if plain.stop == "stopped" or (overfitting < _NO_NEED_TO_COMPARE and not problem.far_columns):
+    is_slight = overfitting * design_effect(plain.objective, plain.weights) < _NO_NEED_TO_COMPARE
+    if plain.stop == "stopped" or (is_slight and not problem.far_columns):
         return _solved_again(plain, solver, monitor)
 
     shrunk = _tuned_ridge(problem, Newton(), monitor)
@@ -149,6 +153,8 @@ def _has_rows_for_firth(problem: Problem) -> bool:
 def _held_out_loss(trained: Trained) -> float:
     """An estimate. As in AIC, whatever was fitted to these same cases costs 1 in all."""
     objective, solution = trained.objective, trained.solution
+    extra = extra_optimism(objective, solution.weights, solution.hessian)
     if trained.penalty.adds_cases:  # one step away from Firth's fit would flatter it
-        return (objective.free.sum() - objective.log_likelihood(solution.point)) / objective.total
-    return leave_one_out(solution) + len(trained.strengths) / objective.total
+        summed = objective.free.sum() - objective.log_likelihood(solution.point)
+        return summed / objective.total + extra
+    return leave_one_out(solution) + len(trained.strengths) / objective.total + extra

@@ -25,6 +25,17 @@ def determinant_gradient(objective: Objective, weights: Floats, hessian: Factori
     return objective.design.transposed_times(objective.observations.weighted(slopes))
 
 
+def leverages(objective: Objective, weights: Floats, hessian: Factorised) -> Floats:
+    """tr(M·D) for all of a row's cases. They add up to the number of weights."""
+    probabilities = objective.probabilities(weights)[objective.family.scored]
+    traces = np.empty(objective.design.rows)
+    for rows, covariances in _score_covariances(objective, hessian):
+        p = probabilities[:, rows]
+        traces[rows] = np.einsum("kkn,kn->n", covariances, p)
+        traces[rows] -= np.einsum("jkn,jn,kn->n", covariances, p, p)
+    return objective.observations.weighted(traces)
+
+
 def leave_one_out(solution: Solution) -> float:
     """The mean log-loss of cases that the fit didn't see, by one Newton step away from each.
 

@@ -1,4 +1,4 @@
-"""What every solver minimises: (Σ countᵢ · log-lossᵢ + penalty) / Σ countᵢ.
+"""What every solver minimises: (Σ sizeᵢ · log-lossᵢ + penalty) / Σ sizeᵢ.
 
 Weights are (scored classes, width).
 """
@@ -68,9 +68,9 @@ class Objective:
             self, design=self.design[rows], observations=self.observations[rows], offsets=offsets
         )
 
-    def counting(self, counts: Floats) -> Self:
-        """With these cases in each row. A count of 0 holds a row out without copying the design."""
-        return replace(self, observations=replace(self.observations, counts=counts))
+    def counting(self, sizes: Floats) -> Self:
+        """With these sizes of the rows. A size of 0 holds a row out without copying the design."""
+        return replace(self, observations=self.observations.resized(sizes))
 
     def at(self, weights: Floats) -> Point:
         """Loss, accuracy and gradient, in one pass over the rows."""

@@ -80,6 +80,11 @@ class Column(ABC):
         """The column before any codes were read as blank."""
         return self._original or self
 
+    @property
+    def as_entered(self) -> "Column":
+        """With no guess at codes for missing: a row may count 999 cases, or be patient 999's."""
+        return self.original if self.found_blanks else self
+
     def with_blanks(self, codes: Sequence[str]) -> "Column":
         """With these codes read as blank, in place of any others. Numbers match by value."""
         if not codes:

@@ -1,4 +1,4 @@
-"""Findings about a table's shape: merged cells, rows of two kinds, and events out of trials."""
+"""Patterns in a table's shape: merged cells, rows of two kinds, and events out of trials."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -65,25 +65,18 @@ def blank_beside_target(target: Column, features: Iterable[Column]) -> Iterator[
         )
 
 
-def events_and_trials(target: Column, columns: Iterable[Column]) -> Iterator[Finding]:
+def trials_of(target: Column, columns: Iterable[Column]) -> Column | None:
+    """The column of trials, if the target seems to count events out of one."""
     if target.guess.kind != "number" or not _are_counts(events := target.numbers):
-        return
+        return None
     sizes = np.unique(events[~np.isnan(events)], return_counts=True)[1]
     if len(sizes) < 4 or sizes.min() == sizes.max() > 1:  # too few, or the levels of a design
-        return
+        return None
     for column in columns:
         is_number = column.guess.kind == "number" and column.guess.unusable != IS_ID
         if column is not target and is_number and _are_trials(column.name, column.numbers, events):
-            yield Finding(
-                "events-and-trials",
-                f"{quote(target.name)} looks like a count of events out of the trials in "
-                f"{quote(column.name)}, and not like a class. To model the chance of an event, "
-                "make each row two in your file, one for its events and one for its other "
-                "trials, and use their numbers as the row counts.",
-                (target.name, column.name),
-                "warning",
-            )
-            return
+            return column
+    return None
 
 
 def _are_counts(values: Floats) -> bool:

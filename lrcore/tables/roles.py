@@ -16,6 +16,11 @@ _NUMBERED = re.compile(
     r"(account|case|client|customer|employee|invoice|member|order|patient|phone|serial|user)"
     r" ?(id|key|no|num|number)|participant|patient|pid|respondent|subject|.+( nr| number|nummer)"
 )
+# Alone, these may as well head a category or a flag as an ID.
+_SUBJECTS = {
+    *("person", "customer", "client", "user", "child", "student", "member", "employee"),
+    *("household", "family", "animal"),
+}
 _DATE_NAME = re.compile(
     r"\b(birth|start|end|order|visit)?(dates?|datetime|timestamp|dob|birthday|born|fecha|дата)\b"
     r"|datum|日期|日付|ed (at|on)$"
@@ -39,6 +44,10 @@ def named_as_id(name: str) -> bool:
     return bool(
         _ID_WORDS & {*words[:1], *words[-1:]} or text in _ROW_NAMES or _NUMBERED.fullmatch(text)
     )
+
+
+def named_as_subject(name: str) -> bool:
+    return named_as_id(name) or " ".join(words_of(name)) in _SUBJECTS
 
 
 def named_as_date(name: str) -> bool:

@@ -114,8 +114,8 @@ def _note(current: Workspace, name: str, is_used: bool) -> str:
     settings = current.settings
     if name in settings.targets:
         return "The target"
-    if name == settings.counts:
-        return "The row counts"
+    if role := settings.study_columns.get(name):
+        return f"The {role}"
     if is_used:
         if settings.features is None or name in settings.features:
             return ""
@@ -163,5 +163,5 @@ def _used(current: Workspace) -> set[str]:
 
 
 def _use(current: Workspace, use: Mapping[str, bool]) -> None:
-    taken = {*current.settings.targets, current.settings.counts}
+    taken = {*current.settings.targets, *current.settings.study_columns}
     current.use({name: wanted for name, wanted in use.items() if name not in taken})

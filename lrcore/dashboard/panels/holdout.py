@@ -73,9 +73,11 @@ def headline(evaluation: Evaluation) -> None:
 
 def offer_groups(current: Workspace, finding: Finding) -> None:
     st.info(sentence(finding.message), icon=":material/group:")
-    for remedy in finding.remedies:
-        choose_it = partial(current.show, hold_out="group", **remedy.changes)
-        controls.action(sentence(remedy.label), choose_it, _HINTS["group"])
+    by_group, as_cluster = finding.remedies
+    with st.container(horizontal=True):
+        choose_it = partial(current.show, hold_out="group", **by_group.changes)
+        controls.action(sentence(by_group.label), choose_it, _HINTS["group"])
+        display.remedies([as_cluster], "subjects")
 
 
 def curves(evaluation: Evaluation, target: Target) -> None:

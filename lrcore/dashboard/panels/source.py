@@ -56,7 +56,7 @@ def account_of_rows(current: Workspace) -> str:
     ]
     read = len(table) + sum(map(len, table.left_out.values()))
     left_out = f"left out {'; '.join(reasons)}" if reasons else "none left out"
-    return f"{count(read, 'row')} read, {left_out}, {len(selection.cases):,} used."
+    return f"{count(read, 'row')} read, {left_out}, {selection.rows_used:,} used."
 
 
 def restore_settings(current: Workspace) -> None:

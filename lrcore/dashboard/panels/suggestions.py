@@ -13,6 +13,7 @@ from lrcore.dashboard.workspace import Workspace
 from lrcore.features.selection import Selection
 from lrcore.fitting.footprint import footprint
 from lrcore.fitting.profile import Z_95
+from lrcore.settings import STUDY_ROLES
 from lrcore.solvers.solve import Monitor
 
 
@@ -27,7 +28,7 @@ def _key(current: Workspace) -> str:
             "features",
             "kinds",
             "merge",
-            "counts",
+            *STUDY_ROLES,
             "missing",
             "min_count",
         }

@@ -19,7 +19,9 @@ def choose(current: Workspace) -> None:
     settings = current.settings
     table = current.table
     titled = current.titled
-    names = [name for name in table.columns if name not in (*settings.targets, settings.counts)]
+    names = [
+        name for name in table.columns if name not in (*settings.targets, *settings.study_columns)
+    ]
     features = [] if _is_crosses_only(current) else list(current.settled.main_effects)
     used = list(dict.fromkeys([*features, *sum(settings.crosses, ())]))
 

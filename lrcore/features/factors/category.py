@@ -34,7 +34,7 @@ class Category(Discrete):
     def learn(
         cls, name: str, kind: CategoryKind, values: Levels, seen: Observations, min_count: int
     ) -> Self:
-        tally = seen.tally(values.codes, len(values.labels)).tolist()
+        tally = seen.unweighted.tally(values.codes, len(values.labels)).tolist()
         sizes = {label: size for label, size in zip(values.labels, tally, strict=True) if size}
         aliases = {alias: label for alias, label in values.aliases.items() if alias not in sizes}
         rare = [label for label, size in sizes.items() if size < min_count]

@@ -39,7 +39,7 @@ class Option(Numeric):
         merges = {level_key(old): new for old, new in cells.aliases.items()}
         sizes: dict[str, Counter[str]] = defaultdict(Counter)  # by key, then by label
         spellings: dict[str, set[str]] = defaultdict(set)
-        tally = seen.tally(cells.codes, len(cells.labels)).tolist()
+        tally = seen.unweighted.tally(cells.codes, len(cells.labels)).tolist()
         for cell, size in zip(cells.labels, tally, strict=True):
             for typed in lists.options_in(cell, separator) if size else ():
                 label = merges.get(level_key(typed), tidy(typed))

@@ -9,6 +9,7 @@ from lrcore.fitting.diagnosis.leakage import leakage
 from lrcore.fitting.diagnosis.penalty import missing_intervals, why_penalised
 from lrcore.fitting.diagnosis.redundancy import near_redundancy, redundancy
 from lrcore.fitting.diagnosis.scarcity import empty_cells, too_few_rows
+from lrcore.fitting.diagnosis.study import study_findings
 from lrcore.fitting.trained import Trained
 from lrcore.settings import Settings
 
@@ -16,6 +17,7 @@ from lrcore.settings import Settings
 def diagnose(trained: Trained, coefficients: Coefficients, settings: Settings) -> Iterator[Finding]:
     yield from leakage(trained, settings)
     yield from why_penalised(trained, settings)
+    yield from study_findings(coefficients.intervals.inference)
     yield from missing_intervals(trained, coefficients)
     yield from hidden_categories(trained, settings)
     yield from too_few_rows(trained)

@@ -7,6 +7,7 @@ from scipy import special
 
 from lrcore.arrays import Floats, Ints
 from lrcore.findings import Finding, Remedy
+from lrcore.fitting.sandwich import design_effect
 from lrcore.fitting.trained import Trained
 from lrcore.phrases import quote
 from lrcore.settings import Settings
@@ -27,12 +28,13 @@ def hidden_categories(trained: Trained, settings: Settings) -> Iterator[Finding]
         return
     seen, family = problem.observations, problem.family
     probabilities = trained.objective.probabilities(trained.weights)
-    residuals = seen.weighted(seen.one_hot() - probabilities)[family.scored]
-    information = seen.weighted(family.variances(probabilities))
+    effect = design_effect(trained.objective, trained.weights)
+    residuals = seen.weighted(seen.one_hot() - probabilities)[family.scored] / effect
+    information = seen.weighted(family.variances(probabilities)) / effect
     # Each class's slope against the others.
     slopes = family.all_scores(trained.weights)
     slopes = (slopes - slopes.mean(axis=0))[family.scored] * family.classes / (family.classes - 1)
-    loss = -trained.objective.log_likelihood(trained.solution.point)
+    loss = -trained.objective.log_likelihood(trained.solution.point) / effect
     for index, number in suspects.items():
         values = problem.cases.numbers(number.column)
         rows = np.flatnonzero(~np.isnan(values))

@@ -24,9 +24,10 @@ def leakage(trained: Trained, settings: Settings) -> Iterator[Finding]:
     if seen.total * missed < 15 or (trained.stop == "converged" and is_far_from_perfect):
         return
     sample = trained.problem.cases.sample(5_000)
-    errors = sample.observations.total - sample.observations.class_sizes.max()
+    seen = sample.observations.unweighted
+    errors = seen.total - seen.class_sizes.max()
     for name, values in sample.values.items():
-        if _errors_left(values, sample.observations) < 0.02 * errors:
+        if _errors_left(values, seen) < 0.02 * errors:
             yield Finding(
                 "leakage",
                 f"{quote(name)} gives the target away: it alone predicts nearly every row. If it "

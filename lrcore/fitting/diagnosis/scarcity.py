@@ -13,7 +13,7 @@ _RARE_CLASS = 10
 
 def too_few_rows(trained: Trained) -> Iterator[Finding]:
     cases, basis = trained.problem.cases, trained.basis
-    sizes, name = cases.observations.class_sizes, cases.target.name
+    sizes, name = cases.observations.unweighted.class_sizes, cases.target.name
     weights = (basis.free.sum() if basis else trained.problem.encoder.width) * (len(sizes) - 1)
     if (smaller := cases.observations.total - sizes.max()) < _CASES_PER_WEIGHT * weights:
         is_shrunk = trained.penalty.shrinks
