@@ -1,6 +1,7 @@
 """Pieces that several pages show."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 
 import plotly.graph_objects as go
@@ -13,6 +14,10 @@ from lrcore.fitting.fit import Fit
 
 _MOST_FINDINGS = 30
 _MOST_ALERTS = 3
+
+
+class NothingToShowError(Exception):
+    """Ends the drawing of a tab, an expander or a page, which has already said why."""
 
 
 def chart(figure: go.Figure, key: str) -> None:
@@ -40,7 +45,7 @@ def tabs(key: str, views: Mapping[str, Callable[..., object]], *arguments: objec
         st.tabs(list(views), key=key, on_change="rerun"), views.values(), strict=True
     ):
         if tab.open:
-            with tab:
+            with tab, suppress(NothingToShowError):
                 draw(*arguments)
 
 
@@ -48,7 +53,8 @@ def expander(label: str, key: str, draw: Callable[[], object]) -> None:
     """It is drawn only while it is open."""
     with st.expander(label, key=key, on_change="rerun") as section:
         if section.open:
-            draw()
+            with suppress(NothingToShowError):
+                draw()
 
 
 def remedies(offered: Sequence[Remedy], key: str) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import pandas as pd
 import streamlit as st
@@ -18,6 +18,7 @@ from lrcore.charts.training import history_chart, thinned
 from lrcore.dashboard import controls, display, ledger
 from lrcore.dashboard.jobs import Job
 from lrcore.dashboard.workspace import Upload, Workspace
+from lrcore.errors import InputError
 from lrcore.export.files import file_stem
 from lrcore.features.selection import Selection
 from lrcore.fitting.fit import Fit, fit_selection
@@ -57,7 +58,8 @@ class Result:
 def result(current: Workspace) -> Result | None:
     """None while a large table waits for its Train button, which this draws."""
     job = current.job("fit", current.fit_key)
-    start = partial(current.start, "fit", current.fit_key, partial(_train, current.selection))
+    train = partial(_train, current.selection)
+    start = partial(current.start, "fit", current.fit_key, train, _size(current))
     with st.container():
         if job is None and current.is_large:
             st.info(
@@ -68,7 +70,7 @@ def result(current: Workspace) -> Result | None:
             controls.action("Train", start, hint, type="primary", icon=":material/play_arrow:")
             return None
         limit = solver_for(current.settings, len(current.selection.cases.target.classes)).iterations
-        trained: Result = finish(current, "fit", job or start(), limit, stoppable=True)
+        trained: Result = finish(current, "fit", job or start(), limit)
         if trained.fit.stop == "stopped":
             hint = "Start again, and run to the end."
             controls.action("Train again", start, hint, icon=":material/replay:")
@@ -77,6 +79,14 @@ def result(current: Workspace) -> Result | None:
         return trained
     key = (trained, str(reference))
     return current.memo("fit:reference", key, lambda: Result(trained.fit.with_reference(reference)))
+
+
+def _size(current: Workspace) -> int:
+    """The most bytes that a fit of these settings holds."""
+    selection = current.selection
+    return current.memo(
+        "footprint", current.fit_key, lambda: footprint(selection.cases, selection.settings).memory
+    )
 
 
 @contextmanager
@@ -132,18 +142,38 @@ def how_held_out(current: Workspace) -> Scheme | Upload | None:
 
 def evaluation(current: Workspace, how: Scheme | Upload) -> Evaluation:
     work = partial(evaluate, current.selection, how)
-    return computed(current, "evaluation", (current.fit_key, how), work)
+    return computed(current, "evaluation", (current.fit_key, how), work, _size(current))
 
 
-def computed(current: Workspace, name: str, key: Hashable, work: Callable[[Monitor], T]) -> T:
-    """The result of `work`, which is done once for this key."""
+def computed(
+    current: Workspace, name: str, key: Hashable, work: Callable[[Monitor], T], size: int = 0
+) -> T:
+    """The result of `work`, which is done once for this key, with progress and Stop.
+
+    Part of a result is never returned: after Stop, the rest of the page or its tab is not drawn.
+    """
+
+    def whole(monitor: Monitor) -> T:
+        value = work(monitor)
+        monitor.check()
+        return value
+
+    job = current.job(name, key) or current.start(name, key, whole, size)
     with st.container():
-        found: T = finish(current, name, current.job(name, key) or current.start(name, key, work))
-    return found
+        try:
+            if not job.is_abandoned:
+                return cast(T, finish(current, name, job, keeps_progress=False))
+        except InputError:
+            if not job.is_abandoned:
+                raise
+        st.info("You stopped this before it ended.", icon=":material/stop:")
+        again, hint = partial(current.forget, name), "Run it from the beginning."
+        controls.action("Start again", again, hint, key=f"again:{name}", icon=":material/replay:")
+    raise display.NothingToShowError
 
 
 def finish(
-    current: Workspace, name: str, job: Job[Any], limit: int = 0, *, stoppable: bool = False
+    current: Workspace, name: str, job: Job[Any], limit: int = 0, *, keeps_progress: bool = True
 ) -> Any:
     """Show progress until the job ends. With an iteration `limit`, also the live loss curve."""
     monitor = job.monitor
@@ -151,9 +181,13 @@ def finish(
         panel = st.empty()
         with panel.container():
             bar = st.progress(0.0, monitor.stage)
-            if stoppable:
-                hint = "Stop now, and keep the progress."
-                controls.action("Stop", monitor.interrupt.set, hint, icon=":material/stop:")
+            st.button(
+                "Stop",
+                key=f"stop:{job.serial}",  # one run of a page may wait for several jobs
+                on_click=controls.callback("Stop", monitor.interrupt.set),
+                help="Stop now, and keep the progress." if keeps_progress else "Stop now.",
+                icon=":material/stop:",
+            )
             curve = st.container(height=440, border=False).empty() if limit else None
         tick = 0
         while not job.done.wait(_REFRESH):
@@ -168,6 +202,6 @@ def finish(
             else:
                 bar.progress(min(1.0, monitor.fraction), monitor.stage)
         panel.empty()
-    if job.failed:
+    if job.failed and not job.is_abandoned:
         current.forget(name)  # so that a refusal for lack of memory can be tried again
     return job.result()

@@ -54,7 +54,8 @@ def run(folder: Path) -> None:
     token = _pages.set(pages)
     _sidebar(current)
     try:
-        page.run()
+        with suppress(display.NothingToShowError):
+            page.run()
     except Exception as error:
         display.refusal(error)
         _ways_out(current, page.url_path)

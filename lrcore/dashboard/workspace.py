@@ -16,7 +16,7 @@ import pyarrow as pa
 from lrcore.analysis.likely_target import check_is_table
 from lrcore.dashboard import ledger
 from lrcore.dashboard.choices import Choices
-from lrcore.dashboard.jobs import Job
+from lrcore.dashboard.jobs import Job, Shelf
 from lrcore.dashboard.misfits import fitted
 from lrcore.dashboard.project import Project, Source, View
 from lrcore.dashboard.runs import MOST_RUNS, PastRun
@@ -93,6 +93,7 @@ class Workspace:
         self.actions: dict[str, Callable[[], object]] = {}  # what the widgets do
         self._memos: dict[str, tuple[Hashable, Any]] = {}
         self._jobs: dict[str, Job[Any]] = {}
+        self._shelf = Shelf()
         self.hold_memory()
         weakref.finalize(self, _stop_all, self._jobs)
 
@@ -259,16 +260,23 @@ class Workspace:
         return cast(T, entry[1])
 
     def job(self, name: str, key: Hashable) -> Job[Any] | None:
-        """The job for this key, if there is one. A job for another key is stopped and forgotten."""
+        """The job for this key, if there is one. A job for another key is stopped, or shelved."""
         job = self._jobs.get(name)
-        if job and job.key != key:
+        if job and job.key == key:
+            return job
+        earlier = self._shelf.take(name, key)
+        if job:
+            self._shelf.put(name, job)
             self.forget(name)
-            return None
-        return job
+        if earlier:
+            self._jobs[name] = earlier
+        return earlier
 
-    def start(self, name: str, key: Hashable, work: Callable[[Monitor], T]) -> Job[T]:
+    def start(
+        self, name: str, key: Hashable, work: Callable[[Monitor], T], size: int = 0
+    ) -> Job[T]:
         self.forget(name)
-        job = self._jobs[name] = Job(key, work)
+        job = self._jobs[name] = Job(key, work, size)
         return job
 
     def forget(self, name: str) -> None:

@@ -4,18 +4,20 @@ import math
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import count
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 
 from lrcore.arrays import Floats
+from lrcore.errors import InputError
 from lrcore.lazy import cached_property
 from lrcore.solvers.hessians import Factorised
 from lrcore.solvers.objective import Objective, Point
 
+T = TypeVar("T")
 Stop = Literal["converged", "iteration-limit", "diverged", "separated", "stopped"]
 Path = Iterator[tuple[Point, float]]  # with the solver's own measure of the distance to go
 
@@ -76,6 +78,18 @@ class Monitor:
 
     def watches(self, solver: Solver) -> bool:
         return self.watched in (None, solver)
+
+    def check(self) -> None:
+        """For work that is of no use unless it is whole."""
+        if self.interrupt.is_set():
+            raise InputError("This was stopped before it ended.")
+
+    def over(self, items: Sequence[T], stage: str) -> Iterator[T]:
+        """Each item in turn, as the steps of such work."""
+        for done, item in enumerate(items):
+            self.stage, self.fraction = stage, done / len(items)
+            yield item
+            self.check()
 
 
 @np.errstate(all="ignore")  # a diverging run may overflow, and is reported as diverged

@@ -9,7 +9,11 @@ import pytest
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from lrcore.dashboard import expiry
+from lrcore.dashboard import expiry, ledger
+from lrcore.dashboard.jobs import MOST_SHELVED
+from lrcore.errors import InputError
+from lrcore.limits import budget
+from lrcore.solvers.solve import Monitor
 from tests.pages.driver import start
 from tests.support import customers
 
@@ -56,3 +60,70 @@ def test_a_visitors_data_is_released_once_they_have_been_gone_for_the_whole_wait
     expiry.on_expiry(released.set)
     assert released.wait(10)
     assert patience < sum(waits[4:]) <= 1.25 * patience
+
+
+@pytest.mark.parametrize(
+    ("page", "view", "work", "answer"),
+    [
+        ("evaluate", None, "results.cross_validate", "Guessing"),
+        ("predict", None, "panels.scoring._survey", "Scored 600 rows"),
+    ],
+)
+def test_stop_leaves_no_partial_result_and_the_work_can_start_again(page, view, work, answer):
+    app = start(customers()).configure(penalty="none").go("train")
+
+    def until_stopped(*arguments):
+        assert arguments[-1].interrupt.wait(30)
+        return "half of it"
+
+    def press_stop(*_):
+        app.workspace.actions["Stop"]()
+
+    with (
+        mock.patch(f"lrcore.dashboard.{work}", until_stopped),
+        mock.patch.object(DeltaGenerator, "progress", press_stop),
+    ):
+        app.go(page, view)
+    for text in (app.text, app.run().text):
+        assert "You stopped this" in text
+        assert answer not in text
+    assert answer in app.press("Start again").text
+
+
+def test_a_monitor_counts_the_steps_and_ends_them_once_stopped():
+    monitor = Monitor()
+    steps = monitor.over("abcd", "Spelling")
+    assert (next(steps), next(steps), monitor.fraction, monitor.stage) == (*"ab", 0.25, "Spelling")
+    monitor.interrupt.set()
+    with pytest.raises(InputError, match="stopped"):
+        next(steps)
+
+
+@pytest.fixture
+def large(monkeypatch):
+    monkeypatch.setattr("lrcore.dashboard.workspace._LARGE_VALUES", 0)
+    monkeypatch.setattr(ledger, "shared", ledger.Ledger())
+    return start(customers(200)).configure(penalty="ridge", strength=1).go("train").press("Train")
+
+
+def is_trained(app, strength):
+    return "Nothing is trained" not in app.configure(strength=strength).go("train").text
+
+
+def test_moving_back_finds_a_large_model_and_its_evaluation_again(large):
+    weights, verdict = large.download("Weights"), large.go("evaluate").text
+    assert not is_trained(large, 2)
+    assert large.press("Train").download("Weights") != weights
+    large.go("evaluate")
+    with mock.patch("lrcore.dashboard.jobs.Job._run", side_effect=AssertionError):
+        assert is_trained(large, 1)
+        assert (large.download("Weights"), large.go("evaluate").text) == (weights, verdict)
+        assert is_trained(large, 2)
+
+
+def test_earlier_models_are_few_and_give_way_to_work_that_needs_the_room(large):
+    for strength in range(2, MOST_SHELVED + 3):
+        large.configure(strength=strength).run().press("Train")
+    assert [is_trained(large, strength) for strength in (2, 1)] == [True, False]
+    ledger.shared.make_room(budget())
+    assert not is_trained(large, 2)

@@ -53,7 +53,7 @@ def button(current: Workspace) -> None:
 def found(current: Workspace) -> None:
     if (job := current.job("suggest", _key(current))) is None:
         return
-    suggested: Suggestions = results.finish(current, "suggest", job, stoppable=True)
+    suggested: Suggestions = results.finish(current, "suggest", job)
     waiting = [item for item in suggested.items if not _is_in_use(current, item)]
     if not suggested.items:
         st.info("No cross or bend lowered the held-out loss, so the model is best left as it is.")
