@@ -1,4 +1,4 @@
-"""How options name the values in a column: one label, a list of them, or a range."""
+"""How options name the values in a column: one label, a list of them, a range, or edges."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -75,8 +75,38 @@ def _as_json(condition: list[str] | Range) -> object:
     )
 
 
+def _edges(values: Any) -> tuple[float, ...]:
+    """Ascending, with a day as its count from 1970. None at all leaves them to lrcore."""
+    if values is None:
+        return ()
+    try:
+        if isinstance(values, str):
+            raise TypeError
+        bounds = [bound for bound in map(_bound, values) if bound is not None]
+    except (TypeError, ValueError):
+        raise ValueError(
+            "edges are a list of numbers, such as [30, 50], or of days written as 2024-01-31"
+        ) from None
+    days = (
+        np.datetime64(each, "D").astype(int) if isinstance(each, str) else each for each in bounds
+    )
+    return tuple(sorted(set(map(float, days))))
+
+
+def _edges_by_column(value: Any) -> object:
+    """A list of names stands for those columns, each with no edges given."""
+    if isinstance(value, str) or not isinstance(value, Iterable):
+        raise ValueError("give a list of column names, or edges by column, as in {'age': [30, 50]}")
+    return value if isinstance(value, Mapping) else dict.fromkeys(map(_as_text, value), ())
+
+
 Label = Annotated[str, BeforeValidator(_as_text)]
 Labels = Annotated[list[str], BeforeValidator(_labels)]
+EdgesByColumn = Annotated[
+    dict[Label, Annotated[tuple[float, ...], BeforeValidator(_edges)]],
+    BeforeValidator(_edges_by_column),
+    PlainSerializer(lambda edges: edges if any(edges.values()) else [*edges], when_used="json"),
+]
 Condition = Annotated[
     list[str] | Range, PlainValidator(_condition), PlainSerializer(_as_json, when_used="json")
 ]

@@ -14,6 +14,7 @@ MB = 2**20
 SETTING = "LRCORE_MEMORY_MB"
 MAX_COLUMNS = 5_000
 MAX_CLASSES = 100
+MAX_CROSSED = 6  # columns in one cross
 MAX_OPTIONS = 100  # in a column of lists
 
 _MAX_FILE_BYTES = 200 * MB

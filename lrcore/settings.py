@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from lrcore.conditions import Condition, Label, Labels
+from lrcore.conditions import Condition, EdgesByColumn, Label, Labels
 from lrcore.errors import InputError
 
 Kind = Literal["number", "category", "list", "days", "month", "weekday"]
@@ -31,10 +31,11 @@ class Settings(BaseModel):
     cut: float | None = None
     missing_codes: dict[Label, Labels] = {}
     features: tuple[Label, ...] | None = None
-    crosses: tuple[tuple[Label, Label], ...] = ()
+    crosses: tuple[tuple[Label, ...], ...] = ()
     kinds: dict[Label, Kind] = {}
     merge: dict[Label, dict[Label, Label]] = {}
-    binned: tuple[Label, ...] = ()
+    smooth: tuple[Label, ...] = ()
+    binned: EdgesByColumn = {}
     positive: Label | None = None
     reference: dict[Label, Label] = {}
     counts: Label | None = None
@@ -84,7 +85,7 @@ class Settings(BaseModel):
     @classmethod
     def _validated(cls, target: str | Sequence[str], options: Mapping[str, Any]) -> Self:
         # `suggest` marks its lists, so that the mark survives being passed on by hand.
-        found = any(isinstance(options.get(name), Searched) for name in ("crosses", "binned"))
+        found = any(isinstance(options.get(name), Searched) for name in ("crosses", "smooth"))
         given = {name: value for name, value in options.items() if value is not None}
         try:
             return cls.model_validate({"target": target, "searched": found, **given})
@@ -95,17 +96,22 @@ class Settings(BaseModel):
     def crossed(self) -> set[str]:
         return {name for cross in self.crosses for name in cross}
 
+    @property
+    def shaped(self) -> tuple[str, ...]:
+        """The numbers whose effect is no straight line."""
+        return (*self.smooth, *self.binned)
+
     def partners_of(self, name: str) -> list[str]:
         """The columns that this one is crossed with."""
-        return [
-            other for cross in self.crosses if name in cross for other in cross if other != name
-        ]
+        others = (other for cross in self.crosses if name in cross for other in cross)
+        return [other for other in dict.fromkeys(others) if other != name]
 
     def terms_without(self, columns: Collection[str]) -> dict[str, Any]:
-        """The crosses and bins that are left when these columns go."""
+        """The crosses, curves and ranges that are left when these columns go."""
         return {
-            "crosses": tuple(pair for pair in self.crosses if set(pair).isdisjoint(columns)),
-            "binned": tuple(name for name in self.binned if name not in columns),
+            "crosses": tuple(cross for cross in self.crosses if set(cross).isdisjoint(columns)),
+            "smooth": tuple(name for name in self.smooth if name not in columns),
+            "binned": {name: each for name, each in self.binned.items() if name not in columns},
         }
 
     @property
@@ -133,7 +139,7 @@ class Settings(BaseModel):
 
 
 class Searched(list[Any]):
-    """A list of crosses or binned columns that `suggest` found."""
+    """A list of crosses or smooth columns that `suggest` found."""
 
 
 def _explain(error: ValidationError) -> str:
@@ -145,7 +151,7 @@ def _explain(error: ValidationError) -> str:
     if fault["type"] == "value_error":
         return f"{name} can't be {fault['input']!r}: {fault['ctx']['error']}."
     if name == "crosses":
-        return "crosses must be a list of pairs of column names, such as [('plan', 'region')]."
+        return "crosses must be a list of tuples of column names, such as [('plan', 'region')]."
     if fault["type"] == "tuple_type":
         return f"{name} must be a list of column names, not {fault['input']!r}."
     return f"{name} can't be {fault['input']!r}: {fault['msg'].replace('Input', 'it', 1)}."

@@ -1,7 +1,9 @@
 """Tables and comparisons that several test files use."""
 
+import html
 import io
 import json
+import re
 from pathlib import Path
 
 import numpy as np
@@ -41,6 +43,19 @@ def customers(rows=600, classes=2, seed=0):
     scores = np.outer(signal, np.linspace(0, 1, classes)) + random.gumbel(size=(rows, classes))
     names = ["no", "yes"] if classes == 2 else [f"class {k}" for k in range(classes)]
     return frame.assign(y=np.array(names)[scores.argmax(axis=1)])
+
+
+def in_range(values, label):
+    """Which values a range's label names, read as a person would."""
+    label = html.unescape(label).replace(",", "")
+    if label == "(blank)":
+        return values.isna()
+    if label[0] in "<≥":
+        return values < float(label[2:]) if label[0] == "<" else values >= float(label[2:])
+    low, *high = re.split("–| to ", label)
+    if high and high[0][0] == "<":
+        return values.between(float(low), float(high[0][2:]), inclusive="left")
+    return values.between(float(low), float(high[0] if high else low))
 
 
 def by_term(fit, column="estimate", label=None):

@@ -160,7 +160,7 @@ def _change(
         start, end = factor.levels[reference], factor.levels[int(matters.argmax())]
         named = quote(f"{probe.axis(name).name} = {probe.written(name, end)}")
         return f"{named} rather than {quote(probe.written(name, start))}", [start, end]
-    if name in fit.settings.binned:
+    if name in fit.settings.shaped:
         low, high = probe.quantiles(name, [0.1, 0.9]).tolist()
         if low == high:
             low, high = probe.quantiles(name, [0.01, 0.99]).tolist()

@@ -7,13 +7,14 @@ cross of 10,000 cells and one of 4 can be ranked together.
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 
 from lrcore.arrays import Floats, Ints
 from lrcore.families import Family
-from lrcore.features.factors import Discrete, Factor, Number, Ranges
+from lrcore.features.factors import Curve, Discrete, Factor, Number, Steps
 from lrcore.features.terms import Product, Rows, grid_shape, joint
 from lrcore.observations import Observations
 
@@ -45,11 +46,11 @@ class Screen:
         self.independent = (seen.classes - 1) / len(family.scored)  # residuals sum to zero
 
     def score(self, factors: tuple[Factor, ...]) -> Candidate:
-        product = Product(factors, np.zeros(0, int))
+        product = Product(tuple(map(_in_steps, factors)), np.zeros(0, int))
         discrete, values = product.discrete, [self.values[n.column] for n in product.numbers]
         new = 1.0  # the share of the directions that the main effects don't already cover
-        if product.steps:
-            slopes, curvatures = self._steps(product.steps)
+        if len(factors) == 1:
+            slopes, curvatures = self._steps(discrete[0])
         elif not discrete:
             slopes, curvatures = self._product(*values)
         elif values:
@@ -90,7 +91,7 @@ class Screen:
         about_mean = weighted @ product - weighted.sum(axis=1) ** 2 / self.curvatures.sum(axis=1)
         return self.slopes @ product, about_mean
 
-    def _steps(self, ranges: Ranges) -> tuple[Floats, Floats]:
+    def _steps(self, ranges: Discrete) -> tuple[Floats, Floats]:
         """Steps overlap each other and the straight line, so rotate to what they add to it."""
         codes, size, line = self.rows.codes(ranges), len(ranges.levels), self.values[ranges.column]
         above = np.arange(size) > np.arange(size - 1)[:, None]  # (steps, ranges)
@@ -108,6 +109,14 @@ class Screen:
             slopes.append(directions.T @ (above @ np.bincount(codes, slope, size)))
             curvatures.append(sizes * (sizes > 1e-9 * sums[0].sum()))
         return np.array(slopes), np.array(curvatures)
+
+
+@lru_cache(1024)
+def _in_steps(factor: Factor) -> Factor:
+    """A curve is screened as the ranges between its knots."""
+    if not isinstance(factor, Curve):
+        return factor
+    return Steps(factor.column, factor.kind, factor.mean, factor.knots[:-1], factor.counts)
 
 
 def _by_cell(cells: Ints, values: Floats) -> Floats:

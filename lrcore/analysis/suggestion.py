@@ -21,7 +21,8 @@ from lrcore.errors import InputError
 from lrcore.families import log_losses
 from lrcore.features.cases import Cases
 from lrcore.features.encoder import Encoder
-from lrcore.features.factors import Factor
+from lrcore.features.factors import Curve, Factor
+from lrcore.features.factors.curve import ramps_for
 from lrcore.features.selection import Selection, select
 from lrcore.features.vocabulary import Vocabulary
 from lrcore.fitting.footprint import check_room
@@ -65,8 +66,9 @@ class Suggestion:
 @dataclass(frozen=True, repr=False)
 class Suggestions(Summarised):
     items: tuple[Suggestion, ...]  # the strongest first
-    crosses: list[tuple[str, str]]  # those given, then those found
-    binned: list[str]
+    crosses: list[tuple[str, ...]]  # those given, then those found
+    smooth: list[str]
+    binned: dict[str, tuple[float, ...]]
     loss_before: float  # on the rows set aside
     loss_after: float
 
@@ -90,7 +92,7 @@ def suggest(
     monitor: Monitor | None = None,
     **options: Any,
 ) -> Suggestions:
-    """Find crosses and bends worth adding. Pass the result's `crosses` and `binned` to `fit`."""
+    """Find crosses and bends worth adding. Pass the result's `crosses` and `smooth` to `fit`."""
     return search(
         select(read_table(data), Settings.of(target, options)),
         check_seed(seed),
@@ -122,13 +124,14 @@ def search(selection: Selection, seed: int, monitor: Monitor) -> Suggestions:
         if not state.try_candidates(state.pairs()):
             break
     found = [item for _, item in sorted(state.found, key=lambda pair: -pair[0])]
-    crosses = [(item.columns[0], item.columns[1]) for item in found if item.is_cross]
-    binned = [item.columns[0] for item in found if not item.is_cross]
+    crosses = [item.columns for item in found if item.is_cross]
+    smooth = [item.columns[0] for item in found if not item.is_cross]
     marked = Searched if found or given.searched else list
     return Suggestions(
         tuple(found),
         marked([*given.crosses, *crosses]),
-        marked([*given.binned, *binned]),
+        marked([*given.smooth, *smooth]),
+        given.binned,
         before,
         state.loss_set_aside(),
     )
@@ -161,10 +164,11 @@ class _Search:
 
     def bends(self) -> list[Factors]:
         settings = self.settings
-        taken = {*settings.binned, *(name for pair in settings.crosses for name in pair)}
+        taken = {*settings.shaped, *(name for pair in settings.crosses for name in pair)}
         names = (name for name in self.vocabulary.numbers if name not in taken)
-        ranges = (self.vocabulary.ranges(name)[0] for name in names)
-        return [(each,) for each in ranges if len(each.edges) > 1]
+        ramps = ramps_for(self.cases.observations.total)
+        curves = (self.vocabulary.curve(name, ramps) for name in names)
+        return [(each,) for each in curves if isinstance(each, Curve)]
 
     def pairs(self) -> list[Factors]:
         taken = {frozenset(pair) for pair in self.settings.crosses}
@@ -205,8 +209,7 @@ class _Search:
 
     def _trial(self, candidate: Candidate) -> _Models:
         factors = candidate.factors
-        line = [(self.vocabulary.numbers[factors[0].column],)] if len(factors) == 1 else []
-        encoder = Encoder(tuple(map(self.vocabulary.term, [(), *line, factors])))
+        encoder = Encoder(tuple(map(self.vocabulary.term, [(), factors])))
         strengths = candidate.strength * (encoder.owners == len(encoder.terms) - 1)
         objective = Problem(self.cases, encoder, self.settings).objective(for_folds(strengths))
         return self._fit(objective, offsets=self.models.scores)
@@ -222,7 +225,7 @@ class _Search:
         if found.is_cross:
             self.settings = self.settings.changed(crosses=(*self.settings.crosses, found.columns))
         else:
-            self.settings = self.settings.changed(binned=(*self.settings.binned, *found.columns))
+            self.settings = self.settings.changed(smooth=(*self.settings.smooth, *found.columns))
         self._adopt(trial)
 
     def _adopt(self, models: _Models) -> None:

@@ -79,7 +79,7 @@ def _with_whole_grid(term: Term) -> Term:
 def _only_cells_of(term: Term, rows: Rows) -> Term:
     """Of thousands of columns, the few in which these rows have a 1."""
     cells = np.unique(joint([rows.codes(factor) for factor in term.discrete], term.shape))
-    return term if term.pooled or term.steps else _with_cells(term, cells)
+    return term if term.pooled else _with_cells(term, cells)
 
 
 def _with_cells(term: Term, cells: Ints) -> Term:
@@ -127,14 +127,9 @@ def cross_table(vocabulary: Vocabulary, names: tuple[str, ...]) -> CrossTable:
 
 
 def _in_ranges(vocabulary: Vocabulary, name: str, coarse: bool) -> Levels:
-    """Blanks stand apart, where the mean that the model gives them would swell one range."""
     numbers = vocabulary.cases.numbers(name)
-    blank = np.isnan(numbers)
-    if blank.all():
+    if np.isnan(numbers).all():
         return Levels(np.zeros(len(numbers), int), [BLANK])
-    present = np.flatnonzero(~blank)
-    seen = vocabulary.cases.observations[present]
-    fine, few = Ranges.learn(vocabulary.numbers[name], numbers[present], seen)
-    ranges = few if coarse else fine
-    codes = np.where(blank, len(ranges.levels), ranges.codes(numbers))
-    return Levels(codes, [*ranges.levels, BLANK] if blank.any() else ranges.levels)
+    given, wanted = vocabulary.settings.binned.get(name, ()), 5 if coarse else _BARS
+    ranges = Ranges.learn(vocabulary.numbers[name], vocabulary.spread(name), given, wanted)
+    return Levels(ranges.codes(numbers), ranges.levels)

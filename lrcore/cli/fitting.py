@@ -163,7 +163,7 @@ def suggest(
         table = lrcore.read_table(file, **reading)
         found = lrcore.suggest(table, target, seed=seed, monitor=monitor, **options)
     options = Settings.of(
-        target, options | {"crosses": found.crosses, "binned": found.binned}
+        target, options | {"crosses": found.crosses, "smooth": found.smooth}
     ).options
     if out:
         save(json.dumps(options, ensure_ascii=False, indent=2).encode(), out, file)

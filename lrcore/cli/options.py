@@ -161,7 +161,19 @@ fit_options = _together(
     _flag("--feature", "Use only these columns.", lambda name: {"features": [name]}, each="COLUMN"),
     _flag("--crosses-only", "Use no main effects.", lambda _: {"features": []}, is_flag=True),
     _flag("--cross", "Cross two columns.", lambda names: {"crosses": [names]}, each="A B"),
-    _flag("--bin", "Let a number's effect bend.", lambda name: {"binned": [name]}, each="COLUMN"),
+    _flag("--smooth", "Give a number a curve.", lambda name: {"smooth": [name]}, each="COLUMN"),
+    _flag(
+        "--bin",
+        "Cut a number into flat ranges.",
+        lambda name: {"binned": {name: []}},
+        each="COLUMN",
+    ),
+    _flag(
+        "--bin-at",
+        "Cut a number at these edges, such as 30,50.",
+        lambda given: {"binned": {given[0]: list(map(_bound, given[1].split(",")))}},
+        each="COLUMN EDGES",
+    ),
     _flag(
         "--reference",
         "A reference level or class.",

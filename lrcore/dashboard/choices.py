@@ -14,6 +14,7 @@ from lrcore.settings import Settings
 Columns = tuple[str, ...]
 
 _BY_COLUMN = ("where", "missing_codes", "kinds", "reference")
+SHAPES = ("smooth", "binned")
 # Options that belong to one value of another, and come back with it.
 SCOPES = {
     "target": ("positive", "cut", "trials", "prevalence"),
@@ -82,17 +83,26 @@ class Choices(Value):
             for cross in self.options.crosses
             if frozenset(cross) not in replaced and back.isdisjoint(cross)
         ]
-        binned = [name for name in self.options.binned if name not in back]
+        terms = self.options.terms_without(back) | {"crosses": [*kept, *added]}
         return self.changed(
-            options=self.options.changed(crosses=[*kept, *added], binned=binned),
+            options=self.options.changed(**terms),
             use=self.use | dict.fromkeys(back, True),
             only_in_crosses=self.only_in_crosses | back,
         )
 
-    def with_bins(self, now: Settings, binned: Sequence[str]) -> Self:
-        """These take the place of the bins in force. Dormant ones stay."""
-        kept = [name for name in self.options.binned if name in binned or name not in now.binned]
-        return self.changed(options=self.options.changed(binned=[*dict.fromkeys([*kept, *binned])]))
+    def with_shapes(self, now: Settings, shapes: Mapping[str, Any]) -> Self:
+        """These take the place of the curves and ranges in force. Dormant ones stay.
+
+        A column that becomes smooth is no longer binned, and the other way round.
+        """
+        new, old = now.changed(**shapes), self.options
+        dormant = set(old.shaped) - {*now.shaped, *new.shaped}
+        newly_smooth, newly_binned = {*new.smooth} - {*now.smooth}, new.binned.keys() - now.binned
+        smooth = [name for name in old.smooth if name in dormant]
+        smooth += [name for name in new.smooth if name not in newly_binned]
+        binned = {name: edges for name, edges in old.binned.items() if name in dormant}
+        binned |= {name: edges for name, edges in new.binned.items() if name not in newly_smooth}
+        return self.changed(options=old.changed(smooth=smooth, binned=binned))
 
     def with_main_effects(
         self, now: Sequence[str], features: Sequence[str], crossed: set[str]
@@ -115,7 +125,7 @@ def scope_key(settings: Settings, scope: str) -> str:
 
 def found_keys(settings: Settings) -> set[tuple[str, Columns]]:
     """The terms that a search could have found, each with the target that it was for."""
-    terms = [*settings.crosses, *((name,) for name in settings.binned)]
+    terms = [*settings.crosses, *((name,) for name in settings.shaped)]
     return {(scope_key(settings, "target"), tuple(sorted(term))) for term in terms}
 
 

@@ -35,6 +35,8 @@ class PastRun:
         terms = count(len(fit.settings.features or ()), "column")
         if settings.crosses:
             terms += f", {count(len(settings.crosses), 'cross', 'crosses')}"
+        if settings.smooth:
+            terms += f", {len(settings.smooth)} smooth"
         if settings.binned:
             terms += f", {len(settings.binned)} binned"
         return cls(

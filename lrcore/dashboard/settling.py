@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Self
 
 from lrcore.analysis.likely_target import likely_target, one_hot_group
-from lrcore.dashboard.choices import SCOPES, Choices, found_keys, scope_key
+from lrcore.dashboard.choices import SCOPES, SHAPES, Choices, found_keys, scope_key
 from lrcore.errors import InputError
 from lrcore.features.cases import Cases
 from lrcore.features.factors import Category
@@ -43,8 +43,8 @@ class Settled:
         searched = changes.pop("searched", False)
         if "crosses" in changes:
             choices = choices.with_crosses(now, now.changed(crosses=changes.pop("crosses")).crosses)
-        if "binned" in changes:
-            choices = choices.with_bins(now, changes.pop("binned"))
+        if shapes := {name: changes.pop(name) for name in SHAPES if name in changes}:
+            choices = choices.with_shapes(now, shapes)
         new = type(self)(choices.with_options(now, changes), self.as_read)
         choices = new.choices
         if features is not None:
@@ -90,7 +90,8 @@ class Settled:
         features = self._features
         used = {*features, *draft.crossed}
         settings = draft.changed(
-            binned=[name for name in draft.binned if name in used],
+            smooth=[name for name in draft.smooth if name in used],
+            binned={name: edges for name, edges in draft.binned.items() if name in used},
             kinds={
                 name: kind
                 for name, kind in draft.kinds.items()
@@ -127,6 +128,7 @@ class Settled:
                 others.remove(name)
         options = options.changed(**study)
         free = {name for name in others if self.choices.use.get(name, True)}
+        numbers = set(filter(self._is_number, free))
         can_cut = len(options.targets) == 1 and table[options.target_name].guess.kind == "number"
         has_profiles = options.penalty != "ridge" and options.has_likelihood
         kinds = self._present(options.kinds)
@@ -136,7 +138,8 @@ class Settled:
             cut=options.cut if can_cut and not options.trials else None,
             kinds={name: kind for name, kind in kinds.items() if kind != _unasked(table[name])},
             crosses=[cross for cross in options.crosses if free.issuperset(cross)],
-            binned=[name for name in options.binned if name in free and self._is_number(name)],
+            smooth=[name for name in options.smooth if name in numbers],
+            binned={name: edges for name, edges in options.binned.items() if name in numbers},
             strength=options.strength if options.penalty == "ridge" else None,
             alpha=options.alpha if options.solver == "gd" else None,
             intervals=options.intervals if has_profiles else None,

@@ -1,8 +1,9 @@
 """Builds the design matrix of an encoder's terms for some rows."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import accumulate, pairwise, starmap
 
 import numpy as np
 from scipy import sparse
@@ -25,6 +26,11 @@ class _Group:
     factors: list[Discrete]
     terms: list[Term]
     is_grid: bool  # whether every combination has a cell, or only those that occur
+
+    @property
+    def depth(self) -> int:
+        """A row has a code for each of the curves' shapes, which differ only in their values."""
+        return self.terms[0].depth
 
     def levels(self) -> dict[Discrete, Ints]:
         """Each factor's level in each cell."""
@@ -52,51 +58,58 @@ def build_design(encoder: Encoder, rows: Rows) -> Design:
     # Larger groups mean fewer codes a row, but a larger table for each pair of them in a Gram.
     most_cells = max(16, math.isqrt(min(rows.length, 200_000)) // 2)
     groups = _groups([term for term in encoder.terms if term.discrete], most_cells)
-    spans, layout = _layout(encoder, numeric, groups) if groups else ([], None)
+    dense = [weight for term in numeric for weight in range(encoder.width)[encoder.spans[term]]]
+    spans, layout = _layout(encoder, dense, groups) if groups else ([], None)
     cells = spans[-1].stop if groups else 0
-    cuts = cut_into_blocks(rows.length, len(numeric), cells)
+    cuts = cut_into_blocks(rows.length, len(dense), cells)
     rows.match_levels(encoder.terms)
     # One allocation gets huge pages, and fills in half the time of one for each block.
-    memory = np.empty((rows.length, len(numeric)))
-    ones = np.ones((cuts[0].stop + 1, len(groups)))  # shared by all the blocks
+    memory = np.empty((rows.length, len(dense)))
+    ones = np.ones((cuts[0].stop + 1, len(spans)))  # shared by all the blocks
 
     def block(cut: slice) -> Block:
         part = rows[cut]
-        numbers = memory[cut].reshape(len(numeric), part.length)
-        for column, term in zip(numbers, numeric, strict=True):
-            part.product(term.numeric, column)
+        numbers = memory[cut].reshape(len(dense), part.length)
+        for term, own in zip(numeric, _runs(term.depth for term in numeric), strict=True):
+            term.values(part, numbers[own])
         if not groups:
             return Block(numbers)
-        codes, values = np.empty((part.length, len(groups)), np.int32), ones[: part.length]
-        if any(group.terms[0].numeric for group in groups):
+        codes, values = np.empty((part.length, len(spans)), np.int32), ones[: part.length]
+        if not all(group.terms[0].is_discrete for group in groups):
             values = values.copy()
-        for index, (group, span) in enumerate(zip(groups, spans, strict=True)):
-            np.add(group.codes(part), np.int32(span.start), out=codes[:, index])
-            if group.terms[0].numeric:
-                values[:, index] = part.product(group.terms[0].numeric)
+        for group, own in zip(groups, _runs(group.depth for group in groups), strict=True):
+            starts = np.array([span.start for span in spans[own]], np.int32)
+            np.add(group.codes(part)[:, None], starts, out=codes[:, own])
+            if not group.terms[0].is_discrete:
+                values[:, own] = group.terms[0].values(part).T
         return Block.of(numbers, codes, values, cells)
 
     return Design(parallel.each(block, cuts), spans, layout, list(_nestings(encoder)))
 
 
+def _runs(lengths: Iterable[int]) -> Iterator[slice]:
+    return starmap(slice, pairwise(accumulate(lengths, initial=0)))
+
+
 def _layout(
-    encoder: Encoder, numeric: list[Term], groups: list[_Group]
+    encoder: Encoder, dense: list[int], groups: list[_Group]
 ) -> tuple[list[slice], sparse.csr_array]:
-    """Where each group stands among the cells, and which weights each column of Z switches on."""
-    columns: list[Ints] = [np.arange(len(numeric))]
-    weights: list[Ints] = [np.array([encoder.spans[term].start for term in numeric], int)]
+    """Where each code stands among the cells, and which weights each column of Z switches on."""
+    columns: list[Ints] = [np.arange(len(dense))]
+    weights: list[Ints] = [np.array(dense, int)]
     spans, start = [], 0
     for group in groups:
         levels = group.levels()
-        for term in group.terms:
-            cells, slots = term.entries(term.find([levels[factor] for factor in term.discrete]))
-            columns.append(len(numeric) + start + cells)
-            weights.append(encoder.spans[term].start + slots)
-        spans.append(slice(start, start + len(levels[group.factors[0]])))
-        start = spans[-1].stop
+        for shape in range(group.depth):
+            for term in group.terms:
+                cells, firsts = term.entries(term.find([levels[f] for f in term.discrete]))
+                columns.append(len(dense) + start + cells)
+                weights.append(encoder.spans[term].start + firsts + shape)
+            spans.append(slice(start, start + len(levels[group.factors[0]])))
+            start = spans[-1].stop
     entries = np.concatenate(columns), np.concatenate(weights)
-    shape = len(numeric) + start, encoder.width
-    return spans, sparse.csr_array((np.ones(len(entries[0])), entries), shape=shape)
+    size = len(dense) + start, encoder.width
+    return spans, sparse.csr_array((np.ones(len(entries[0])), entries), shape=size)
 
 
 def _cells(factors: list[Discrete] | tuple[Discrete, ...]) -> int:
@@ -109,7 +122,7 @@ def _groups(terms: list[Term], most_cells: int) -> list[_Group]:
     for term in sorted(terms, key=lambda term: -_cells(term.discrete)):
         options: list[tuple[int, int, _Group, list[Discrete]]] = []
         for group in groups:
-            if group.terms[0].numeric == term.numeric:
+            if (group.terms[0].numeric, group.terms[0].curves) == (term.numeric, term.curves):
                 new = [factor for factor in term.discrete if factor not in group.factors]
                 if not new or _cells(group.factors + new) <= most_cells:
                     options.append((_cells(new), len(options), group, new))
@@ -126,7 +139,7 @@ def _groups(terms: list[Term], most_cells: int) -> list[_Group]:
 def _nestings(encoder: Encoder) -> Iterator[tuple[Ints, Ints]]:
     """A level lies within the intercept, and a crossed cell within each of its levels."""
     for term, span in encoder.spans.items():
-        if term.numeric or term.steps or not term.discrete:
+        if not term.is_discrete or not term.factors:
             continue
         children = span.start + np.arange(len(term.unpooled))
         if not term.is_cross:
@@ -134,5 +147,5 @@ def _nestings(encoder: Encoder) -> Iterator[tuple[Ints, Ints]]:
                 yield children, np.zeros_like(children)
             continue
         for factor, codes in zip(term.discrete, term.codes, strict=True):
-            if not factor.is_ordered and (main := encoder.term_of([factor])):
+            if main := encoder.term_of([factor]):
                 yield children, encoder.spans[main].start + codes[term.unpooled]

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 import numpy as np
 
-from lrcore.arrays import Floats, Ints
+from lrcore.arrays import Floats, Ints, Mask
 from lrcore.features.factors import Factor, Number
 from lrcore.features.terms import Term, identity
 from lrcore.lazy import cached_property
@@ -45,6 +45,19 @@ class Encoder:
     def sizes(self) -> Floats:
         return np.concatenate([term.sizes for term in self.terms])
 
+    @cached_property
+    def in_curves(self) -> Mask:
+        return np.array([bool(term.curves) for term in self.terms])[self.owners]
+
+    @cached_property
+    def wiggles(self) -> Mask:
+        """The weights that bend a curve. They are shrunk even where the others are not."""
+        wiggles = np.zeros(self.width, bool)
+        for term, span in self.spans.items():
+            if term.curves:
+                wiggles[span] = np.isin(term.parts, ["ranks", "ramp"])
+        return wiggles
+
     @property
     def has_intercept(self) -> bool:
         return not self.terms[0].factors
@@ -52,7 +65,7 @@ class Encoder:
     @cached_property
     def constant(self) -> Term | None:
         """The term that can add a constant: the intercept, or else the first category."""
-        plain = (t for t in self.terms if not t.is_cross and not t.numeric and not t.steps)
+        plain = (t for t in self.terms if not t.is_cross and t.is_discrete)
         return next(plain, None)
 
     @cached_property

@@ -49,13 +49,6 @@ def _indicators(encoder: Encoder, product: Product) -> sparse.csr_array | None:
     shape = encoder.width, len(cells)
     if not product.discrete:
         return _ones(start + np.arange(term.width), np.zeros(term.width, int), shape)
-    if term.steps and product.steps:
-        if (constant := _indicators(encoder, Product((), cells[:1]))) is None:
-            return None
-        # A range is the step at its lower edge less the step at its upper edge.
-        steps = start + np.searchsorted(term.steps.edges, product.steps.edges)
-        lowest = constant @ _ones([0], [0], (1, len(cells)))
-        return lowest + _ones(steps, cells[1:], shape) - _ones(steps, cells[:-1], shape)
     codes = dict(zip(product.discrete, product.codes, strict=True))
     return _ones(start + term.find([codes[factor] for factor in term.discrete]), cells, shape)
 
@@ -64,6 +57,8 @@ def to_users_units(encoder: Encoder) -> sparse.csr_array:
     """The map from weights on standardised numbers to weights on the numbers as given."""
     units = sparse.eye_array(encoder.width, format="csr")
     for term, span in encoder.spans.items():
+        if term.curves:  # their weights are never reported, so their numbers stay centred
+            continue
         for dropped in _subsets([number for number in term.numbers if number.centre]):
             rest = margin(encoder, term, dropped)
             assert rest is not None  # a number is centred only where the model can absorb it
@@ -78,7 +73,7 @@ def closeness(encoder: Encoder, reference: Mapping[str, str]) -> Ints:
     """For each weight, 0 unless it lies on a reference level; the highest is pinned first."""
     scores = np.zeros(encoder.width, int)
     for term, span in encoder.spans.items():
-        if term.steps:
+        if term.curves:
             continue
         unpooled = scores[span][: len(term.unpooled)]
         for factor, codes in zip(term.discrete, term.codes, strict=True):
@@ -94,7 +89,7 @@ def to_contrasts(encoder: Encoder, reference: Mapping[str, str]) -> sparse.csr_a
     for degree in range(encoder.degree, 0, -1):  # each passes effects down to the next
         change = sparse.csr_array(contrasts.shape)
         for term in encoder.terms:
-            if len(term.factors) == degree and not term.steps and term is not encoder.constant:
+            if len(term.factors) == degree and not term.curves and term is not encoder.constant:
                 change = sum(_moves(encoder, term, reference), change)
         contrasts += change @ contrasts
     return contrasts

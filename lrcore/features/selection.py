@@ -10,6 +10,7 @@ from lrcore.arrays import Ints, Mask
 from lrcore.errors import InputError
 from lrcore.features import hints, preparation
 from lrcore.features.cases import Cases, is_blank
+from lrcore.features.shapes import check_cross, check_shapes
 from lrcore.features.steps import steps
 from lrcore.features.study import Study
 from lrcore.features.target import decide_target, read_labels
@@ -111,9 +112,7 @@ def select(table: Table, asked: Settings) -> Selection:
     settings = _with_features(table, settings)
     names = list(dict.fromkeys([*(settings.features or ()), *sum(settings.crosses, ())]))
     kinds = {name: settings.kinds.get(name) or table[name].guess.feature_kind for name in names}
-    for name in settings.binned:
-        if kinds[name] not in ("number", "days"):
-            raise InputError(f"Only numbers can be binned, and {quote(name)} is a category.")
+    check_shapes(settings, kinds)
     formats, values = {}, {}
     for name, kind in kinds.items():
         formats[name], read = learn(table[name], kind, table.reading.day_first)
@@ -162,15 +161,15 @@ def _named_as_in(table: Table, settings: Settings) -> Settings:
     targets = named(settings.targets)
     study = {option: getattr(settings, option) for option in STUDY_ROLES}
     crosses: dict[frozenset[str], tuple[str, ...]] = {}
-    for pair in map(named, settings.crosses):
-        if len(pair) < 2:
-            raise InputError(f"A cross needs two columns. To let {quote(pair[0])} bend, bin it.")
-        crosses.setdefault(frozenset(pair), pair)
+    for cross in map(named, settings.crosses):
+        check_cross(cross)
+        crosses.setdefault(frozenset(cross), cross)
     named_as_in_table = {
         "target": targets[0] if len(targets) == 1 else targets,
         "features": settings.features and named(settings.features),
         "crosses": tuple(crosses.values()),
-        "binned": named(settings.binned),
+        "smooth": named(settings.smooth),
+        "binned": {table[name].name: edges for name, edges in settings.binned.items()},
         **{option: table[name].name if name else None for option, name in study.items()},
         "where": {table[name].name: each for name, each in settings.where.items()},
         "missing_codes": {table[name].name: each for name, each in settings.missing_codes.items()},
@@ -187,7 +186,7 @@ def _with_features(table: Table, settings: Settings) -> Settings:
     for option, role in STUDY_ROLES.items():
         if (name := getattr(settings, option)) and roles.setdefault(name, role) != role:
             raise InputError(f"{quote(name)} can't be both the {roles[name]} and the {role}.")
-    for name in {*features, *settings.crossed, *settings.binned} & roles.keys():
+    for name in {*features, *settings.crossed, *settings.shaped} & roles.keys():
         raise InputError(f"{quote(name)} is the {roles[name]}, so it can't be a feature too.")
     if (
         not features
@@ -204,9 +203,9 @@ def features_of(table: Table, settings: Settings) -> tuple[str, ...]:
     """The main effects: those chosen, or else each column that is usable or named in an option."""
     crossed = settings.crossed
     if settings.features is not None:
-        bent = (name for name in settings.binned if name not in crossed)
+        bent = (name for name in settings.shaped if name not in crossed)
         return tuple(dict.fromkeys((*settings.features, *bent)))
-    named = {*settings.kinds, *settings.binned, *crossed}
+    named = {*settings.kinds, *settings.shaped, *crossed}
     taken = {*settings.targets, *settings.study_columns}
     usable = {name for name, column in table.columns.items() if not column.guess.unusable}
     usable |= _repeated_by_counts(table, settings)

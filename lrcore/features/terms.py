@@ -1,5 +1,6 @@
 """Terms: products of any number of factors, with a weight for each cell that occurs."""
 
+import itertools
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from lrcore.arrays import Floats, Ints, code_type
-from lrcore.features.factors import Discrete, Factor, Number, Numeric, Ranges
+from lrcore.features.factors import Curve, Discrete, Factor, Number, Numeric
+from lrcore.features.factors.curve import Part, Shape
 from lrcore.lazy import cached_property
 from lrcore.observations import Observations
 from lrcore.tables.column import Values
@@ -53,6 +55,9 @@ class Rows:
             out *= self.product([factor])
         return out
 
+    def between(self, curve: Curve) -> tuple[Ints, Floats]:
+        return curve.between(cast(Floats, self.values[curve.column]))
+
 
 def joint(codes: Sequence[Ints], shape: Sequence[int]) -> Ints:
     """One code for each combination of codes, counted as `np.ravel_multi_index` counts."""
@@ -81,7 +86,10 @@ def identity(factors: Iterable[Factor]) -> frozenset[tuple[str, str]]:
 
 @dataclass(frozen=True, eq=False)
 class Product:
-    """Factors multiplied together: the discrete ones pick a cell, the numeric ones a value."""
+    """Factors multiplied together: the discrete ones pick a cell, the numeric ones a value.
+
+    With curves, a cell has a height at each point of their knots' grid, and rows lie in between.
+    """
 
     factors: tuple[Factor, ...]
     cells: Ints  # the joint codes that have a weight, ascending; [0] with no discrete factor
@@ -100,10 +108,17 @@ class Product:
         return tuple(factor for factor in self.factors if isinstance(factor, Number))
 
     @cached_property
-    def steps(self) -> Ranges | None:
-        """A binned column's own term is cumulative: range j adds up the first j weights."""
-        alone = self.factors[0] if len(self.factors) == 1 else None
-        return alone if isinstance(alone, Ranges) else None
+    def curves(self) -> tuple[Curve, ...]:
+        return tuple(factor for factor in self.factors if isinstance(factor, Curve))
+
+    @cached_property
+    def points(self) -> int:
+        return math.prod(len(curve.knots) for curve in self.curves)
+
+    @property
+    def is_discrete(self) -> bool:
+        """Whether a row's levels alone say what it adds."""
+        return len(self.discrete) == len(self.factors)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -111,8 +126,7 @@ class Product:
 
     @property
     def name(self) -> str:
-        name = " × ".join(factor.name for factor in self.factors) or INTERCEPT
-        return f"{name} (steps)" if self.steps else name
+        return " × ".join(factor.name for factor in self.factors) or INTERCEPT
 
     @property
     def is_cross(self) -> bool:
@@ -138,10 +152,12 @@ class Product:
         """Each row's cell, as `find` gives it."""
         return self.find([rows.codes(factor) for factor in self.discrete])
 
-    def label(self, codes: Sequence[int]) -> str:
+    def label(self, codes: Sequence[int], shapes: Sequence[Shape] = ()) -> str:
         labels: dict[Factor, str] = {
             factor: factor.label(code) for factor, code in zip(self.discrete, codes, strict=True)
         }
+        for curve, shape in zip(self.curves, shapes, strict=False):
+            labels[curve] = f"{curve.name} ({shape.label})"
         return " × ".join(labels.get(f) or f.name for f in self.factors) or INTERCEPT
 
     @cached_property
@@ -159,10 +175,10 @@ class Product:
 
 @dataclass(frozen=True, eq=False)
 class Term(Product):
-    """A product as it is fitted."""
+    """A product as it is fitted. A slot has one weight, or one for each of its curves' shapes."""
 
     counts: Floats  # the cases in each cell
-    slots: Ints  # each cell's weight within the term; rare cells share the last
+    slots: Ints  # each cell's slot; rare cells share the last
     pooled: bool = False
 
     @classmethod
@@ -191,65 +207,100 @@ class Term(Product):
         return cls(factors, cells.astype(np.int64), counts, slots, pooled)
 
     @cached_property
+    def shapes(self) -> list[tuple[Shape, ...]]:
+        """For each weight of a slot, the shape of each curve."""
+        return list(itertools.product(*self._shapes_by_curve))
+
+    @cached_property
+    def _shapes_by_curve(self) -> list[list[Shape]]:
+        return [curve.shapes(alone=not self.is_cross) for curve in self.curves]
+
+    @cached_property
+    def _heights(self) -> list[Floats]:
+        """For each curve, (shapes, knots)."""
+        return [np.array([shape.heights for shape in own]) for own in self._shapes_by_curve]
+
+    @property
+    def depth(self) -> int:
+        """The weights in each slot."""
+        return len(self.shapes)
+
+    @cached_property
     def width(self) -> int:
-        return len(self.steps.edges) if self.steps else int(self.slots.max()) + 1
+        return (int(self.slots.max()) + 1) * self.depth
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        """Of a term with curves: what each weight is for. In a cross they are all ramps."""
+        return ["ramp"] * self.width if self.is_cross else [own.part for (own,) in self.shapes]
 
     @cached_property
     def sizes(self) -> Floats:
         """The cases that each weight applies to."""
-        if self.steps:
-            return np.cumsum(self.counts[::-1])[::-1][1:]
-        return np.bincount(self.slots, self.counts).astype(float)
+        return np.bincount(self.slots, self.counts).astype(float).repeat(self.depth)
 
     def entries(self, cells: Ints) -> tuple[Ints, Ints]:
-        """Where the ones are, as (row, weight), in rows that fall in these cells."""
-        if self.steps:
-            rows, weights = np.nonzero(cells[:, None] > np.arange(self.width))
-            return rows, weights
+        """The rows that fall in one of the term's cells, and their slots' first weights."""
         rows = np.flatnonzero(cells >= 0)
-        return rows, self.slots[cells[rows]]
+        return rows, self.slots[cells[rows]] * self.depth
+
+    def values(self, rows: Rows, out: Floats | None = None) -> Floats:
+        """What multiplies each weight of a row's slot, as (depth, rows)."""
+        out = np.empty((self.depth, rows.length)) if out is None else out
+        rows.product(self.numeric, out[0])
+        values = out[:1]
+        for curve, heights in zip(self.curves, self._heights, strict=True):
+            lower, share = rows.between(curve)
+            own = heights.take(lower, axis=1) + np.diff(heights).take(lower, axis=1) * share
+            values = (values[:, None] * own).reshape(-1, rows.length)
+        if self.curves:
+            out[:] = values
+        return out
 
     def matrix(self, rows: Rows, most: int | None = None) -> Floats:
         """Its first `most` columns written out, as (weights, rows). For small jobs only."""
+        values = self.values(rows)
         if not self.discrete:
-            return rows.product(self.numeric)[None]
-        ones = np.zeros((min(self.width, most or self.width), rows.length))
-        where, weights = self.entries(self.locate(rows))
-        wanted = weights < len(ones)
-        ones[weights[wanted], where[wanted]] = 1
-        return ones * rows.product(self.numeric)
+            return values[:most]
+        width = min(self.width, most or self.width)
+        matrix = np.zeros((width + self.depth, rows.length))
+        where, firsts = self.entries(self.locate(rows))
+        where, firsts = where[firsts < width], firsts[firsts < width]
+        matrix[firsts + np.arange(self.depth)[:, None], where] = values[:, where]
+        return matrix[:width]
 
     def in_users_units(self) -> Self:
         return replace(self, factors=tuple(factor.in_users_units() for factor in self.factors))
 
     def effects(self, weights: Floats) -> Floats:
-        """What each cell adds to a score, from the term's weights along the last axis."""
-        if self.steps:
-            return np.cumsum(np.insert(weights, 0, 0.0, axis=-1), axis=-1)
-        return weights[..., self.slots]
+        """From (classes, weights) to what each cell adds to a score, at each of its points."""
+        if not self.curves:
+            return weights[..., self.slots]
+        by_cell = weights.reshape(len(weights), -1, self.depth)[:, self.slots]
+        heights = np.ones((1, 1))
+        for each in self._heights:
+            heights = np.kron(heights, each).astype(float)
+        return (by_cell @ heights).reshape(len(weights), -1)
 
     @cached_property
     def unpooled(self) -> Ints:
-        """The cells that have a weight to themselves, in the order of those weights."""
-        return np.flatnonzero(self.slots < self.width - self.pooled)
+        """The cells that have a slot to themselves, in the order of those slots."""
+        return np.flatnonzero(self.slots <= self.slots.max() - self.pooled)
 
     def labels(self, weights: slice = slice(None)) -> list[str]:
-        if self.steps:
-            return self.steps.step_labels()[weights]
-        if not self.discrete:
-            return [self.name]
-        cells = self.unpooled[weights]
-        levels = zip(*(codes[cells].tolist() for codes in self.codes), strict=True)
-        labels = [self.label(codes) for codes in levels]
-        if len(labels) < len(range(self.width)[weights]):
-            labels.append(f"{self.name}=(other)")
-        return labels
+        slots, shapes = np.divmod(np.arange(*weights.indices(self.width)), self.depth)
+        cells = self.unpooled[slots[slots < len(self.unpooled)]]
+        levels = np.array([codes[cells] for codes in self.codes]).reshape(
+            len(self.codes), len(cells)
+        )
+        labels = list(map(self.label, levels.T.tolist(), map(self.shapes.__getitem__, shapes)))
+        return labels + [f"{self.name}=(other)"] * (len(slots) - len(cells))
 
     @cached_property
     def empty_cells(self) -> tuple[Ints, ...]:
         """The codes of a small cross's combinations that no row has; () if there are none."""
         sizes = [len(factor.levels) for factor in self.discrete]
-        if not len(self.cells) < math.prod(sizes) <= SMALL_GRID:
+        if self.curves or not len(self.cells) < math.prod(sizes) <= SMALL_GRID:
             return ()
         grid = np.unravel_index(np.arange(math.prod(sizes)), sizes)
         return tuple(codes[self.find(grid) < 0] for codes in grid)

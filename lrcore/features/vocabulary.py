@@ -1,6 +1,8 @@
 """Learns the training cases' factors, and makes the model's terms from them."""
 
+import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -10,11 +12,25 @@ from lrcore import limits, parallel
 from lrcore.errors import InputError
 from lrcore.features.cases import Cases
 from lrcore.features.encoder import Encoder
-from lrcore.features.factors import Category, Factor, Missing, Number, Option, Ranges
+from lrcore.features.factors import (
+    Category,
+    Curve,
+    Factor,
+    Missing,
+    Number,
+    Numeric,
+    Option,
+    Ranges,
+)
+from lrcore.features.factors.curve import ramps_for
+from lrcore.features.factors.ranges import ranges_for
+from lrcore.features.factors.spread import Spread
 from lrcore.features.terms import Rows, Term, grid_shape
-from lrcore.phrases import quote
+from lrcore.phrases import quote, quoted
 from lrcore.settings import Settings
 from lrcore.tables.levels import Levels
+
+_MOST_COMBINATIONS = 10**12  # SQL numbers a cross's cells and knots with doubles
 
 
 class Vocabulary:
@@ -30,11 +46,18 @@ class Vocabulary:
             if cases.kinds[name] == "list":
                 self.options[name] = [f for f in each if isinstance(f, Option)]
         self._missing = {f.column: f for f in factors if isinstance(f, Missing)}
-        self._ranges: dict[str, tuple[Ranges, Ranges]] = {}
+        self._spreads: dict[str, Spread] = {}
+        self._ranges: dict[tuple[str, tuple[float, ...], int], Ranges] = {}
+        self._curves: dict[tuple[str, int], Curve | Number] = {}
 
     def encoder(self, settings: Settings) -> Encoder:
         terms, weights, most = [], 0, limits.max_weights()
         for factors in self._products(settings):
+            if math.prod(grid_shape(factors)) > _MOST_COMBINATIONS:
+                raise InputError(
+                    f"{quoted(factor.name for factor in factors)} have too many combinations of "
+                    "levels to be crossed. Cross fewer columns, or pool rare levels with min_count."
+                )
             terms.append(self.term(factors))
             weights += terms[-1].width * len(self.cases.target.family.scored)
             if weights > most:
@@ -52,28 +75,55 @@ class Vocabulary:
     def plain(self, name: str) -> Number | Category:
         return self.numbers.get(name) or self.categories[name]
 
-    def ranges(self, name: str) -> tuple[Ranges, Ranges]:
-        """A number's fine and coarse ranges."""
-        if name not in self._ranges:
-            numbers, seen = self.cases.numbers(name), self.cases.observations.unweighted
-            self._ranges[name] = Ranges.learn(self.numbers[name], numbers, seen)
-        return self._ranges[name]
+    def spread(self, name: str) -> Spread:
+        if name not in self._spreads:
+            seen = self.cases.observations.unweighted
+            self._spreads[name] = Spread.of(self.cases.numbers(name), seen)
+        return self._spreads[name]
+
+    def ranges(self, name: str, settings: Settings) -> Ranges:
+        """The same ones serve a column's main effect and its crosses."""
+        wanted = ranges_for(self.spread(name).total, is_crossed=name in settings.crossed)
+        key = name, settings.binned[name], wanted
+        if key not in self._ranges:
+            self._ranges[key] = Ranges.learn(self.numbers[name], self.spread(name), *key[1:])
+        return self._ranges[key]
+
+    def curve(self, name: str, ramps: int) -> Curve | Number:
+        """Two values leave nothing to bend, and keep their straight line."""
+        number, spread = self.numbers[name], self.spread(name)
+        if (name, ramps) not in self._curves:
+            self._curves[name, ramps] = (
+                Curve.learn(number, spread, spread.knots(ramps))
+                if len(spread.values) > 2
+                else replace(number, bounded=True)
+            )
+        return self._curves[name, ramps]
 
     def crosses(self, names: Sequence[str], settings: Settings) -> list[tuple[Factor, ...]]:
         """One product, or with a list among the columns, one for each of its options."""
-        choices = [
-            [self.ranges(name)[1]] if name in settings.binned else self._main_factors(name)
-            for name in names
-        ]
+        choices = [self._factors(name, settings, len(names)) for name in names]
         return [self._centred(factors, settings) for factors in product(*choices)]
 
-    def _main_factors(self, name: str) -> Sequence[Factor]:
+    def _factors(self, name: str, settings: Settings, columns: int) -> Sequence[Factor]:
+        """A column's forms in a term of this many columns."""
+        if name in settings.smooth:
+            return [self.curve(name, ramps_for(self.cases.observations.total, columns))]
+        if name in settings.binned:
+            return [self.ranges(name, settings)]
         return self.options[name] if name in self.options else [self.plain(name)]
 
     def _centred(self, factors: Sequence[Factor], settings: Settings) -> tuple[Factor, ...]:
-        """Centring a number adds a multiple of its partners, so the model must have that term."""
+        """Centring a number adds a multiple of its partners, so the model must have that term.
+
+        Beside a curve it is always centred, as there its zero would mean nothing.
+        """
+        has_curve = any(isinstance(factor, Curve) for factor in factors)
         return tuple(
-            factor if self._spans(_without(factor, factors), settings) else factor.uncentred()
+            factor
+            if (has_curve and not isinstance(factor, Curve))
+            or self._spans(_without(factor, factors), settings)
+            else factor.uncentred()
             for factor in factors
         )
 
@@ -84,10 +134,8 @@ class Vocabulary:
         if len(factors) == 1:
             (factor,) = factors
             is_there = factor.column in (settings.features or ())
-            if factor.column not in self.categories:
-                # Steps and centred numbers need a constant, and some columns are too plain to cut.
-                return is_there and settings.intercept and grid_shape(factors) != (2,)
-            return is_there
+            # A centred number needs a constant.
+            return is_there and (settings.intercept or not isinstance(factor, Numeric))
         is_there = {factor.column for factor in factors} in map(set, settings.crosses)
         may_pool = settings.min_count > 1 and len(grid_shape(factors)) > 1
         centred = (factor for factor in factors if not factor.is_indicator)
@@ -100,11 +148,8 @@ class Vocabulary:
         features = set(settings.features or ())
         for name in self.cases.values:
             if name in features:
-                for factor in self._main_factors(name):
-                    yield (factor if settings.intercept else factor.uncentred(),)
-                if name in settings.binned and self.ranges(name)[0].edges:
-                    yield (self.ranges(name)[0],)
-            if name in self._missing:
+                yield from self.crosses([name], settings)
+            if name in self._missing and name not in settings.binned:
                 yield (self._missing[name],)
         for names in settings.crosses:
             yield from self.crosses(names, settings)

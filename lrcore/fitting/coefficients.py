@@ -12,13 +12,14 @@ from scipy import sparse
 
 from lrcore.arrays import Floats, Ints, Mask
 from lrcore.features import margins
+from lrcore.features.terms import Rows, Term
 from lrcore.fitting.basis import Basis
 from lrcore.fitting.intervals import Intervals
 from lrcore.fitting.trained import Trained
 from lrcore.lazy import cached_property
 
 COLUMNS = ["class", "term", "weight", "estimate", "std_error", "ci_low", "ci_high", "p_value"]
-REFERENCE, REDUNDANT, NO_ROWS = "reference", "redundant", "no rows"
+REFERENCE, REDUNDANT, NO_ROWS, CURVE = "reference", "redundant", "no rows", "curve"
 
 
 class Coefficients:
@@ -60,7 +61,9 @@ class Coefficients:
     def contrasts(self) -> sparse.csr_array:
         """From one class's weights to its estimates."""
         if self._projection is None or self.basis is None:
-            return margins.to_contrasts(self.encoder, self.reference) @ self._units
+            return (
+                self._summaries @ margins.to_contrasts(self.encoder, self.reference) @ self._units
+            )
         # Undoing a cross's centring can put weight on a pinned column. `idle` holds the changes
         # that move no score, one for each pinned column, and takes that weight off again.
         contrasts = self._units @ self._projection
@@ -68,7 +71,17 @@ class Coefficients:
         # From a cross to a main effect, and on to the intercept.
         for _ in range(self.encoder.degree):
             contrasts -= idle @ contrasts
-        return contrasts
+        return self._summaries @ contrasts
+
+    @cached_property
+    def _summaries(self) -> sparse.csr_array:
+        """A curve's weights mean nothing one by one. The first's row is the curve's rise."""
+        summaries = sparse.diags_array(~self.encoder.in_curves * 1.0, format="lil")
+        for term, span in self.encoder.spans.items():
+            if term.curves and not term.is_cross:
+                ends = Rows({term.columns[0]: np.array(term.curves[0].middle)}, 2)
+                summaries[[span.start], span] = np.diff(term.matrix(ends)).T
+        return summaries.tocsr()
 
     @cached_property
     def estimates(self) -> Floats:
@@ -79,7 +92,7 @@ class Coefficients:
         trained = self.trained
         if trained.solution.objective is trained.objective and self._projection is not None:
             return self.estimates
-        mapping = self.contrasts if trained.is_pinned else self._units
+        mapping = self.contrasts if trained.is_pinned else self._summaries @ self._units
         return (mapping @ trained.weights.T).T
 
     @cached_property
@@ -96,11 +109,11 @@ class Coefficients:
 
     @cached_property
     def notes(self) -> np.ndarray[tuple[int], np.dtype[np.object_]]:
-        notes = np.full(self.encoder.width, "", object)
+        notes = np.where(self.encoder.in_curves, CURVE, "").astype(object)
         if self._projection is None or self.basis is None:
             notes[self.on_reference & (abs(self.contrasts).sum(axis=1) == 0)] = REFERENCE
             return notes
-        pinned = ~self.basis.free
+        pinned = ~self.basis.free & ~self.encoder.in_curves
         notes[pinned] = np.where(self.on_reference[pinned], REFERENCE, REDUNDANT)
         return notes
 
@@ -110,7 +123,9 @@ class Coefficients:
         estimates = self.estimates
         limits = self.intervals.best(self.combinations, self.spans)
         errors, lows, highs, p_values = (each.reshape(estimates.shape) for each in limits)
-        order, labels, owners, empty_weights = self._with_empty_cells()
+        order, labels, owners, empty_weights = self._rows()
+        is_crossed = np.array([term.is_cross for term in self.encoder.terms])[self.encoder.owners]
+        unless_crossed_curve = np.where(self.encoder.in_curves & is_crossed, np.nan, 1)
 
         def laid_out(values: Floats, fill: Floats | float = np.nan) -> Floats:
             added = np.broadcast_to(fill, empty_weights.shape)
@@ -123,8 +138,8 @@ class Coefficients:
             {
                 "class": np.repeat(np.array(self.target.scored, object), len(order)),
                 "term": for_each_class(labels),
-                "weight": laid_out(self.weights, empty_weights),
-                "estimate": laid_out(estimates),
+                "weight": laid_out(self.weights * unless_crossed_curve, empty_weights),
+                "estimate": laid_out(estimates * unless_crossed_curve),
                 "std_error": laid_out(errors),
                 "ci_low": laid_out(lows),
                 "ci_high": laid_out(highs),
@@ -135,12 +150,17 @@ class Coefficients:
             }
         )
 
-    def _with_empty_cells(self) -> tuple[Ints, list[str], Ints, Floats]:
-        """Adds small crosses' empty cells after the weights, and the order that lists them."""
+    def _rows(self) -> tuple[Ints, list[str], Ints, Floats]:
+        """Adds small crosses' empty cells after the weights, and the order that lists them.
+
+        Of a term with curves, that lists only the first weight.
+        """
         encoder = self.encoder
         labels, owners, keys = list(encoder.labels), [encoder.owners], [np.zeros(encoder.width)]
         weights = [np.zeros((len(self.weights), 0))]
         for owner, (term, span) in enumerate(encoder.spans.items()):
+            if term.curves:
+                labels[span.start], keys[0][span][1:] = _curve_label(term), np.nan
             if not (empty := term.empty_cells):
                 continue
             labels += term.empty_labels()
@@ -153,5 +173,13 @@ class Coefficients:
                 effects = term.effects(self.weights[:, span])
                 weights[-1] += margins.AdditivePart.of(encoder, term, effects).at(empty)
         every_owner = np.concatenate(owners)
-        order = np.lexsort((np.concatenate(keys), every_owner))
-        return order, labels, every_owner, np.hstack(weights)
+        every_key = np.concatenate(keys)
+        order = np.lexsort((every_key, every_owner))
+        return order[~np.isnan(every_key[order])], labels, every_owner, np.hstack(weights)
+
+
+def _curve_label(term: Term) -> str:
+    if term.is_cross:
+        return f"{term.name} (curve)"
+    low, high = map(term.curves[0].written, term.curves[0].middle)
+    return f"{term.name} (curve, from {low} to {high})"

@@ -55,7 +55,10 @@ def fit_selection(selection: Selection, monitor: Monitor) -> "Fit":
 
 def _check_references(selection: Selection) -> None:
     for name in selection.settings.reference:
-        if selection.cases.kinds.get(name) in ("number", "days"):
+        if (
+            selection.cases.kinds.get(name) in ("number", "days")
+            and name not in selection.settings.binned
+        ):
             raise InputError(
                 f"{quote(name)} is read as numbers, so it has no reference level. Make it a "
                 "category with kinds."

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from lrcore import limits
 from lrcore.features.cases import Cases
-from lrcore.features.factors.ranges import MOST_STEPS, RANGES_IN_A_CROSS
+from lrcore.features.factors.curve import ramps_for
+from lrcore.features.factors.ranges import ranges_for
 from lrcore.settings import Settings
 from lrcore.solvers.hessians import MOST_EXACT
 from lrcore.tables import lists
@@ -18,6 +19,7 @@ class Footprint(NamedTuple):
 
 def footprint(cases: Cases, settings: Settings) -> Footprint:
     rows, classes = len(cases), len(cases.target.scored)
+    total = cases.observations.total
     levels = {name: len(each.labels) for name, each in cases.categories.items()}
     options = {
         name: len(lists.options_among(each.labels))
@@ -25,17 +27,15 @@ def footprint(cases: Cases, settings: Settings) -> Footprint:
         if cases.kinds[name] == "list"
     }
     levels |= options
-    in_cross = levels | dict.fromkeys(settings.binned, RANGES_IN_A_CROSS)
-    features = settings.features or ()
-    width = settings.intercept + MOST_STEPS * len(settings.binned)
-    width += sum(levels.get(name, 1) for name in features)
-    width += sum(
-        min(rows, math.prod(in_cross.get(name, 1) for name in pair)) for pair in settings.crosses
-    )
+    for name, edges in settings.binned.items():
+        levels[name] = len(edges) + 1 if edges else ranges_for(total, name in settings.crossed)
 
-    terms = [*((name,) for name in features), *settings.crosses]
-    columns = sum(math.prod(options.get(name, 1) for name in names) for names in terms)
-    columns += len(settings.binned)
+    width, columns = int(settings.intercept), 0
+    for names in [*((name,) for name in settings.features or ()), *settings.crosses]:
+        shapes = ramps_for(total, len(names)) + 2 * (len(names) == 1)
+        depth = shapes ** sum(name in settings.smooth for name in names)
+        width += depth * min(rows, math.prod(levels.get(name, 1) for name in names))
+        columns += depth * math.prod(options.get(name, 1) for name in names)
     weights = classes * width
     hessian = 5 * weights**2 if (len(cases.target.classes) - 1) * width <= MOST_EXACT else 0
     return Footprint(weights, 8 * (rows * (columns + 4 * classes + 6) + 40 * weights + hessian))

@@ -11,7 +11,7 @@ from lrcore.fitting.sandwich import sandwich
 from lrcore.fitting.trained import Trained
 from lrcore.lazy import cached_property
 from lrcore.solvers.hessians import MOST_EXACT, Factorised
-from lrcore.solvers.leverage import determinant_gradient
+from lrcore.solvers.leverage import determinant_gradient, determined
 from lrcore.solvers.objective import Point
 
 _SLIGHT_BIAS = 0.1  # in standard errors
@@ -122,7 +122,7 @@ class Inference:
         prior = np.broadcast_to(self.objective.prior, self.objective.free.shape)[
             self.objective.free
         ]
-        if not prior.any():
+        if not self.objective.penalty.shrinks:
             return np.zeros(combinations.shape[0])
         free = combinations[:, np.flatnonzero(self.objective.free)]
         return (free @ self.naive_covariance) ** 2 @ prior
@@ -133,7 +133,8 @@ class Inference:
         objective, weights = self.objective, self.trained.weights
         assert self.hessian is not None
         assert self.naive_covariance is not None
-        slope = objective.prior * weights
+        # A curve's smoothing is left out: as in mgcv, the posterior's covariance allows for it.
+        slope = objective.prior * weights * objective.penalty.shrinks
         # The likelihood's part is dear to find. It inflates the weights by about `overfitting`.
         errors = np.sqrt(self.naive_covariance.diagonal())
         largest_z = np.abs(weights[objective.free] / errors).max()
@@ -174,10 +175,9 @@ class Inference:
     def _parameters(self) -> float:
         """The number of free weights; under ridge, the effective number."""
         objective = self.objective
-        if self.trained.basis is not None:
+        if self.trained.basis is not None and not objective.prior.any():
             return float(objective.free.sum())
-        if self.naive_covariance is None:
+        if self.hessian is None or not self.at_optimum:
             return np.nan
-        prior = np.broadcast_to(objective.prior, objective.free.shape).ravel()
         flat = np.sum(objective.shifting & (objective.prior == 0))
-        return float(np.sum(1 - prior * self.naive_covariance.diagonal()) - flat)
+        return float(determined(objective, self.hessian).sum() - flat)

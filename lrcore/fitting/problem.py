@@ -30,6 +30,7 @@ class Problem:
     encoder: Encoder
     settings: Settings
     pulled_in: Mapping[str, Floats] = field(default_factory=dict)  # far values, by column
+    tuned: dict[str, float] = field(default_factory=dict)  # each group's λ, once chosen
     _bases: dict[bytes, Basis] = field(default_factory=dict)  # the last few, by order
 
     @classmethod
@@ -51,7 +52,10 @@ class Problem:
 
     @cached_property
     def gram(self) -> Floats:
-        return self.design.gram(self.observations.sizes)
+        """With ridge on the curves' wiggles, which so are never redundant and explain nothing."""
+        gram = self.design.gram(self.observations.sizes)
+        gram[np.diag_indices_from(gram)] += self.encoder.wiggles * self.observations.total
+        return gram
 
     @property
     def can_pin(self) -> bool:
@@ -102,10 +106,11 @@ class Problem:
         """With a basis, the columns outside it are pinned at zero.
 
         So is softmax's largest class, since a fit never depends on the user's reference class.
+        Wiggles are not, as their penalty must treat all the classes alike.
         """
         free = np.ones((len(self.family.scored), self.encoder.width), bool)
         if basis is not None:
             free &= basis.free
             if len(free) == self.family.classes:
-                free[self.observations.class_sizes.argmax()] = False
+                free[self.observations.class_sizes.argmax()] &= self.encoder.wiggles
         return free

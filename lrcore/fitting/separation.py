@@ -35,7 +35,7 @@ def find_one_sided(problem: Problem) -> OneSided:
         for index, number in encoder.plain_numbers.items()
         if number.is_two_valued and encoder.has_intercept
     }
-    found, labels = is_indicator[encoder.owners], dict[int, str]()
+    found, labels = is_indicator[encoder.owners] & ~encoder.in_curves, dict[int, str]()
     if not found.any() and not two_valued:
         return OneSided(found, labels)
 

@@ -25,6 +25,7 @@ from lrcore.solvers.penalties import Penalty, Ridge
 from lrcore.solvers.solve import Monitor, solve
 
 MAIN = "main effects"
+RANKS = "lines in the ranks"
 
 _WEAKEST, _STRONGEST = 0.01, 1e4
 _MOST_ROUNDS = 12
@@ -37,12 +38,17 @@ _PENALTY_MATTERS = 0.02  # its share of the objective, below which λ hardly mov
 
 
 def groups(encoder: Encoder) -> dict[str, Ints]:
-    """The penalised weights that share a strength: all main effects; each cross; each bend."""
+    """The penalised weights that share a strength: all main effects; each cross; each curve."""
     members: dict[str, list[Ints]] = {}
     for term, span in encoder.spans.items():
-        if term.factors:
-            name = term.name if term.is_cross or term.steps else MAIN
-            members.setdefault(name, []).append(np.arange(span.start, span.stop))
+        weights = np.arange(span.start, span.stop)
+        if term.curves and not term.is_cross:
+            names = {"ranks": RANKS, "ramp": f"{term.name} (curve)"}
+            for part in dict.fromkeys(term.parts):
+                own = weights[np.array(term.parts) == part]
+                members.setdefault(names.get(part, MAIN), []).append(own)
+        elif term.factors:
+            members.setdefault(term.name if term.is_cross else MAIN, []).append(weights)
     return {name: np.concatenate(spans) for name, spans in members.items()}
 
 

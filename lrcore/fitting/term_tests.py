@@ -1,4 +1,7 @@
-"""Tests of whole terms: by the likelihood ratio, penalised under Firth, or else by Wald's F."""
+"""Tests of whole terms: by the likelihood ratio, penalised under Firth, or else by Wald's.
+
+Wald's test serves where there is no likelihood, and for curves.
+"""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -7,10 +10,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from lrcore.features.terms import identity
+from lrcore.arrays import Floats
+from lrcore.features.terms import Term, identity
 from lrcore.fitting.basis import Basis
 from lrcore.fitting.inference import Inference, Test
 from lrcore.fitting.trained import Trained
+from lrcore.solvers.leverage import determined
 from lrcore.solvers.newton import Newton
 from lrcore.solvers.solve import solve
 
@@ -36,7 +41,7 @@ def joint_test(inference: Inference, terms: Collection[int]) -> Test:
     degrees = int(trained.objective.free.sum() - problem.free(basis).sum())
     if not degrees:
         return Test(0, 0.0, np.nan)
-    if not inference.has_likelihood:
+    if not inference.has_likelihood or any(problem.encoder.terms[each].curves for each in terms):
         return _wald_test(inference, terms)
     smaller = solve(problem.objective(trained.penalty, basis), Newton())
     rise = max(0.0, smaller.point.loss - trained.solution.point.loss)
@@ -64,6 +69,29 @@ def _wald_test(inference: Inference, terms: Collection[int]) -> Test:
     is_tested, order = np.isin(problem.encoder.owners, list(terms)), trained.basis.order
     order = order[np.argsort(is_tested[order], kind="stable")]
     basis = Basis.of(problem.gram, order, problem.observations.total)
-    own = basis.projection[np.flatnonzero(is_tested & basis.free)]
+    own = basis.projection[np.flatnonzero(is_tested & basis.free & ~problem.encoder.in_curves)]
     classes = problem.family.contrasts(reference=0)[1:]
-    return inference.wald_test(sparse.kron(classes, own, "csr"))
+    curves = (problem.encoder.terms[each] for each in terms)
+    leading = [sparse.csr_array(_leading(inference, term)) for term in curves if term.curves]
+    return inference.wald_test(sparse.vstack([sparse.kron(classes, own), *leading], "csr"))
+
+
+def _leading(inference: Inference, term: Term) -> Floats:
+    """The combinations of a curve's weights that vary most over the cases, one for each of its df.
+
+    The others are held near zero by the penalty, and would only dilute the test (Wood, 2013).
+    """
+    problem, objective = inference.trained.problem, inference.objective
+    assert inference.hessian is not None
+    assert inference.naive_covariance is not None
+    span = problem.encoder.spans[term]
+    ridge = np.diag(problem.encoder.wiggles[span] * objective.total)
+    squares, axes = np.linalg.eigh(problem.gram[span, span] - ridge)
+    to_scores = np.zeros((term.width, problem.encoder.width))
+    to_scores[:, span] = (axes * np.sqrt(squares.clip(0))).T
+    centred = np.eye(len(objective.free)) - (len(objective.free) > 1) / len(objective.free)
+    combinations = np.kron(centred, to_scores)
+    free = combinations[:, objective.free.ravel()]
+    _, directions = np.linalg.eigh(free @ inference.naive_covariance @ free.T)
+    degrees = max(1, round(determined(objective, inference.hessian)[:, span].sum()))
+    return directions.T[-degrees:] @ combinations

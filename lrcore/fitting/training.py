@@ -16,9 +16,10 @@ from lrcore.settings import PenaltyName, Settings
 from lrcore.solvers.descent import GradientDescent
 from lrcore.solvers.firth import Firth
 from lrcore.solvers.hessians import MOST_EXACT
-from lrcore.solvers.leverage import leave_one_out
+from lrcore.solvers.leverage import determined, leave_one_out
 from lrcore.solvers.newton import Newton, PerClassNewton
 from lrcore.solvers.penalties import Penalty, Ridge
+from lrcore.solvers.smoothing import Smoothed
 from lrcore.solvers.solve import Monitor, Solver, solve
 
 # Shares of the held-out loss. Firth's fit gets half the room, as its loss is less well estimated.
@@ -82,7 +83,7 @@ def ridge(problem: Problem, solver: Solver, monitor: Monitor) -> Trained:
     if (given := problem.settings.strength) is None:
         return _tuned_ridge(problem, solver, monitor)
     strengths = dict.fromkeys(strength.groups(problem.encoder), given)
-    return _ridge(problem.winsorised, strengths, solver, monitor)
+    return _ridge(problem.winsorised, strengths | _smoothing(problem, monitor), solver, monitor)
 
 
 def firth(problem: Problem, solver: Solver, monitor: Monitor) -> Trained:
@@ -101,6 +102,9 @@ _TRAINERS: dict[PenaltyName, Callable[[Problem, Solver, Monitor], Trained]] = {
 
 def _solved(problem: Problem, penalty: Penalty, solver: Solver, monitor: Monitor) -> Trained:
     basis = problem.basis({}) if problem.can_pin and not penalty.shrinks else None
+    if not penalty.shrinks and problem.encoder.wiggles.any():
+        strengths = strength.per_weight(problem.encoder, _tuned(problem, monitor))
+        penalty = Smoothed(penalty, Ridge(strengths * problem.encoder.wiggles))
     objective = problem.objective(penalty, basis)
     monitor.stage = "Fitting" if monitor.watches(solver) else "Checking what the data needs"
     return Trained(problem, objective, basis, solve(objective, solver, None, monitor))
@@ -132,8 +136,24 @@ def _plain_likelihood(
 
 
 def _tuned_ridge(problem: Problem, solver: Solver, monitor: Monitor) -> Trained:
-    monitor.stage, problem = "Choosing the ridge strength", problem.winsorised
-    return _ridge(problem, strength.choose_strengths(problem, monitor), solver, monitor)
+    return _ridge(problem.winsorised, _tuned(problem, monitor), solver, monitor)
+
+
+def _tuned(problem: Problem, monitor: Monitor) -> dict[str, float]:
+    """Each group's λ, chosen once, so that a curve bends alike under every penalty."""
+    if not problem.tuned:
+        monitor.stage = "Choosing the ridge strength"
+        problem.tuned.update(strength.choose_strengths(problem.winsorised, monitor))
+    return problem.tuned
+
+
+def _smoothing(problem: Problem, monitor: Monitor) -> dict[str, float]:
+    return {name: _tuned(problem, monitor)[name] for name in _wiggly_groups(problem)}
+
+
+def _wiggly_groups(problem: Problem) -> list[str]:
+    groups = strength.groups(problem.encoder)
+    return [name for name, members in groups.items() if problem.encoder.wiggles[members].all()]
 
 
 def _ridge(
@@ -147,6 +167,7 @@ def _has_rows_for_firth(problem: Problem) -> bool:
     """Judged on a rough fit under slight ridge, which is far quicker than Firth's own."""
     slight = Ridge(np.full(problem.encoder.width, 0.3))
     objective = problem.objective(slight, problem.basis({}))
+    objective = replace(objective, free=objective.free & ~problem.encoder.wiggles)
     return objective.overfitting(strength.roughly(objective, None)) < _TOO_FEW_FOR_FIRTH
 
 
@@ -154,7 +175,8 @@ def _held_out_loss(trained: Trained) -> float:
     """An estimate. As in AIC, whatever was fitted to these same cases costs 1 in all."""
     objective, solution = trained.objective, trained.solution
     extra = extra_optimism(objective, solution.weights, solution.hessian)
+    extra += len(trained.strengths or _wiggly_groups(trained.problem)) / objective.total
     if trained.penalty.adds_cases:  # one step away from Firth's fit would flatter it
-        summed = objective.free.sum() - objective.log_likelihood(solution.point)
-        return summed / objective.total + extra
-    return leave_one_out(solution) + len(trained.strengths) / objective.total + extra
+        fitted = determined(objective, solution.hessian).sum()
+        return (fitted - objective.log_likelihood(solution.point)) / objective.total + extra
+    return leave_one_out(solution) + extra

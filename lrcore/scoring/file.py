@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_valida
 from lrcore.errors import InputError
 from lrcore.features.factors import Factor, SavedFactor
 from lrcore.features.target import Target
-from lrcore.features.terms import grid_shape
+from lrcore.features.terms import Product, grid_shape
 from lrcore.scoring.migration import Origin1, formats_of_version_1
 from lrcore.scoring.rules import Rule
 from lrcore.scoring.scorecard import Origin, Scorecard
@@ -38,8 +38,8 @@ class _RuleEntry(_Strict):
         if max(self.factors, default=-1) >= len(known):
             raise ValueError(f"the rule {self.name!r} names a factor that isn't there")
         factors = tuple(known[place] for place in self.factors)
-        shape = grid_shape(factors)
-        if [len(row) for row in self.weights] != [len(self.cells)] * scored:
+        shape, points = grid_shape(factors), Product(factors, np.zeros(0, int)).points
+        if [len(row) for row in self.weights] != [len(self.cells) * points] * scored:
             raise ValueError(f"the rule {self.name!r} has the wrong number of weights")
         try:
             places = np.array(self.cells, int).reshape(len(self.cells), len(shape))

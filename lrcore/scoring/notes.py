@@ -7,7 +7,7 @@ from typing import cast
 import numpy as np
 
 from lrcore.arrays import Mask
-from lrcore.features.factors import Number, Option
+from lrcore.features.factors import Curve, Number, Option, Ranges
 from lrcore.features.terms import Rows, joint
 from lrcore.findings import Finding, Severity
 from lrcore.phrases import count, listing, quote, quoted
@@ -78,7 +78,7 @@ def _unseen_options(name: str, options: list[Option], cells: Levels) -> Iterator
 
 def lesser_doubts(card: Scorecard, rows: Rows, others: Sequence[Doubt]) -> Iterator[Doubt]:
     """Where the row was read faithfully, but training had none like it."""
-    ranges = {factor.column: factor for factor in card.factors if isinstance(factor, Number)}
+    ranges = {f.column: f for f in card.factors if isinstance(f, Number | Ranges | Curve)}
     for name, values in rows.values.items():
         if isinstance(values, Levels):
             continue

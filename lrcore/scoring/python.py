@@ -3,6 +3,7 @@
 import inspect
 import re
 from collections.abc import Iterator
+from itertools import product
 from types import ModuleType
 
 import jinja2
@@ -13,7 +14,7 @@ from lrcore.scoring.rules import Rule
 from lrcore.scoring.scorecard import Scorecard
 
 _IMPORT = re.compile(r"^(?:import|from) .*\n", re.M)
-_OWN_IMPORTS = ["import bisect\n", "import math\n", "import warnings\n"]
+_OWN_IMPORTS = ["import bisect\n", "import itertools\n", "import math\n", "import warnings\n"]
 
 
 def to_python(card: Scorecard) -> str:
@@ -42,11 +43,11 @@ def _source(module: ModuleType) -> str:
     return inspect.getsource(module).split('"""', 2)[2]
 
 
-def _cells(rule: Rule) -> Iterator[tuple[tuple[str | None, ...], list[float]]]:
+def _cells(rule: Rule) -> Iterator[tuple[tuple[str | float | None, ...], list[float]]]:
+    """By their levels, and then their knots."""
     labels = [(*factor.levels, None) for factor in rule.discrete]
-    for cell, weights in enumerate(rule.weights.T.tolist()):
+    places = product(range(len(rule.cells)), product(*(curve.knots for curve in rule.curves)))
+    for (cell, knots), weights in zip(places, rule.weights.T.tolist(), strict=True):
         if any(weights):
-            yield (
-                tuple(own[codes[cell]] for own, codes in zip(labels, rule.codes, strict=True)),
-                weights,
-            )
+            levels = (own[codes[cell]] for own, codes in zip(labels, rule.codes, strict=True))
+            yield (*levels, *knots), weights

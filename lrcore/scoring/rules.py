@@ -2,18 +2,21 @@
 
 A class's score is a sum of rules. A rule looks a weight up by the row's levels, and multiplies it
 by the row's standardised numbers. A combination of levels that a rule doesn't list adds nothing.
+With curves it has a weight at each of their knots, and interpolates between those around the row.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pandas as pd
 
 from lrcore import parallel
-from lrcore.arrays import Floats
+from lrcore.arrays import Floats, Ints
 from lrcore.features import margins
 from lrcore.features.encoder import Encoder
+from lrcore.features.factors import Steps
 from lrcore.features.terms import Product, Rows, Term, joint
 from lrcore.lazy import cached_property
 from lrcore.tables.column import Values
@@ -23,18 +26,40 @@ _ROWS_AT_ONCE = 2**17
 
 @dataclass(frozen=True, eq=False)
 class Rule(Product):
-    weights: Floats  # (classes with weights, cells)
+    weights: Floats  # (classes with weights, cells × points)
+
+    @property
+    def name(self) -> str:
+        """In the files of earlier versions, steps stand beside their number's own rule."""
+        are_steps = [type(factor) for factor in self.factors] == [Steps]
+        return super().name + " (steps)" * are_steps
 
     def contribution(self, rows: Rows) -> Floats:
         """What this rule adds to each score; (classes, 1) where that is the same in every row."""
         weights = self.weights
-        if self.discrete:
+        if self.curves:
+            weights = self._interpolated(rows)
+        elif self.discrete:
             weights = self._with_zero.take(self.locate(rows), axis=1, mode="wrap")
         return weights * rows.product(self.numeric) if self.numeric else weights
 
+    def _interpolated(self, rows: Rows) -> Floats:
+        cells = self.locate(rows).astype(np.intp) if self.discrete else np.zeros(1, np.intp)
+        corners: list[tuple[Ints, Floats]] = [(cells, np.ones(1))]
+        for curve in self.curves:
+            lower, share = rows.between(curve)
+            corners = [
+                (index * len(curve.knots) + knot, size * part)
+                for index, size in corners
+                for knot, part in ((lower, 1 - share), (lower + 1, share))
+            ]
+        parts = (self._with_zero.take(index, axis=1, mode="wrap") * size for index, size in corners)
+        return reduce(np.add, parts)
+
     @cached_property
     def _with_zero(self) -> Floats:
-        return np.pad(self.weights, ((0, 0), (0, 1)))
+        """A cell of -1 comes round to these zeros."""
+        return np.pad(self.weights, ((0, 0), (0, self.points)))
 
 
 def scores(rules: Sequence[Rule], values: Mapping[str, Values], length: int) -> Floats:
@@ -62,7 +87,7 @@ def make_rules(
     """
     weights, crosses = weights.copy(), {}
     for term in sorted(encoder.terms, key=lambda term: -len(term.factors)):
-        if pinned and term.is_cross and not term.numeric:
+        if pinned and term.is_cross and term.is_discrete:
             effects = term.effects(weights[:, encoder.spans[term]])
             additive = margins.AdditivePart.of(encoder, term, effects)
             crosses[term] = effects - additive.at(term.codes)
@@ -82,7 +107,8 @@ def _with_unseen_levels(term: Term, effects: Floats, shrunk: bool) -> Rule:
     """
     if not term.discrete:
         return Rule(term.factors, term.cells, effects)
-    codes = np.array(term.codes)
+    codes, classes = np.array(term.codes), len(effects)
+    effects = effects.reshape(classes, -1, term.points).swapaxes(1, 2).reshape(-1, len(term.cells))
     for axis, factor in enumerate(term.discrete):
         if not factor.is_ordered:
             sizes = np.ones(len(factor.counts)) if shrunk else np.array(factor.counts)
@@ -95,4 +121,5 @@ def _with_unseen_levels(term: Term, effects: Floats, shrunk: bool) -> Rule:
             effects = np.hstack([effects, averages])
     cells = joint(list(codes), term.shape).astype(np.int64)
     order = cells.argsort(kind="stable")
-    return Rule(term.factors, cells[order], effects[:, order])
+    effects = effects[:, order].reshape(classes, term.points, -1).swapaxes(1, 2)
+    return Rule(term.factors, cells[order], effects.reshape(classes, -1))

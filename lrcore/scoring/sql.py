@@ -2,11 +2,13 @@
 
 import warnings
 from collections.abc import Sequence
+from itertools import product
 
+import numpy as np
 import pandas as pd
 
 from lrcore.errors import ScoringWarning
-from lrcore.features.factors import Factor
+from lrcore.features.factors import Curve, Factor
 from lrcore.scoring.rules import Rule
 from lrcore.scoring.scorecard import Scorecard
 from lrcore.sql.dialects import DIALECTS, Dialect, dialect_named
@@ -38,7 +40,7 @@ def weights_table(card: Scorecard) -> pd.DataFrame:
 
 def is_too_wide_to_list(card: Scorecard) -> bool:
     spellings = sum(len(factor.spellings.exact) for factor in card.categories.values())
-    weights = sum(rule.weights.size for rule in card.rules if rule.discrete)
+    weights = sum(rule.weights.size for rule in card.rules if rule.discrete or rule.curves)
     return max(spellings, weights) > _MOST_LISTED
 
 
@@ -95,17 +97,31 @@ class _Writer:
         return [" * ".join([weight, *values]) for weight in self._weights(rule)]
 
     def _weights(self, rule: Rule) -> Sequence[str]:
-        if not rule.discrete:
+        if not rule.discrete and not rule.curves:
             return [real(weight) for weight in rule.weights[:, 0]]
-        cell, *others = (self._factor(factor) for factor in rule.discrete)
-        for code, size in zip(others, rule.shape[1:], strict=True):
-            cell = f"({cell} * {real(size)} + {code})"
-        pairs = zip(rule.cells.tolist(), rule.weights.T.tolist(), strict=True)
+        keys = (rule.cells[:, None] * rule.points + np.arange(rule.points)).ravel()
+        pairs = zip(keys.tolist(), rule.weights.T.tolist(), strict=True)
         listed = {float(key): tuple(weights) for key, weights in pairs if any(weights)}
         if not listed:
             return ["0e0"] * len(rule.weights)
-        found = self.query.look_up(Lookup(listed), self.query.let(cell) if others else cell)
-        return [f"COALESCE({weight}, 0e0)" for weight in found]
+        shape = [*rule.shape, *(len(curve.knots) for curve in rule.curves)]
+        levels, corners = [self._factor(factor) for factor in rule.discrete], []
+        for corner in product(*map(self._around, rule.curves)):
+            cell, *others = (*levels, *(knot for knot, _ in corner))
+            for code, size in zip(others, shape[1:], strict=True):
+                cell = f"({cell} * {real(size)} + {code})"
+            found = self.query.look_up(Lookup(listed), self.query.let(cell) if others else cell)
+            shares = [share for _, share in corner]
+            corners.append([" * ".join([f"COALESCE({each}, 0e0)", *shares]) for each in found])
+        return [f"({total(own)})" if rule.curves else own[0] for own in zip(*corners, strict=True)]
+
+    def _around(self, curve: Curve) -> list[tuple[str, str]]:
+        """The knots on either side of a row, each with its share."""
+        position = self._factor(curve)
+        lower = self.query.let(f"FLOOR({position})")
+        share = f"({position} - {lower})"
+        upper = self.query.let(self.query.least(f"{lower} + 1", real(len(curve.knots) - 1)))
+        return [(lower, f"(1 - {share})"), (upper, share)]
 
     def _factor(self, factor: Factor) -> str:
         if factor.column not in self._columns:

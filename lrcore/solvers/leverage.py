@@ -36,6 +36,14 @@ def leverages(objective: Objective, weights: Floats, hessian: Factorised) -> Flo
     return objective.observations.weighted(traces)
 
 
+def determined(objective: Objective, hessian: Factorised) -> Floats:
+    """The share of each weight that the data fix, and not a ridge. Their sum is the df."""
+    variances = objective.zeros()
+    if objective.prior.any():
+        variances[objective.free] = hessian.inverse().diagonal() / objective.total
+    return objective.free - objective.prior * variances
+
+
 def leave_one_out(solution: Solution) -> float:
     """The mean log-loss of cases that the fit didn't see, by one Newton step away from each.
 

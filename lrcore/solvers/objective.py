@@ -111,8 +111,12 @@ class Objective:
         return min(0.0, self.penalty_at(point.weights) - point.loss * self.total)
 
     def overfitting(self, point: Point) -> float:
-        """The share that estimating the weights adds to the held-out loss, at ½ for each."""
-        return float(self.free.sum()) / 2 / max(-self.log_likelihood(point), 1e-9)
+        """The share that estimating the weights adds to the held-out loss, at ½ for each.
+
+        A curve's wiggles don't count, as their λ is chosen so that they don't overfit.
+        """
+        counted = self.free & (self.penalty.shrinks | (self.prior == 0))
+        return float(counted.sum()) / 2 / max(-self.log_likelihood(point), 1e-9)
 
     def hessian(self, weights: Floats) -> Floats:
         """Over the free weights, in the order of `weights[free]`.

@@ -6,6 +6,7 @@ import pytest
 
 import lrcore
 from lrcore.analysis.screening import Screen
+from lrcore.features.factors import Ranges
 from lrcore.features.vocabulary import Vocabulary
 from tests.oracle import Oracle
 from tests.support import customers
@@ -50,7 +51,7 @@ def test_the_evidence_is_the_best_log_bayes_factor_over_the_strengths(classes, n
     vocabulary = Vocabulary(selection.cases, selection.settings)
     screen = Screen(vocabulary.rows, vocabulary.numbers)
     screen.aim(shares.to_numpy().T, selection.cases.observations)
-    ranges = vocabulary.ranges("age")[0]
+    ranges = Ranges.learn(vocabulary.numbers["age"], vocabulary.spread("age"), (), 12)
     factors = [ranges] if len(names) == 1 else map(vocabulary.plain, names)
     candidate = screen.score(tuple(factors))
 
@@ -60,7 +61,7 @@ def test_the_evidence_is_the_best_log_bayes_factor_over_the_strengths(classes, n
     variances = variances * min(1, (residuals**2).sum() / variances.sum())
     ones, age, plans = np.ones((len(frame), 1)), standardised(frame.age), indicators(frame.plan)
     if names == ("age",):
-        added = (frame.age.to_numpy()[:, None] > ranges.edges) * 1.0
+        added = (frame.age.to_numpy()[:, None] >= ranges.edges) * 1.0
         known, prior, charged = np.hstack([ones, age]), 0, 1
     elif names == ("age", "spend"):
         added, known, prior, charged = age * standardised(frame.spend), ones, 0, 1

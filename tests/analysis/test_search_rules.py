@@ -18,15 +18,15 @@ def table(effect, seed=0, rows=4000):
 def test_the_strongest_come_first_and_their_gains_add_up():
     found = lrcore.suggest(table("0.5 * a * b + c * d + 1.5 * abs(e) - 1"), "y")
     assert [item.name for item in found.items] == ["c × d", "e", "a × b"]
-    assert (found.crosses, found.binned) == ([("c", "d"), ("a", "b")], ["e"])
+    assert (found.crosses, found.smooth) == ([("c", "d"), ("a", "b")], ["e"])
     fall = found.loss_before - found.loss_after
     assert sum(item.gain for item in found.items) == pytest.approx(fall, rel=0.1)
 
 
-def test_what_was_given_is_not_tried_again_and_a_crossed_number_is_not_binned():
+def test_what_was_given_is_not_tried_again_and_a_crossed_number_is_not_smoothed():
     frame = table("a * b + 1.5 * abs(a) + 1.5 * abs(c) - 2")
-    found = lrcore.suggest(frame, "y", crosses=[("b", "a")], binned=["c"])
-    assert (found.items, found.crosses, found.binned) == ((), [("b", "a")], ["c"])
+    found = lrcore.suggest(frame, "y", crosses=[("b", "a")], smooth=["c"])
+    assert (found.items, found.crosses, found.smooth) == ((), [("b", "a")], ["c"])
     assert not lrcore.fit(frame, "y", crosses=found.crosses).settings.searched
 
 

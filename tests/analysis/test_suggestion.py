@@ -53,12 +53,12 @@ def test_a_bend_is_found_and_marks_the_p_values():
     frame, scores = additive(2)
     frame = labelled(frame, scores, 1.5 * frame.x4.abs() - 1)
     suggested = lrcore.suggest(frame, "y", crosses=[("c0", "c1")])
-    assert (suggested.binned, suggested.crosses) == (["x4"], [("c0", "c1")])
+    assert (suggested.smooth, suggested.crosses) == (["x4"], [("c0", "c1")])
     assert (
         "optimistic"
-        in found(lrcore.fit(frame, "y", binned=suggested.binned), "searched")[0].message
+        in found(lrcore.fit(frame, "y", smooth=suggested.smooth), "searched")[0].message
     )
-    assert not found(lrcore.fit(frame, "y", binned=["x4"]), "searched")
+    assert not found(lrcore.fit(frame, "y", smooth=["x4"]), "searched")
 
 
 def test_nothing_is_suggested_for_additive_data():

@@ -1,12 +1,11 @@
-"""Where a binned number gets its steps, and how rare levels are pooled."""
-
-import re
+"""Where a binned number is cut, and how rare levels are pooled."""
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import lrcore
+from tests.support import in_range
 
 UNTRAINED = {"penalty": "ridge", "strength": 1, "iterations": 0}
 
@@ -17,50 +16,68 @@ def terms_of(values, **options):
     return lrcore.fit(frame, "y", **UNTRAINED, **options).coefficients["term"].tolist()
 
 
-def edges_of(values):
-    steps = [term for term in terms_of(values, binned=["x"]) if term.startswith("x > ")]
-    return [float(step[4:].replace(",", "")) for step in steps]
+def labels_of(values, edges=None, **options):
+    terms = terms_of(values, binned={"x": edges}, **options)
+    return [term[2:] for term in terms if term.startswith("x") and "×" not in term]
 
 
-@pytest.mark.parametrize(
-    ("rows", "ranges"), [(8, 2), (125, 5), (1000, 10), (8000, 20), (300_000, 64)]
-)
-def test_there_are_as_many_ranges_as_the_cube_root_of_the_rows_and_of_like_size(rows, ranges):
-    values = np.random.default_rng(0).lognormal(size=rows)
-    sizes = np.bincount(np.searchsorted(edges_of(values), values))
+def sizes_of(values, **options):
+    """By the labels, which must put each value in one range."""
+    members = np.array([in_range(pd.Series(values), x) for x in labels_of(values, **options)])
+    assert (members.sum(axis=0) == 1).all()
+    return members.sum(axis=1)
+
+
+@pytest.mark.parametrize(("rows", "ranges"), [(60, 3), (1000, 5), (4100, 8), (30_000, 10)])
+def test_more_rows_get_more_ranges_and_of_like_size(rows, ranges):
+    sizes = sizes_of(np.random.default_rng(0).lognormal(size=rows))
     assert len(sizes) == ranges
-    assert np.abs(sizes - rows / ranges).max() <= rows / ranges / 4 + 1
+    assert np.abs(sizes - rows / ranges).max() <= rows / ranges * 0.4
+
+
+def test_a_crossed_number_has_five_ranges_at_most():
+    assert len(sizes_of(np.arange(9000) + 0.5, crosses=[("x", "z")])) == 5
 
 
 @pytest.mark.parametrize("unit", [1e-9, 0.01, 1, 1e7])
-@pytest.mark.parametrize("start", [-500, 0])
+@pytest.mark.parametrize("start", [-400, 0])
 def test_edges_are_the_roundest_numbers_near_the_quantiles(unit, start):
-    edges = edges_of((start + np.arange(1000) + 0.5) * unit)
-    assert edges == pytest.approx((start + np.arange(100, 1000, 100)) * unit, rel=1e-12, abs=0)
+    frame = pd.DataFrame({"x": (start + np.arange(1000) + 0.5) * unit, "y": [0, 1] * 500})
+    (ranges,) = lrcore.fit(frame, "y", binned=["x"], **UNTRAINED).model.factors
+    assert ranges.edges == pytest.approx((start + np.arange(200, 999, 200)) * unit, 1e-12, 0)
 
 
-def test_a_value_with_many_rows_has_a_narrow_range_of_its_own():
-    for heavy in (1, 123, 333, 456):
-        values = np.concatenate([np.arange(1, 701), np.full(300, heavy)])
-        ranges = np.searchsorted(edges_of(values), values)
-        assert 300 < np.sum(ranges == ranges[-1]) < 340
-        assert 8 <= ranges.max() + 1 <= 11
-    assert edges_of(np.repeat([1, 2, 3, 4], [400, 300, 298, 2])) == [1, 2]
+@pytest.mark.parametrize(
+    ("values", "edges", "labels"),
+    [
+        (range(10, 90), [65, 18, 30, 30], ["< 18", "18–29", "30–64", "≥ 65"]),
+        (range(9), [1, 2, 5], ["0", "1", "2–4", "≥ 5"]),
+        ([0, 10, 20, 30], [5, 15, 25], ["< 5", "5–14", "15–24", "≥ 25"]),
+        ([0, 10, 20], None, ["0", "10", "≥ 20"]),
+        (np.arange(150, 350) / 10, [18.5, 25, 30], ["< 18.5", "18.5–24.9", "25–29.9", "≥ 30"]),
+        (np.arange(40) / 7, [1, 2.5], ["< 1", "1 to < 2.5", "≥ 2.5"]),
+        (range(-9, 9), [-5, 0, 5], ["< -5", "-5 to -1", "0 to 4", "≥ 5"]),
+        (range(1980, 2020), [1990, 2000], ["< 1990", "1990–1999", "≥ 2000"]),
+        (range(0, 90_000, 999), [1e4, 5e4], ["< 10,000", "10,000–49,999", "≥ 50,000"]),
+        ([1, 2, 7, 8, np.nan], [5], ["< 5", "≥ 5", "(blank)"]),
+        ([1, 2, 7, 8], [0, 3, 5, 9], ["< 5", "≥ 5"]),
+    ],
+)
+def test_ranges_are_labelled_as_people_write_them(values, edges, labels):
+    values = np.repeat(np.array(values, float), 10)
+    assert labels_of(values, edges, kinds={"x": "number"}) == labels
+
+
+def test_a_value_with_many_rows_has_a_range_of_its_own_and_leaves_ranges_for_the_rest():
+    for heavy in (0, 123, 333, 456):
+        sizes = sizes_of(np.concatenate([np.arange(1, 701), np.full(7000, heavy)]))
+        assert 7000 <= sizes.max() < 7040
+        assert 8 <= len(sizes) <= 11
+    assert sizes_of(np.repeat([1, 2, 3, 4], [400, 300, 298, 2])).tolist() == [400, 300, 300]
 
 
 def test_values_that_differ_in_their_last_digit_are_still_cut():
-    assert len(edges_of(np.repeat([0.3, 0.1 + 0.2], 50))) == 1
-
-
-def test_a_cross_uses_the_five_ranges_nearest_the_fifths():
-    terms = terms_of(np.arange(1000) + 0.5, binned=["x"], crosses=[("x", "z")])
-    assert [re.sub(" × z|z × ", "", term) for term in terms if "×" in term] == [
-        "x ≤ 200",
-        "200 < x ≤ 400",
-        "400 < x ≤ 600",
-        "600 < x ≤ 800",
-        "x > 800",
-    ]
+    assert sizes_of(np.repeat([0.3, 0.1 + 0.2], 50)).tolist() == [50, 50]
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import lrcore
 from lrcore.features.selection import select
 from lrcore.fitting.problem import Problem
 from lrcore.settings import Settings
-from tests.support import customers
+from tests.support import customers, in_range
 
 
 @pytest.fixture(scope="module", params=[50, 4_000, 70_000], ids=["tiny", "one block", "blocks"])
@@ -19,21 +19,35 @@ def design_and_matrix(request):
         np.random.default_rng(1).integers(0, 40, len(frame)).astype(str).astype(object) + "s"
     )
     frame.loc[::7, "spend"] = np.nan
+    frame = frame.assign(u=np.sin(frame.index), v=np.cos(frame.index * 2) ** 3)
     crosses = [
         ("plan", "region"),
         ("shop", "plan"),
         ("spend", "plan"),
         ("age", "region"),
         ("age", "spend"),
+        ("u", "plan"),
+        ("region", "u"),
+        ("u", "v"),
+        ("plan", "v", "spend"),
     ]
-    options = {"crosses": crosses, "binned": ["age"]}
+    options = {"crosses": crosses, "binned": ["age"], "smooth": ["u", "v"]}
     selection = select(lrcore.read_table(frame), Settings.of("y", options))
     problem = Problem.of(selection.cases, selection.settings)
+
+    shapes = {
+        (curve.column, shape.label, term.is_cross): (curve.knots, shape.heights)
+        for term in problem.encoder.terms
+        for curve in term.curves
+        for shape in curve.shapes(alone=not term.is_cross)
+    }
 
     def column(label):
         value = np.ones(len(frame))
         for part in label.split(" × "):
-            if "=" in part:
+            if part.startswith("age"):
+                value *= in_range(frame.age, part[4:])
+            elif "=" in part:
                 name, level = part.split("=")
                 value *= frame[name] == level
             elif part == "spend is missing":
@@ -42,7 +56,8 @@ def design_and_matrix(request):
                 own = frame[part]
                 value *= ((own - own.mean()) / own.std(ddof=0)).fillna(0)
             elif part != "(Intercept)":
-                value *= frame.eval(part.replace("≤", "<="))
+                name, shape = part[:-1].split(" (")
+                value *= np.interp(frame[name], *shapes[name, shape, "×" in label])
         return value
 
     return problem.design, pd.DataFrame(

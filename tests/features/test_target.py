@@ -63,7 +63,7 @@ def test_one_hot_target_is_the_same_as_one_column():
         ("plan", {"positive": "pro"}, "exactly two"),
         ("y", {"features": ["y"]}, "is the target"),
         ("y", {"features": "age"}, "list of column names"),
-        ("y", {"crosses": ["age", "plan"]}, "pairs"),
+        ("y", {"crosses": ["age", "plan"]}, "tuples"),
         ("y", {"crosses": [("age", "age")]}, "two columns"),
         ("y", {"binned": ["plan"]}, "Only numbers"),
         ("y", {"kinds": {"plan": "number"}}, "holds no numbers"),

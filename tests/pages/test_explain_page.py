@@ -95,11 +95,10 @@ def test_sentences_for_a_flag_a_whole_number_a_date_and_a_bend():
     share = oracle.probabilities(oracle.rows(day=366 + 365))["yes"][0]
     assert app.set("day", date(2026, 1, 1)).metrics == {"Probability of y = yes": f"{share:.1%}"}
 
-    app = explain(frame, "Coefficients", features=["age"], binned=["age"])
-    edges = [float(term[6:]) for term in app.table("term")["term"] if term.startswith("age > ")]
-    steps = {f"step {edge}": lambda rows, edge=edge: rows.age > edge for edge in edges}
-    oracle, ends = Oracle(frame.assign(**steps), ["age", *steps]), quantile(frame.age, [0.1, 0.9])
-    ratios = oracle.odds_ratio("yes", age=ends, **{f"step {edge}": ends > edge for edge in edges})
+    app = explain(frame, "Coefficients", features=["age"], binned={"age": [40, 50]})
+    steps = {f"step {edge}": lambda rows, edge=edge: rows.age >= edge for edge in (40, 50)}
+    oracle, ends = Oracle(frame.assign(**steps), [*steps]), quantile(frame.age, [0.1, 0.9])
+    ratios = oracle.odds_ratio("yes", **{f"step {edge}": ends >= edge for edge in (40, 50)})
     assert f"bends; going from {ends[0]:g} to {ends[1]:g} multiplies" in app.text
     assert f"by {stated(ratios)}." in app.text
 

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose
 import lrcore
 from tests.oracle import Z_95, column
 from tests.pages.driver import start
-from tests.support import customers
+from tests.support import customers, in_range
 
 
 def features(frame, view=None, **options):
@@ -25,10 +25,7 @@ def written(rows):
 
 
 def aged(rows, label):
-    """The rows in a range such as `≤ 36`, `36 to 42` or `> 55`."""
-    edges = [float(edge) for edge in re.findall(r"[\d.]+", label)]
-    low, high = [-np.inf, *edges] if label.startswith("≤") else [*edges, np.inf][:2]
-    return rows[rows.age.between(low, high, inclusive="right")]
+    return rows[in_range(rows.age, label)]
 
 
 def test_the_encoded_matrix():

@@ -8,7 +8,7 @@ from tests.support import customers
 BEFORE = {
     "features": ("age", "spend", "plan"),
     "crosses": (("age", "plan"), ("spend", "region")),
-    "binned": ("age",),
+    "smooth": ("age",),
     "kinds": {},
     "merge": {"plan": {"plus": "pro"}},
     "reference": {"plan": "pro", "region": "south"},
@@ -42,12 +42,12 @@ def app():
         ),
         (
             {"kinds": {"age": "category", "plan": "category"}},
-            {"kinds": {"age": "category"}, "binned": ()},
+            {"kinds": {"age": "category"}, "smooth": ()},
         ),
         ({"crosses": ()}, {"crosses": (), "reference": {"plan": "pro"}}),
         (
-            {"crosses": (), "binned": ()},
-            {"crosses": (), "binned": (), "reference": {"plan": "pro"}, "searched": False},
+            {"crosses": (), "smooth": ()},
+            {"crosses": (), "smooth": (), "reference": {"plan": "pro"}, "searched": False},
         ),
         (
             {"counts": "age"},
@@ -55,7 +55,7 @@ def app():
                 "counts": "age",
                 "features": ("spend", "plan", "n"),
                 "crosses": (("spend", "region"),),
-                "binned": (),
+                "smooth": (),
             },
         ),
         (

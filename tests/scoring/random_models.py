@@ -121,13 +121,16 @@ def random_case(seed):
     training = typed(natural_rows(random, 500), seed)
     training["y"] = random.choice(CLASSES[: 2 + seed // 2 % 2], 500)
     kinds = {DAY: DATE_KINDS[seed % 3], MOMENT: DATE_KINDS[(seed + 1) % 3]}
+    shapes = {NUMBER: (seed + 2) % 3, MONEY: 2 - seed // 3 % 3}
+    crosses = [tuple(random.choice(NAMES, 2, replace=False)) for _ in range(4)]
     model = lrcore.fit(
         as_file(training, seed),
         "y",
         features=[name for name in NAMES if random.random() < 0.8],
-        crosses=[tuple(random.choice(NAMES, 2, replace=False)) for _ in range(4)],
+        crosses=[*crosses, (NUMBER, FLAG, MONEY)],
         kinds=kinds | {SHOP: "category", ZIP: "category"},
-        binned=[name for name in (NUMBER, MONEY) if random.random() < 0.6],
+        binned=[name for name, shape in shapes.items() if shape == 1],
+        smooth=[name for name, shape in shapes.items() if shape == 2],
         min_count=int(random.choice([1, 4])),
         intercept=seed % 5 > 0,
         penalty=["auto", "ridge", "none"][seed // 2 % 3],

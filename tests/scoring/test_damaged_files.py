@@ -11,7 +11,10 @@ from tests.support import customers
 
 @pytest.fixture(scope="module")
 def saved():
-    return lrcore.fit(customers(classes=3), "y", binned=["age"]).model.to_json()
+    frame = customers(classes=3)
+    frame.insert(1, "band", frame.age)
+    frame["curved"] = frame.spend
+    return lrcore.fit(frame, "y", binned=["band"], smooth=["curved"]).model.to_json()
 
 
 def loaded(saved, path, value):
@@ -45,6 +48,10 @@ def loaded(saved, path, value):
         ("formats", lambda document: document["formats"][1:], "factor for 'age' is inconsistent"),
         ("factors 0 scale", 0, "inconsistent"),
         ("factors 1 edges", lambda document: document["factors"][1]["edges"][::-1], "inconsistent"),
+        ("factors 1 levels", ["a", "a", "b", "c"], "inconsistent"),
+        ("factors 5 knots", lambda document: document["factors"][5]["knots"][::-1], "inconsistent"),
+        ("factors 5 counts", [1], "inconsistent"),
+        ("rules 6 weights", [[0.5]] * 3, "wrong number of weights"),
         ("factors 3 counts", [1], "inconsistent"),
         ("factors 3 aliases", {"gold": 3}, "inconsistent"),
         ("colour", "red", "colour"),

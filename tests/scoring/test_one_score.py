@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import warnings
 
 import numpy as np
@@ -140,9 +141,10 @@ def test_an_order_that_training_never_needed_is_asked_for():
 
 
 def test_the_edges_of_binned_dates_are_dates():
-    steps = day_model("%Y-%m-%d").coefficients["term"][2:]
-    assert len(steps) > 2
-    assert steps.str.fullmatch(r"day \(days\) > 202[34]-\d\d-\d\d").all()
+    first, *middle, last = day_model("%Y-%m-%d").coefficients["term"][1:]
+    day = r"202[34]-\d\d-\d\d"
+    assert re.fullmatch(rf"day \(days\) < {day} day \(days\) ≥ {day}", f"{first} {last}")
+    assert [bool(re.fullmatch(rf"day \(days\)={day} to {day}", each)) for each in middle] == [1, 1]
 
 
 @pytest.mark.parametrize(

@@ -99,13 +99,13 @@ def _offer(current: Workspace, item: Suggestion, index: int) -> None:
 def _is_in_use(current: Workspace, item: Suggestion) -> bool:
     if item.is_cross:
         return set(item.columns) in map(set, current.settings.crosses)
-    return item.columns[0] in current.settings.binned
+    return item.columns[0] in current.settings.smooth
 
 
 def _accept(current: Workspace, items: Sequence[Suggestion]) -> None:
     settings = current.settings
     current.change(
         crosses=[*settings.crosses, *(item.columns for item in items if item.is_cross)],
-        binned=[*settings.binned, *(item.columns[0] for item in items if not item.is_cross)],
+        smooth=[*settings.smooth, *(item.columns[0] for item in items if not item.is_cross)],
         searched=True,
     )

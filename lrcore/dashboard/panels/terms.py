@@ -49,11 +49,11 @@ def choose(current: Workspace) -> None:
         _add_cross(current, names)
     with bent:
         numbers = [name for name in used if current.settled.kind(name) in ("number", "days")]
-        hint = "Adds steps on top of a number's straight line, and uses its ranges in crosses."
+        hint = "Each gets a curve in place of its straight line, as wiggly as the data supports."
         box = partial(
             st.multiselect, options=numbers, format_func=current.titled, placeholder="None"
         )
-        controls.setting(box, "Numbers that may bend", "binned", hint)
+        controls.setting(box, "Numbers that may bend", "smooth", hint)
 
 
 def _is_crosses_only(current: Workspace) -> bool:

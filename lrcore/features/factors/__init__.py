@@ -2,13 +2,15 @@
 
 from lrcore.features.factors.base import Discrete, Factor, Numeric
 from lrcore.features.factors.category import Category
+from lrcore.features.factors.curve import Curve
 from lrcore.features.factors.number import FARTHEST, Missing, Number
 from lrcore.features.factors.option import Option
-from lrcore.features.factors.ranges import Ranges
+from lrcore.features.factors.ranges import Ranges, Steps
 
 __all__ = [
     "FARTHEST",
     "Category",
+    "Curve",
     "Discrete",
     "Factor",
     "Missing",
@@ -17,6 +19,8 @@ __all__ = [
     "Option",
     "Ranges",
     "SavedFactor",
+    "Steps",
 ]
 
-SavedFactor = Number | Missing | Category | Option | Ranges  # the forms that a model file may hold
+# The forms that a model file may hold.
+SavedFactor = Number | Missing | Category | Option | Ranges | Steps | Curve

@@ -69,7 +69,7 @@ class Discrete(Factor):
         @property
         def counts(self) -> tuple[float, ...]: ...
 
-    is_ordered = False  # if so, no level can be unseen, and its main effect is cumulative
+    is_ordered = False  # if so, no level can be unseen
 
     @abstractmethod
     def codes(self, values: Any) -> Ints: ...

@@ -1,145 +1,181 @@
-"""A number cut into ranges at round edges."""
+"""A number cut into flat ranges, each of which is a level."""
 
-import math
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
 from itertools import pairwise
-from typing import Literal
+from typing import ClassVar, Literal, Self
 
 import numpy as np
 
 from lrcore.arrays import Floats, Ints
+from lrcore.errors import InputError
 from lrcore.features.factors.base import Discrete
 from lrcore.features.factors.number import Number, NumericKind
+from lrcore.features.factors.spread import Spread, in_single_precision
 from lrcore.lazy import cached_property
-from lrcore.observations import Observations
+from lrcore.phrases import quote, quoted
 from lrcore.sql.expressions import real, when
 from lrcore.sql.query import Query
 from lrcore.tables import dates
+from lrcore.tables.levels import BLANK, shown
 
-MOST_STEPS = 64
-RANGES_IN_A_CROSS = 5
+_MOST_RANGES, _MOST_IN_A_CROSS = 10, 5
+_MOST_DECIMALS = 2  # with more, a range is written as 1 to < 2, not as 1–1.999
+
+
+def ranges_for(cases: float, is_crossed: bool) -> int:
+    """About how many ranges a number gets where the user gives no edges."""
+    most = _MOST_IN_A_CROSS if is_crossed else _MOST_RANGES
+    return int(np.clip(round(cases ** (1 / 3) / 2), 3, most))
 
 
 @dataclass(frozen=True, eq=False)
-class Ranges(Discrete):
-    """How many of `edges` a number exceeds, with the training mean in place of a blank."""
+class Cut(Discrete):
+    """How many of `edges` a number has passed.
+
+    Blanks are one more level if training had any, and otherwise fall where the training mean does.
+    """
 
     kind: NumericKind
     mean: float
     edges: tuple[float, ...]
     counts: tuple[float, ...]
-    form: Literal["ranges"] = "ranges"
 
     is_ordered = True
-
-    @classmethod
-    def learn(cls, number: Number, numbers: Floats, seen: Observations) -> "tuple[Ranges, Ranges]":
-        """Fine ranges for a column's own steps, and a coarse selection of them for its crosses."""
-        filled = np.where(np.isnan(numbers), number.mean, numbers)
-        distinct, ranks = np.unique(filled, return_inverse=True)
-        sizes = seen.tally(ranks)
-        edges = _edges(distinct, sizes, int(np.clip(round(seen.total ** (1 / 3)), 2, MOST_STEPS)))
-        reach = [max(edge, _twin(edge)) for edge in edges]
-        below = np.cumsum(sizes)[np.searchsorted(distinct, reach, side="right") - 1]
-
-        def at(kept: list[int]) -> Ranges:
-            counts = tuple(np.diff([0, *below[kept], sizes.sum()]).tolist())
-            return cls(number.column, number.kind, number.mean, tuple(edges[kept].tolist()), counts)
-
-        quantiles = np.arange(1, RANGES_IN_A_CROSS) / RANGES_IN_A_CROSS * seen.total
-        coarse = {int(np.abs(below - each).argmin()) for each in quantiles if len(edges)}
-        return at(list(range(len(edges)))), at(sorted(coarse))
+    side: ClassVar[Literal["left", "right"]]  # of an edge: where a number that equals it goes
 
     @property
     def is_sound(self) -> bool:
         ascends = all(low < high for low, high in pairwise(self.edges))
-        return ascends and len(self.counts) == len(self.edges) + 1
-
-    @cached_property
-    def bounds(self) -> list[str]:
-        if self.kind == "days":
-            return [dates.label(edge) for edge in self.edges]
-        return [f"{edge:,.12g}" for edge in self.edges]
+        is_named = len(set(self.levels)) == len(self.levels) == len(self.counts)
+        return ascends and is_named and len(self.counts) - len(self.edges) in (1, 2)
 
     @cached_property
     def twins(self) -> dict[float, float]:
-        """Edges, by what single precision makes of them, where that lies in the next range."""
-        return {_twin(edge): edge for edge in self.edges if _twin(edge) > edge}
+        """Edges, by what single precision makes of them, where that lies in another range."""
+        twins = {in_single_precision(edge): edge for edge in self.edges}
+        return {twin: edge for twin, edge in twins.items() if self._find(twin) != self._find(edge)}
+
+    @cached_property
+    def _blank(self) -> int:
+        has_level = len(self.counts) == len(self.edges) + 2
+        return len(self.edges) + 1 if has_level else int(self._find(self.mean))
+
+    def _find(self, values: Floats | float) -> Ints:
+        return np.asarray(np.searchsorted(self.edges, values, self.side))
+
+    def codes(self, values: Floats) -> Ints:
+        codes = np.where(np.isnan(values), self._blank, self._find(values))
+        for twin, edge in self.twins.items():
+            codes[values == twin] = self._find(edge)
+        return codes
+
+    def label(self, code: int) -> str:
+        level = shown(self.levels[code])
+        return f"{self.name}{' ' if level[0] in '<≥≤>' else '='}{level}"
+
+    def python(self) -> str:
+        return (
+            f"ranges(bisect.bisect_{self.side}, edges={self.edges!r}, twins={self.twins!r}, "
+            f"levels={self.levels!r}, blank={self.levels[self._blank]!r})"
+        )
+
+    def sql(self, value: str, query: Query) -> str:
+        codes = {f"{value} IS NULL": self._blank}
+        for twin, edge in self.twins.items():
+            codes[f"{value} = {real(twin)}"] = int(self._find(edge))
+        for code, edge in enumerate(self.edges):
+            codes[f"{value} {'<' if self.side == 'right' else '<='} {real(edge)}"] = code
+        return when(codes, len(self.edges))
+
+
+@dataclass(frozen=True, eq=False)
+class Ranges(Cut):
+    """Each range starts at an edge."""
+
+    levels: tuple[str, ...]
+    low: float
+    high: float
+    form: Literal["bins"] = "bins"
+
+    side = "right"
+
+    @classmethod
+    def learn(cls, number: Number, spread: Spread, given: Sequence[float], wanted: int) -> Self:
+        """At the given edges, or else in about `wanted` ranges. None is left empty."""
+        edges = tuple(given or spread.edges(wanted).tolist())
+        draft = cls(number.column, number.kind, number.mean, edges, (), (), number.low, number.high)
+        filled, firsts = np.unique(draft.codes(spread.values), return_index=True)
+        edges = tuple(edges[code - 1] for code in filled[1:])
+        levels = _labels(edges, np.split(spread.values, firsts[1:]), number.kind, bool(given))
+        counts = [part.sum().item() for part in np.split(spread.sizes, firsts[1:])]
+        if spread.blanks and spread.total:
+            levels, counts = [*levels, BLANK], [*counts, 0.0]
+        counts[-1] += spread.blanks
+        return replace(draft, edges=edges, counts=tuple(counts), levels=tuple(levels))
+
+    def reference(self, chosen: Mapping[str, str]) -> int:
+        """The lowest range, unless the user names another or a number in it."""
+        label, levels = chosen.get(self.column), list(map(shown, self.levels))
+        if label is None or label in levels:
+            return 0 if label is None else levels.index(label)
+        try:
+            return int(self.codes(np.array([float(label)]))[0])
+        except ValueError:
+            raise InputError(
+                f"{quote(self.column)} has no range {quote(label)} to be its reference. Give a "
+                f"number, or one of {quoted(levels, 10)}."
+            ) from None
+
+
+@dataclass(frozen=True, eq=False)
+class Steps(Cut):
+    """Each range ends at an edge. Only the files of earlier versions have these."""
+
+    form: Literal["ranges"] = "ranges"
+
+    side = "left"
 
     @cached_property
     def levels(self) -> tuple[str, ...]:
         if not self.edges:
             return ("any",)
-        middle = (f"> {low}, ≤ {high}" for low, high in pairwise(self.bounds))
-        return (f"≤ {self.bounds[0]}", *middle, f"> {self.bounds[-1]}")
-
-    def codes(self, values: Floats) -> Ints:
-        codes = np.searchsorted(self.edges, np.where(np.isnan(values), self.mean, values))
-        return codes - np.isin(values, list(self.twins)) if self.twins else codes
-
-    def label(self, code: int) -> str:
-        if 0 < code < len(self.edges):
-            return f"{self.bounds[code - 1]} < {self.name} ≤ {self.bounds[code]}"
-        return f"{self.name} {self.levels[code]}"
-
-    def step_labels(self) -> list[str]:
-        return [f"{self.name} > {bound}" for bound in self.bounds]
-
-    def python(self) -> str:
-        edges = f"edges={self.edges!r}, twins={self.twins!r}"
-        return f"ranges(mean={self.mean!r}, {edges}, levels={self.levels!r})"
-
-    def sql(self, value: str, query: Query) -> str:
-        codes = {f"{value} IS NULL": sum(edge < self.mean for edge in self.edges)}
-        for twin, edge in self.twins.items():
-            codes[f"{value} = {real(twin)}"] = self.edges.index(edge)
-        for code, edge in enumerate(self.edges):
-            codes[f"{value} <= {real(edge)}"] = code
-        return when(codes, len(self.edges))
+        bounds = [written(edge, self.kind) for edge in self.edges]
+        middle = (f"> {low}, ≤ {high}" for low, high in pairwise(bounds))
+        return (f"≤ {bounds[0]}", *middle, f"> {bounds[-1]}")
 
 
-def _twin(edge: float) -> float:
-    """29.7, once stored in single precision, comes back as 29.700000762939453."""
-    is_short = edge % 1 != 0 and abs(edge) < 1e6 and float(f"{edge:.6g}") == edge
-    return float(np.float32(edge)) if is_short else edge
+def written(number: float, kind: NumericKind) -> str:
+    """In full, so that no two edges look alike. A year has no thousands mark."""
+    if kind == "days":
+        return dates.label(number)
+    if number and not 1e-6 <= abs(number) < 1e16:
+        return repr(number)
+    return format(Decimal(repr(number + 0.0)).normalize(), ",f" if abs(number) >= 1e4 else "f")
 
 
-def _edges(distinct: Floats, sizes: Floats, wanted: int) -> Floats:
-    """Round numbers that cut the rows into about `wanted` ranges of like size."""
-    # A value that fills most rows, such as 0, takes one range and leaves the rest to the others.
-    fewest = max(2.0, math.sqrt(sizes.sum()) / 4)
-    capped = sizes
-    for _ in range(8):
-        size = max(capped.sum() / wanted, fewest)
-        capped = np.minimum(sizes, size)
-    reached = np.cumsum(capped)
-    cuts = np.arange(size, reached[-1] - size / 2, size)
-    heavy = np.flatnonzero(sizes >= size)
-    windows = [
-        *zip(
-            np.searchsorted(reached, cuts - size / 4), np.searchsorted(reached, cuts), strict=True
-        ),
-        *((rank, rank) for rank in (*heavy, *(heavy[heavy > 0] - 1))),
-    ]
-    candidates = sorted(
-        _roundest(distinct[first], distinct[last + 1])
-        for first, last in windows
-        if last + 1 < len(distinct)
-    )
-    edges, previous = [], 0.0
-    for edge in candidates:
-        here = reached[np.searchsorted(distinct, edge, side="right") - 1]
-        if min(here - previous, reached[-1] - here) >= size / 2:
-            edges.append(edge)
-            previous = here
-    return np.array(edges)
+def _labels(
+    edges: Sequence[float], members: list[Floats], kind: NumericKind, given: bool
+) -> list[str]:
+    """`< 18`, `18–29`, `30`, `≥ 31`, from the edges and each range's values."""
+    if not edges:
+        return ["any"]
+    decimals = _decimals(np.concatenate([edges, *members]), 0 if kind == "days" else _MOST_DECIMALS)
+    dash = " to " if edges[0] < 0 or kind == "days" else "–"
+
+    def label(low: float | None, edge: float, values: Floats) -> str:
+        high = edge if decimals is None else round(edge - 10.0**-decimals, decimals)
+        is_single = len(values) == 1 and (not given or (low is None and values[0] == high))
+        if is_single or low == high:
+            return written(values[0].item(), kind)
+        if low is None:
+            return f"< {written(edge, kind)}"
+        return f"{written(low, kind)}{' to < ' if high == edge else dash}{written(high, kind)}"
+
+    return [*map(label, [None, *edges], edges, members), f"≥ {written(edges[-1], kind)}"]
 
 
-def _roundest(low: float, high: float) -> float:
-    """The number with the fewest digits from `low` up to, but not including, `high`."""
-    first = -math.ceil(math.log10(max(abs(low), abs(high))))
-    for digits in range(first, first + 16):
-        number = round(math.ceil(low * 10.0**digits - 1e-9) / 10.0**digits, digits)
-        if low <= number < high and _twin(number) != high:
-            return float(number)
-    return float(low)
+def _decimals(values: Floats, most: int) -> int | None:
+    """The fewest with which they can all be written."""
+    return next((n for n in range(most + 1) if np.array_equal(values.round(n), values)), None)

@@ -139,7 +139,7 @@ def _remedies(
     if problem.can_pin and not trained.penalty.adds_cases:
         remedies.append(FIRTH)
     term = problem.encoder.terms[problem.encoder.owners[one_sided[0]]] if len(one_sided) else None
-    if term and term.discrete and not term.steps and len(term.counts) > 2:
+    if term and term.discrete and len(term.counts) > 2:
         # Pooling takes two, so the next rarest level joins a lone rare one.
         largest = max(problem.encoder.sizes[one_sided[0]], np.sort(term.counts)[1])
         if settings.min_count <= largest < _MOST_POOLED:

@@ -64,7 +64,7 @@ def near_redundancy(
     encoder, basis = trained.problem.encoder, coefficients.basis
     if basis is None or trained.penalty.shrinks or not encoder.has_intercept:
         return
-    is_main = np.array([not term.is_cross and not term.steps for term in encoder.terms])
+    is_main = np.array([not term.is_cross and not term.curves for term in encoder.terms])
     mains = np.flatnonzero(is_main[encoder.owners] & basis.free)
     if 10 * len(mains) > trained.problem.observations.total:
         return

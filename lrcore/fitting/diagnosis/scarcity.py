@@ -14,7 +14,8 @@ _RARE_CLASS = 10
 def too_few_rows(trained: Trained) -> Iterator[Finding]:
     cases, basis = trained.problem.cases, trained.basis
     sizes, name = cases.observations.unweighted.class_sizes, cases.target.name
-    weights = (basis.free.sum() if basis else trained.problem.encoder.width) * (len(sizes) - 1)
+    plain = ~trained.problem.encoder.wiggles
+    weights = (plain & basis.free if basis else plain).sum() * (len(sizes) - 1)
     if (smaller := cases.observations.total - sizes.max()) < _CASES_PER_WEIGHT * weights:
         is_shrunk = trained.penalty.shrinks
         yield Finding(
@@ -47,6 +48,6 @@ def empty_cells(trained: Trained) -> Iterator[Finding]:
         yield Finding(
             "empty-cells",
             f"No rows have {quoted(named, 3)}, so {'it is' if len(named) == 1 else 'they are'} not "
-            "estimable. A new row there is scored by its two levels, without the cross.",
+            "estimable. A new row there is scored by its levels, without the cross.",
             tuple(columns),
         )

@@ -1,0 +1,28 @@
+"""Checks of the options that shape a number's effect, and of crosses."""
+
+from collections.abc import Mapping, Sequence
+
+from lrcore import limits
+from lrcore.errors import InputError
+from lrcore.phrases import quote, quoted
+from lrcore.settings import Kind, Settings
+
+
+def check_cross(names: Sequence[str]) -> None:
+    if len(names) < 2:
+        hint = f" To let {quote(names[0])} bend, make it smooth." if names else ""
+        raise InputError(f"A cross needs two columns or more.{hint}")
+    if len(names) > limits.MAX_CROSSED:
+        raise InputError(
+            f"A cross takes at most {limits.MAX_CROSSED} columns, and that of {quoted(names, 3)} "
+            f"has {len(names)}."
+        )
+
+
+def check_shapes(settings: Settings, kinds: Mapping[str, Kind]) -> None:
+    for option in ("smooth", "binned"):
+        for name in getattr(settings, option):
+            if kinds[name] not in ("number", "days"):
+                raise InputError(f"Only numbers can be {option}, and {quote(name)} is a category.")
+    if both := [name for name in settings.smooth if name in settings.binned]:
+        raise InputError(f"{quoted(both)} can be smooth or binned, but not both.")

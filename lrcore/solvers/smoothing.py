@@ -1,0 +1,33 @@
+"""Ridge on the wiggles of curves, beside a penalty that shrinks nothing."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+from lrcore.arrays import Floats, Mask
+from lrcore.solvers.objective import Objective
+from lrcore.solvers.penalties import Penalty, Ridge
+
+
+@dataclass(frozen=True, eq=False)
+class Smoothed(Penalty):
+    """It goes by the other penalty's name, and leaves inference on the other weights to it."""
+
+    other: Penalty
+    wiggles: Ridge
+
+    def __post_init__(self) -> None:
+        for name in ("name", "title", "is_zero", "adds_cases"):
+            object.__setattr__(self, name, getattr(self.other, name))
+        formulas = zip(self.other.formulas, self.wiggles.formulas, strict=True)
+        object.__setattr__(self, "formulas", tuple(map("".join, formulas)))
+
+    def at(self, objective: Objective, weights: Floats) -> tuple[float, Floats]:
+        value, gradient = self.other.at(objective, weights)
+        ridge, slope = self.wiggles.at(objective, weights)
+        return value + ridge, gradient + slope
+
+    def curvature(self, width: int) -> Floats:
+        return self.wiggles.strengths
+
+    def within(self, free: Mask) -> Self:
+        return replace(self, other=self.other.within(free))
