@@ -3,7 +3,7 @@
 import streamlit as st
 
 from lrcore.dashboard import controls, display, shell
-from lrcore.dashboard.panels import columns, prepare, reading, source, target
+from lrcore.dashboard.panels import columns, prepare, reading, source, study, target
 from lrcore.errors import InputError
 
 current = shell.begin(__file__, "Data")
@@ -22,7 +22,12 @@ with st.container(border=True):
         display.refusal(error)
         controls.undo()
 
-views = {"Columns": columns.show, "Prepare": prepare.show, "Preview": columns.preview}
+views = {
+    "Columns": columns.show,
+    "Prepare": prepare.show,
+    "Study design": study.show,
+    "Preview": columns.preview,
+}
 display.tabs("data tab", views, current)
 reading.of_open(current)
 source.restore_settings(current)

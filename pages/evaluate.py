@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from lrcore.analysis import readable
 from lrcore.analysis.verdict import verdict
 from lrcore.dashboard import display, results, shell
 from lrcore.dashboard.panels import holdout, threshold
@@ -39,9 +40,14 @@ def show() -> None:
             if each.kind == "repeated-subjects":
                 holdout.offer_groups(current, each)
 
+    def decisions() -> None:
+        threshold.decisions(current, evaluation.curves, target)
+        holdout.figures(readable.decisions(evaluation))
+
     views = {
-        "Decisions": lambda: threshold.decisions(current, evaluation.curves, target),
+        "Decisions": decisions,
         "Curves": lambda: holdout.curves(evaluation, target),
+        "Lift": lambda: holdout.lift(evaluation),
         "Loss by iteration": lambda: holdout.loss_by_iteration(evaluation),
         "Compare runs": lambda: holdout.compare(current, how, evaluation),
     }

@@ -70,13 +70,16 @@ def test_evaluate_prints_the_figures_of_the_probabilities_that_it_saves():
     frame = customers()
     frame.loc[4, "y"] = None
     frame.to_csv("rows.csv", index=False)
-    printed = as_json("evaluate rows.csv --target y --folds 3 --threshold 0.3 --out held.csv")
+    flags = "--folds 3 --threshold 0.3 --out held.csv --show decisions"
+    printed = as_json(f"evaluate rows.csv --target y {flags}")
     held = pd.read_csv("held.csv")
     truth = frame["y"][held["row"] - 1].to_numpy() == "yes"
     assert (len(held), held["fold"].nunique()) == (599, 3)
     values = {name: row["value"] for name, row in printed["metrics"].items()}
     assert values["log_loss"] == pytest.approx(metrics.log_loss(truth, held["p_yes"]))
     assert values["accuracy"] == pytest.approx(np.mean((held["p_yes"] >= 0.3) == truth))
+    f1 = metrics.f1_score(truth, held["p_yes"] >= 0.3)
+    assert printed["decisions"][-1]["value"] == pytest.approx(f1)
 
 
 @pytest.mark.parametrize(

@@ -28,11 +28,13 @@ class Curves:
 
         Bins of equal size would put nearly all of a rare class in the last.
         """
-        tables = {}
+        seen, tables = self.held_out.observations, {}
         for k, ranking in self.held_out.rankings.items():
             cases = ranking.positives + ranking.negatives
             variances = cases * ranking.probabilities * (1 - ranking.probabilities) + 1e-9
-            wanted = int(np.clip(variances.sum() // 3, 2, _CALIBRATION_BINS))
+            # A prevalence may have scaled the class down, but its cases are no less certain for it.
+            scale = max(1, seen.unweighted.class_sizes[k] / seen.class_sizes[k])
+            wanted = int(np.clip(scale * variances.sum() // 3, 2, _CALIBRATION_BINS))
             bins = ((np.cumsum(variances) - variances / 2) / variances.sum() * wanted).astype(int)
             sizes, expected, observed = (
                 np.bincount(bins, values)[np.unique(bins)]

@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
 
 from lrcore import parallel
+from lrcore.analysis import by_class
 from lrcore.analysis.curves import Curves
-from lrcore.analysis.metrics import Predictions, score
+from lrcore.analysis.metrics import Estimate, Predictions, score
 from lrcore.analysis.repeats import Copies, subject_findings
 from lrcore.analysis.second_file import read_test_file
 from lrcore.analysis.splits import Scheme, Split, split
@@ -26,7 +28,7 @@ from lrcore.fitting.inference import Inference
 from lrcore.fitting.trained import Trained
 from lrcore.fitting.training import train
 from lrcore.lazy import cached_property
-from lrcore.phrases import count, quoted
+from lrcore.phrases import count, quote, quoted
 from lrcore.scoring.rules import scores
 from lrcore.settings import Settings
 from lrcore.solvers.solve import Monitor
@@ -81,13 +83,48 @@ class Evaluation(Summarised):
         return EvaluationCharts(self)
 
     def with_threshold(self, threshold: float) -> Self:
-        """With the accuracy of predicting the positive class from this probability up."""
+        """With the accuracy and decisions of predicting the positive class from here up."""
         return self if threshold == self.threshold else replace(self, threshold=threshold)
 
     @cached_property
     def metrics(self) -> pd.DataFrame:
         """log_loss, auc, accuracy, brier × value, ci_low, ci_high, baseline."""
         return score(self.held_out, self.guesses, self.threshold)
+
+    @cached_property
+    def decisions(self) -> pd.DataFrame:
+        """Sensitivity, specificity, precision, NPV and F1, at the threshold if there is one."""
+        return self._by_class(partial(by_class.decisions, threshold=self.threshold))
+
+    @cached_property
+    def discrimination(self) -> pd.DataFrame:
+        """AUC, Gini, KS and average precision."""
+        return self._by_class(by_class.discrimination)
+
+    @cached_property
+    @parallel.single_threaded_blas()
+    def calibration(self) -> pd.DataFrame:
+        """The slope and the intercept."""
+        return self._by_class(by_class.calibration)
+
+    @cached_property
+    def lift(self) -> pd.DataFrame:
+        """Each class's tenths, from the most probable down."""
+        rows = [
+            (self.classes[k], *tenth)
+            for k in self.held_out.rankings
+            for tenth in by_class.lift(self.held_out, k)
+        ]
+        return pd.DataFrame(rows, columns=["class", *by_class.Tenth._fields])
+
+    def _by_class(self, measure: Callable[[Predictions, int], dict[str, Estimate]]) -> pd.DataFrame:
+        """For the positive class, or for each one against the rest."""
+        rows = [
+            (self.classes[k], metric, *estimate)
+            for k in self.held_out.rankings
+            for metric, estimate in measure(self.held_out, k).items()
+        ]
+        return pd.DataFrame(rows, columns=["class", "metric", *Estimate._fields])
 
     @cached_property
     def probabilities(self) -> pd.DataFrame:
@@ -159,7 +196,7 @@ def _by_split(selection: Selection, dealt: Split, monitor: Monitor) -> Evaluatio
     seen = folds.observations[entries].at_prevalence(selection.settings.prevalence)
     held_out = Predictions(probabilities, seen)
     return Evaluation(
-        method,
+        _qualified(method, selection.settings),
         cases.target,
         held_out,
         replace(held_out, probabilities=shares),
@@ -169,6 +206,14 @@ def _by_split(selection: Selection, dealt: Split, monitor: Monitor) -> Evaluatio
         [*_unfinished(rounds), *_unranked(held_out)],
         rounds[0].curve,
     )
+
+
+def _qualified(method: str, settings: Settings) -> str:
+    if settings.case_weights:
+        method += f", with rows weighted by {quote(settings.case_weights)}"
+    if settings.prevalence:
+        method += f", at a prevalence of {100 * settings.prevalence:g}%"
+    return method
 
 
 def _present(cases: Cases) -> Cases:
@@ -242,12 +287,12 @@ def _unranked(held_out: Predictions) -> list[Finding]:
 def evaluate_on(selection: Selection, test: Data, monitor: Monitor) -> Evaluation:
     """Train on all of the selection, and measure on a second table."""
     fitted = fit_selection(selection, monitor)
-    testing, index, findings = read_test_file(test, fitted.model, selection.table)
+    testing, settings, index, findings = read_test_file(test, fitted.model, selection.table)
     result = _scored(fitted.trained, testing, selection.cases.observations.class_sizes)
-    seen = testing.observations.at_prevalence(selection.settings.prevalence)
+    seen = testing.observations.at_prevalence(settings.prevalence)
     held_out = Predictions(result.probabilities, seen)
     return Evaluation(
-        "a second file",
+        _qualified("a second file", settings),
         fitted.model.target,
         held_out,
         replace(held_out, probabilities=np.tile(result.shares, len(seen))),

@@ -95,7 +95,7 @@ def _agree_too_well(seen: Observations, sets: Ints, probabilities: Floats) -> bo
 
 def subject_findings(selection: Selection) -> Iterator[Finding]:
     """Offers to hold rows out by a column that looks like the ID of a repeated subject."""
-    table, settings = selection.table, selection.settings
+    table, settings = selection.table, selection.asked
     if found := hints.repeated_subjects(table, settings, selection.positions, skipping=set()):
         name, subjects = found
         by_group = Remedy(f"Hold out by {quote(name)}", {"group": name})

@@ -16,7 +16,7 @@ from lrcore.findings import Finding
 from lrcore.model import Model
 from lrcore.phrases import count, quote, quoted
 from lrcore.scoring.scores import Scores
-from lrcore.settings import STUDY_ROLES
+from lrcore.settings import STUDY_ROLES, Settings
 from lrcore.spelling import Spellings
 from lrcore.tables.levels import BLANK, Levels
 from lrcore.tables.options import Reading
@@ -28,8 +28,8 @@ _WITHOUT = {"case_weights": "its rows count alike", "cluster": "its rows are tak
 
 def read_test_file(
     test: Data, model: Model, training: Table
-) -> tuple[Cases, pd.Index, list[Finding]]:
-    """Its cases, the index of each in the data, and what was noticed."""
+) -> tuple[Cases, Settings, pd.Index, list[Finding]]:
+    """Its cases, the settings that apply to it, each case's index in it, and what was noticed."""
     table = read(test, Reading(), replace(model.expectation, every_row=False))
     aligned = _aligned(table, model, training)
     named = {option: getattr(model.settings, option) for option in STUDY_ROLES}
@@ -60,7 +60,7 @@ def read_test_file(
         if name := lacking.get(option):
             message = f"The test file has no {quote(name)}, so {outcome}."
             findings.append(Finding("study", message, (name,), "warning"))
-    return Cases(values, model.kinds, model.target, seen), table.index[rows], findings
+    return Cases(values, model.kinds, model.target, seen), settings, table.index[rows], findings
 
 
 def _aligned(table: Table, model: Model, training: Table) -> Table:

@@ -35,7 +35,9 @@ def roc(curves: Curves, target: Target) -> go.Figure:
     traces = _lines(curves.operating_points, target, "false_alarm_rate", "recall")
     traces.append(theme.guide([0, 1], [0, 1], "Guessing"))
     return theme.figure(
-        traces, share_axis("Other rows wrongly flagged"), share_axis("The class's rows found")
+        traces,
+        share_axis("False positive rate (1 - specificity)"),
+        share_axis("True positive rate (sensitivity)"),
     )
 
 
@@ -43,11 +45,7 @@ def precision_recall(curves: Curves, target: Target) -> go.Figure:
     traces = _lines(curves.operating_points, target, "recall", "precision")
     if target.positive and traces:
         traces.append(theme.guide([0, 1], [traces[0]["y"][-1]] * 2, "Guessing"))
-    return theme.figure(
-        traces,
-        share_axis("The class's rows found (recall)"),
-        share_axis("Flagged rows that are right (precision)"),
-    )
+    return theme.figure(traces, share_axis("Recall (sensitivity)"), share_axis("Precision"))
 
 
 def calibration(curves: Curves, target: Target) -> go.Figure:

@@ -33,6 +33,7 @@ _TABLES: dict[str, Callable[[lrcore.Fit], pd.DataFrame]] = {
     "statistics": lambda fit: fit.statistics.rename_axis("statistic").reset_index(name="value"),
     "history": lambda fit: fit.history,
 }
+_HELD_OUT_TABLES = ("metrics", "decisions", "discrimination", "calibration", "lift")
 
 
 @click.command()
@@ -113,6 +114,13 @@ def fit(
 @click.option("--test", type=FILE, help="Measure on this file instead.")
 @click.option("--seed", type=int, default=0, help="For dealing the rows into folds.")
 @threshold_option
+@click.option(
+    "--show",
+    type=click.Choice(_HELD_OUT_TABLES),
+    multiple=True,
+    default=["metrics"],
+    help="The tables to print. By default, the metrics.",
+)
 @click.option("--out", type=FILE, help="Save each held-out row's probabilities here, as CSV.")
 @json_option
 def evaluate(
@@ -121,6 +129,7 @@ def evaluate(
     options: Options,
     reading: Options,
     threshold: float | None,
+    show: tuple[str, ...],
     out: Path | None,
     as_json: bool,
     **held_out: Any,
@@ -135,11 +144,14 @@ def evaluate(
         rows.insert(0, "fold", result.folds.to_numpy())
         rows.insert(0, "row", rows.index + 1)
         save(frame_csv(rows), out, file, held_out["test"] or file)
+    tables = {name: getattr(result, name) for name in show}
     if as_json:
-        metrics = result.metrics.to_dict("index")
-        print_json(method=result.method, metrics=metrics, findings=result.findings)
+        tables["metrics"] = result.metrics.to_dict("index")
+        print_json(method=result.method, **tables, findings=result.findings)
     else:
-        click.echo(as_text(result.metrics.reset_index(names="metric")))
+        if "metrics" in tables:
+            tables["metrics"] = result.metrics.reset_index(names="metric")
+        click.echo("\n\n".join(map(as_text, tables.values())))
     click.echo(printable(f"Measured by {result.method}."), err=True)
     tell(result.findings)
 

@@ -40,6 +40,7 @@ class View(Value):
     hold_out: Literal["random", "group", "order", "test"] = "random"
     group: str | None = None
     order: str | None = None
+    lifted_class: str | None = None
     false_alarm_cost: float = Field(default=1.0, ge=0)
     miss_cost: float = Field(default=1.0, ge=0)
     # Explain

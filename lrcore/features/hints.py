@@ -92,11 +92,11 @@ def as_cluster(name: str, settings: Settings) -> Remedy:
 
 def _giving(option: str, name: str, settings: Settings) -> dict[str, Any]:
     """The changes that give a column to this option, and take it out of the terms."""
-    features = settings.features or ()
-    if name not in (*features, *settings.crossed):
-        return {option: name}
-    rest = tuple(other for other in features if other != name)
-    return {option: name, "features": rest, **settings.terms_without([name])}
+    changes: dict[str, Any] = {option: name}
+    if name in (features := settings.features or ()):
+        changes["features"] = tuple(other for other in features if other != name)
+    rest = settings.terms_without([name])
+    return changes | {key: each for key, each in rest.items() if each != getattr(settings, key)}
 
 
 def _are_case_weights(name: str, cases: Cases) -> bool:

@@ -41,7 +41,7 @@ class Selection:
     settings: Settings  # with every column named as the table names it, and `features` filled in
     cases: Cases
     left_out: Mapping[str, Mask]  # rows of the table, by reason
-    chosen_by_user: bool
+    asked: Settings  # the same, with `features` as they were given
     formats: Mapping[str, Format]
     rows: Ints | slice
 
@@ -49,6 +49,10 @@ class Selection:
     def positions(self) -> Ints:
         """Where the cases stand in the table. A row of trials may stand behind two."""
         return np.arange(len(self.table))[self.rows]
+
+    @property
+    def chosen_by_user(self) -> bool:
+        return self.asked.features is not None
 
     @property
     def rows_used(self) -> int:
@@ -81,7 +85,7 @@ class Selection:
             yield from unused_findings(unused)
             for name in (column.name for column in unused if not column.guess.unusable):
                 yield Finding("left-out", f"{quote(name)} is left out: {SAME_WHERE_KEPT}.", (name,))
-        yield from hints.study_findings(table, settings, self.cases, self.positions)
+        yield from hints.study_findings(table, self.asked, self.cases, self.positions)
 
     def _target_findings(self) -> Iterator[Finding]:
         table, settings = self.table, self.settings
@@ -106,7 +110,7 @@ def _is_settled(finding: Finding, settings: Settings) -> bool:
 def select(table: Table, asked: Settings) -> Selection:
     if not len(table):
         raise InputError("The table has no rows.")
-    settings = _named_as_in(table, asked)
+    settings = named = _named_as_in(table, asked)
     table = preparation.with_missing_codes(table, settings.missing_codes)
     preparation.check_conditions(table, settings)
     settings = _with_features(table, settings)
@@ -136,7 +140,7 @@ def select(table: Table, asked: Settings) -> Selection:
     try:
         target, classes = decide_target(replace(labels, codes=seen.labels), seen.counts, settings)
     except RemediableError as error:
-        found = hints.events_and_trials(table, settings)
+        found = hints.events_and_trials(table, named)
         remedies = [remedy for each in found for remedy in each.remedies]
         message = " ".join(map(str, [error, *found]))
         raise RemediableError(message, *remedies, *error.remedies) from None
@@ -144,7 +148,7 @@ def select(table: Table, asked: Settings) -> Selection:
     if not isinstance(rows, slice):
         values = {name: each[rows] for name, each in values.items()}
     cases = Cases(values, kinds, target, seen)
-    return Selection(table, settings, cases, left_out, asked.features is not None, formats, rows)
+    return Selection(table, settings, cases, left_out, named, formats, rows)
 
 
 def _named_as_in(table: Table, settings: Settings) -> Settings:

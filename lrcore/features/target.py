@@ -155,8 +155,9 @@ def decide_target(labels: Levels, counts: Floats | None, settings: Settings) -> 
         )
     if settings.prevalence and (len(classes) > 2 or not settings.intercept):
         lack = f"{quote(name)} has {len(classes)} classes" if len(classes) > 2 else "there is none"
-        raise InputError(
-            f"prevalence corrects the intercept of a positive class, and {lack}. Leave it out."
+        raise RemediableError(
+            f"prevalence corrects the intercept of a positive class, and {lack}.",
+            Remedy("Leave the prevalence out", {"prevalence": None}),
         )
     target = Target(
         name, tuple(classes), classes.index(reference or max(sizes, key=sizes.__getitem__))

@@ -301,13 +301,17 @@ def test_rows_of_no_weight_are_left_out_and_those_of_no_cluster_stand_alone():
         ("repeated-subjects", "cluster", "patient_id", np.arange(600) // 3),
     ],
 )
-def test_findings_offer_the_option(kind, option, column, values):
+@pytest.mark.parametrize("is_named", [False, True])
+def test_findings_offer_the_option(kind, option, column, values, is_named):
     if values is None:
         frame, target = seeds()[0][["dose", "sown", "grew"]].query("sown > 0"), "grew"
     else:
         frame, target = customers().assign(**{column: values}), "y"
-    (finding,) = found(lrcore.fit(frame, target), kind)
-    mended = lrcore.fit(frame, target, **finding.remedies[0].changes)
+    first, options = frame.columns[0], {}
+    if is_named and option != "cluster":
+        options = {"features": [first, column], "crosses": [(first, column)]}
+    (finding,) = found(lrcore.fit(frame, target, **options), kind)
+    mended = lrcore.fit(frame, target, **options | finding.remedies[0].changes)
     assert getattr(mended.settings, option) == column
     assert column not in mended.model.kinds
     assert not found(mended, kind)

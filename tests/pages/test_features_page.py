@@ -140,14 +140,13 @@ def test_more_options_reach_the_fit():
     frame = customers().assign(n=lambda frame: frame.index % 3 + 1)
     frame.loc[:9, "age"], frame.loc[10:39, "plan"] = None, ["trial", "staff"] * 15
     app = features(frame)
-    assert app.widget("Row counts").options == ["age", "spend", "n"]
-    app.set("Row counts", "n").set("Rows with blanks", "drop").set("Intercept", False)
+    app.configure(counts="n").set("Rows with blanks", "drop").set("Intercept", False)
     assert "n" not in app.set("Pool levels rarer than", 50).widget("Columns").options
     fit = lrcore.fit(frame, "y", counts="n", missing="drop", intercept=False, min_count=50)
     assert_allclose(
         app.go("train", "Weights").table("term")["estimate"], fit.coefficients["estimate"]
     )
-    assert app.go("data").table("Column")["Note"].iloc[-1] == "The row counts"
+    assert app.go("data").table("Column")["Note"].iloc[-1] == "The row count"
 
 
 def test_suggestions_are_stated_pictured_and_accepted():

@@ -5,6 +5,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from lrcore.analysis import readable
 from lrcore.analysis.evaluation import Evaluation
 from lrcore.analysis.splits import Scheme
 from lrcore.analysis.verdict import METRIC_NAMES
@@ -86,6 +87,29 @@ def curves(evaluation: Evaluation, target: Target) -> None:
         with cell:
             st.markdown(f"**{name}**")
             display.chart(draw(evaluation.curves, target), name)
+    figures(readable.ranking_and_calibration(evaluation))
+
+
+def figures(table: pd.DataFrame) -> None:
+    if len(table):
+        st.dataframe(table, hide_index=True)
+    if "Class" in table:
+        st.caption("Each class is set against all the rest. In brackets are 95% intervals.")
+
+
+def lift(evaluation: Evaluation) -> None:
+    if not (labels := list(evaluation.lift["class"].unique())):
+        st.caption("Lift needs held-out rows of two classes.")
+        return
+    label = labels[0]
+    if len(labels) > 1:
+        label = controls.pick("Class", "lifted_class", labels, "The class to look for.", width=260)
+    st.dataframe(readable.lift(evaluation, label), hide_index=True)
+    st.caption(
+        f"The held-out rows in tenths, from the most likely to have "
+        f"{code(evaluation.target.event(label))} down. Lift is how many times as common the class "
+        "is there as among all rows."
+    )
 
 
 def loss_by_iteration(evaluation: Evaluation) -> None:

@@ -67,17 +67,19 @@ def choose(current: Workspace) -> None:
                 help="The class whose probability the model gives.",
             )
     with balance:
-        sizes = zip(cases.target.classes, cases.observations.class_sizes, strict=True)
+        by_class = cases.observations.unweighted.class_sizes
+        sizes = zip(cases.target.classes, by_class, strict=True)
         rows = [f"{size:,.0f} of {quote(label)}" for label, size in sizes]
-        st.caption(sentence(f"Rows by class: {listing(rows, 4)}"))
-        display.chart(class_balance(cases.target, cases.observations.class_sizes), "balance")
+        noun = "Trials" if current.settings.trials else "Rows"
+        st.caption(sentence(f"{noun} by class: {listing(rows, 4)}"))
+        display.chart(class_balance(cases.target, by_class), "balance")
 
 
 def _cut(current: Workspace) -> None:
     """Offered for a number with more than two values."""
     settings = current.settings
     column = current.table[settings.targets[0]]
-    if len(settings.targets) > 1 or column.guess.kind != "number":
+    if len(settings.targets) > 1 or settings.trials or column.guess.kind != "number":
         return
     values = current.memo("target values", column, lambda: pd.Series(column.numbers).nunique())
     if values > 2 or settings.cut is not None:

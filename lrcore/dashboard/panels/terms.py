@@ -113,7 +113,9 @@ def all_pairs(current: Workspace) -> None:
 def more_options(current: Workspace) -> None:
     settings = current.settings
     with st.popover(
-        "More options", icon=":material/tune:", help="Crosses only, pooling, blanks and row counts."
+        "More options",
+        icon=":material/tune:",
+        help="Crosses only, the intercept, pooling and blanks.",
     ):
         controls.bound(
             st.toggle,
@@ -132,18 +134,3 @@ def more_options(current: Workspace) -> None:
         )
         box = partial(controls.one_of, options=["keep", "drop"], format_func=str.capitalize)
         controls.setting(box, "Rows with blanks", "missing", hint)
-        numbers = [
-            name
-            for name, column in current.table.columns.items()
-            if name == settings.counts
-            or (column.guess.kind == "number" and name not in settings.targets)
-        ]
-        hint = "A column that says how many cases each row stands for."
-        counts = partial(
-            st.selectbox,
-            options=numbers,
-            format_func=current.titled,
-            index=None,
-            placeholder="One case a row",
-        )
-        controls.setting(counts, "Row counts", "counts", hint)
