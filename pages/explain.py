@@ -14,7 +14,7 @@ if trained := results.result(current):
     display.cautions(trained.fit, "nearly-redundant", "searched")
     words, ranking = st.columns([3, 2], gap="medium")
     with words:
-        label = references.choose_class(trained)
+        label = references.choose_class(trained.probe)
         effects.sentences(current, trained, label)
         references.choose(current, trained)
     with ranking:

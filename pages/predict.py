@@ -3,7 +3,7 @@
 import streamlit as st
 
 from lrcore.dashboard import display, results, shell
-from lrcore.dashboard.panels import exports, scoring
+from lrcore.dashboard.panels import exports, publish, scoring
 
 current = shell.begin(__file__, "Predict")
 model, trained = None, None
@@ -30,4 +30,9 @@ def export() -> None:
         exports.offer(current, model, version, trained)
 
 
-display.tabs("predict tab", {"Score a file": score, "Export the model": export})
+views = {
+    "Score a file": score,
+    "Export the model": export,
+    "Publish": lambda: publish.offer(current, trained),
+}
+display.tabs("predict tab", views)

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from lrcore.cli.apps import app
+from lrcore.cli.apps import app, publish
 from lrcore.cli.fitting import evaluate, fit, read, suggest
 from lrcore.cli.scoring import export, predict
 from lrcore.errors import InputError
@@ -19,7 +19,7 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(cls=_Commands, commands=[app, read, fit, evaluate, suggest, predict, export])
+@click.group(cls=_Commands, commands=[app, read, fit, evaluate, suggest, predict, export, publish])
 @click.version_option(package_name="lrcore")
 def main() -> None:
     """Turn a CSV into a logistic regression."""

@@ -4,10 +4,10 @@ import os
 import shutil
 import signal
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
-from tempfile import TemporaryFile
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import IO
 
 from lrcore.errors import InputError
@@ -58,3 +58,20 @@ def whole_or_nothing(path: Path, *inputs: Path) -> Iterator[IO[bytes]]:
 def save(content: bytes, path: Path, *inputs: Path) -> None:
     with whole_or_nothing(path, *inputs) as stream:
         stream.write(content)
+
+
+def write_folder(files: Mapping[str, bytes], folder: Path, replaced: Iterable[str]) -> None:
+    """The `replaced` entries of the folder go, but only once all the new files are written."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=folder) as scratch:
+            new, old = Path(scratch, "new"), Path(scratch)
+            for name, content in files.items():
+                (new / name).parent.mkdir(parents=True, exist_ok=True)
+                (new / name).write_bytes(content)
+            for name in replaced:
+                with suppress(FileNotFoundError):
+                    (folder / name).rename(old / name)
+            shutil.copytree(new, folder, copy_function=os.replace, dirs_exist_ok=True)
+    except OSError as error:
+        raise InputError(f"Can't write {quote(str(folder))}: {error.strerror or error}.") from None

@@ -156,6 +156,10 @@ fit_options = _together(
     ),
     _flag("--positive", "The positive one of two classes."),
     _flag("--counts", "A column of how many cases each row stands for."),
+    _flag("--trials", "A column of trials, out of which the target counts events."),
+    _flag("--case-weights", "A column of sampling weights."),
+    _flag("--cluster", "A column that says which rows belong together."),
+    _flag("--prevalence", "The positive class's true share.", type=float),
     _flag("--missing", "keep or drop."),
     # Terms
     _flag("--feature", "Use only these columns.", lambda name: {"features": [name]}, each="COLUMN"),

@@ -7,7 +7,7 @@ from pathlib import Path
 import streamlit as st
 
 from lrcore.dashboard import controls, display, opening, session
-from lrcore.dashboard.panels import keeping, source
+from lrcore.dashboard.panels import keeping, share, source
 from lrcore.dashboard.text import code, sentence
 from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.errors import InputError
@@ -26,7 +26,6 @@ _pages: ContextVar[dict[str, st.Page] | None] = ContextVar("pages", default=None
 
 
 def run(folder: Path) -> None:
-    st.html(Path(__file__).with_name("style.css"))
     pages = {
         name: st.Page(
             folder / f"{name}.py",
@@ -45,22 +44,37 @@ def run(folder: Path) -> None:
         url_path="data",
         visibility="hidden",
     )
-    page = st.navigation([*pages.values(), alias])
-    title = f"{page.url_path.title() or 'Data'} · lrcore"
-    # A Material icon here would be fetched from Google.
-    st.set_page_config(title, page_icon="📈", layout="wide", initial_sidebar_state=230)
+    page = frame([*pages.values(), alias], "lrcore")
     current = session.workspace()
     session.visit().record()
     token = _pages.set(pages)
     _sidebar(current)
     try:
+        if not draw(page):
+            _ways_out(current, page.url_path)
+    finally:
+        _pages.reset(token)
+
+
+def frame(pages: list[st.Page], name: str) -> st.Page:
+    """The look and the menu of an app with this name. Gives the page to draw."""
+    st.html(Path(__file__).with_name("style.css"))
+    page = st.navigation(pages)
+    title = f"{page.title.split('. ')[-1]} · {name}"
+    # A Material icon here would be fetched from Google.
+    st.set_page_config(title, page_icon="📈", layout="wide", initial_sidebar_state=230)
+    return page
+
+
+def draw(page: st.Page) -> bool:
+    """False if it ended in an error, which is shown."""
+    try:
         with suppress(display.NothingToShowError):
             page.run()
     except Exception as error:
         display.refusal(error)
-        _ways_out(current, page.url_path)
-    finally:
-        _pages.reset(token)
+        return False
+    return True
 
 
 def begin(page_file: str, title: str) -> Workspace:
@@ -68,6 +82,11 @@ def begin(page_file: str, title: str) -> Workspace:
     if _pages.get() is None:
         run(Path(page_file).parent)
         st.stop()
+    return heading(title)
+
+
+def heading(title: str) -> Workspace:
+    """A page's title, and any messages that wait to be shown."""
     current = session.workspace()
     # The sidebar says this too, but a phone hides it.
     with st.container(
@@ -119,11 +138,8 @@ def _sidebar(current: Workspace) -> None:
         )
         keeping.steps()
         keeping.project(current)
-        if current.upload.sample:
-            hint = "A link to this sample with these settings."
-            with st.popover("Share", icon=":material/link:", help=hint):
-                link = opening.link(current, st.context.url or "")
-                st.code(link, language=None, wrap_lines=True, width=380)
+        if query := opening.link(current):
+            share.offer(query, "A link to this table with these settings.")
         else:
             st.caption("Your file is kept in memory until you close or refresh this tab.")
 

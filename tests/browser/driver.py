@@ -21,7 +21,7 @@ def streamlit_run(script):
 
 
 @contextmanager
-def serve(command=None, port_flag="--server.port", log=None, cwd=ROOT, **environment):
+def serve(command=None, port_flag="--server.port", log=None, cwd=ROOT, prefix="", **environment):
     """Yields the server's address and its process."""
     with socket.socket() as free:
         free.bind(("127.0.0.1", 0))
@@ -33,7 +33,7 @@ def serve(command=None, port_flag="--server.port", log=None, cwd=ROOT, **environ
         stdout=log or subprocess.DEVNULL,
         stderr=log,
     )
-    url = f"http://127.0.0.1:{port}"
+    url = f"http://127.0.0.1:{port}{prefix}"
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
         for _ in range(600):

@@ -10,6 +10,7 @@ from streamlit.runtime.media_file_manager import MediaFileManager
 from streamlit.runtime.state.common import user_key_from_element_id
 from streamlit.testing.v1 import AppTest  # noqa: TID251
 from streamlit.testing.v1.element_tree import Block, Widget  # noqa: TID251
+from streamlit.util import calc_hash
 
 from tests.figures import Chart
 from tests.support import ROOT
@@ -30,8 +31,8 @@ def unmarked(markdown):
 
 
 class App(AppTest):
-    def __init__(self, expected, query):
-        super().__init__(str(ROOT / "streamlit_app.py"), default_timeout=120)
+    def __init__(self, expected, query, script=ROOT / "streamlit_app.py"):
+        super().__init__(str(script), default_timeout=120)
         self.query_params.update(query)
         self._expected = list(expected)
         self._opened = {}  # AppTest forgets which tabs and expanders are open
@@ -71,6 +72,11 @@ class App(AppTest):
     def go(self, page, view=None):
         self.switch_page(f"pages/{page}.py").run()
         return self.open(view) if view else self
+
+    def go_to(self, url_path):
+        """A page that is a function, and has no file."""
+        self._page_hash = calc_hash(url_path)
+        return self.run()
 
     def open(self, label):
         """A tab, an expander or a popover that is drawn only when it is open."""

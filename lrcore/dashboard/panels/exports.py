@@ -14,6 +14,7 @@ from lrcore.dashboard.workspace import Workspace
 from lrcore.errors import InputError
 from lrcore.export.files import recipe, weights_csv, zipped
 from lrcore.export.report import report
+from lrcore.fitting.fit import Fit
 from lrcore.model import Model
 from lrcore.scoring.sql import is_too_wide_to_list
 from lrcore.solvers.solve import Monitor
@@ -85,13 +86,12 @@ def offer(current: Workspace, model: Model, version: str, trained: Result | None
             st.code(builds["refit.py"](), language="python")
 
 
-def _about_the_fit(current: Workspace, trained: Result) -> dict[str, Build]:
-    fit = trained.fit
-    project = current.project
+def held_out(current: Workspace, fit: Fit) -> Callable[[], Evaluation | str]:
+    """For a download: gives the evaluation, or the reason why there is none."""
     how = results.how_held_out(current) or Scheme()
     job = current.job("evaluation", (current.fit_key, how))
 
-    def held_out() -> Evaluation | str:
+    def evaluation() -> Evaluation | str:
         if fit.stop == "stopped":
             return "Training was stopped early."
         try:
@@ -99,9 +99,15 @@ def _about_the_fit(current: Workspace, trained: Result) -> dict[str, Build]:
         except InputError as error:
             return str(error)
 
+    return evaluation
+
+
+def _about_the_fit(current: Workspace, trained: Result) -> dict[str, Build]:
+    fit, project = trained.fit, current.project
+    evaluation = held_out(current, fit)
     return {
         "report.html": lambda: report(
-            fit, held_out(), project.source.name, project.threshold, project.view.costs
+            fit, evaluation(), project.source.name, project.threshold, project.view.costs
         ),
         "weights.csv": partial(weights_csv, fit),
         "refit.py": partial(recipe, fit, project.source.name, project.reading, project.threshold),

@@ -52,7 +52,7 @@ def choose(current: Workspace) -> None:
             )
 
 
-def headline(evaluation: Evaluation) -> None:
+def headline(metrics: pd.DataFrame) -> None:
     hints = {
         "log_loss": "How surprised the model is by the truth. Lower is better.",
         "auc": "How often a row of a class is ranked above a row of another. 0.5 is chance.",
@@ -60,7 +60,7 @@ def headline(evaluation: Evaluation) -> None:
         "brier": "The mean squared error of the probabilities. Lower is better.",
     }
     cards = st.container(horizontal=True)
-    for name, row in evaluation.metrics.iterrows():
+    for name, row in metrics.iterrows():
         card = cards.container(border=True, gap=None)
         if pd.isna(row["value"]):
             card.metric(METRIC_NAMES[name], "n/a", help=hints[name])

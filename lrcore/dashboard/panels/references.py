@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from lrcore.analysis.probing import ModelProbe
 from lrcore.dashboard import controls
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.text import code
@@ -13,9 +14,9 @@ from lrcore.tables.levels import shown
 MOST_LEVELS = 200
 
 
-def choose_class(trained: Result) -> str:
-    target = trained.fit.model.target
-    reference = target.classes[trained.fit.contrasts.reference_class]
+def choose_class(probe: ModelProbe) -> str:
+    target = probe.model.target
+    reference = target.classes[probe.reference_class]
     labels = [label for label in target.classes if label != reference]
     if target.positive:
         return labels[0]

@@ -29,19 +29,22 @@ _BYTES_PER_WORKBOOK_CELL = 350
 _MOST_SCORED_UNASKED = 2**22  # bytes of the open table
 
 
-def choose_files(current: Workspace) -> None:
-    def keep_rows(upload: Upload) -> None:
+def choose_rows(current: Workspace) -> None:
+    def keep(upload: Upload) -> None:
         current.keep("to score", upload)
         current.show(scored_reading=Reading())
 
+    controls.uploader("File to score", keep, "It needs the model's columns, in any order.")
+
+
+def choose_files(current: Workspace) -> None:
     def keep_model(upload: Upload) -> None:
         _load(current, upload)  # so that a damaged one is refused
         current.keep("model", upload)
 
     rows, model = st.columns(2, gap="medium")
     with rows:
-        hint = "It needs the model's columns, in any order."
-        controls.uploader("File to score", keep_rows, hint)
+        choose_rows(current)
     with model:
         hint = "A model JSON from earlier. No training data is needed."
         controls.uploader("Saved model (optional)", keep_model, hint)

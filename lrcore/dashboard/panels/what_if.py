@@ -1,5 +1,6 @@
 """One row of the visitor's making, and how the model scores it."""
 
+import math
 from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 from functools import partial
@@ -24,6 +25,8 @@ from lrcore.tables.formats import Convention
 from lrcore.tables.levels import BLANK, shown
 
 _MOST_INPUTS = 10
+_FIRST_DAY = date(1000, 1, 1)
+_DAYS = (_FIRST_DAY - EPOCH).days, (date.max - EPOCH).days
 
 
 def show(current: Workspace, probe: ModelProbe, ranking: Iterable[str], label: str) -> None:
@@ -80,16 +83,14 @@ def _input(current: Workspace, probe: ModelProbe, name: str) -> Value:
         ask(st.selectbox, value=value, options=levels, format_func=shown)
         return value
 
+    limits = _DAYS if kind == "days" else (-math.inf, math.inf)
+    if value != BLANK and not (isinstance(value, float) and limits[0] <= value <= limits[1]):
+        value = probe.typical[name]  # a link or a project file can hold anything
     # A box that starts empty can be emptied again.
     number = None if value == BLANK else float(value)
     if kind == "days":
         day = None if number is None else EPOCH + timedelta(number)
-        ask(
-            partial(st.date_input, value=None),
-            value=day,
-            min_value=date(1000, 1, 1),
-            max_value=date.max,
-        )
+        ask(partial(st.date_input, value=None), value=day, min_value=_FIRST_DAY, max_value=date.max)
         cell = pd.Series([day], dtype="M8[s]")
     else:
         box = partial(st.number_input, value=None, placeholder=shown(BLANK))

@@ -1,0 +1,1 @@
+"""A folder that is ready to deploy, and what it makes public."""

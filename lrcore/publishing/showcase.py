@@ -1,0 +1,171 @@
+"""All that a model-only app shows beside its model: sentences, figures and charts, but no rows."""
+
+import json
+from dataclasses import dataclass
+from typing import Any, Self
+
+import plotly.graph_objects as go
+from pydantic import BaseModel
+
+from lrcore.analysis import explanation
+from lrcore.analysis.evaluation import Evaluation
+from lrcore.analysis.probing import ModelProbe, Probe, Value
+from lrcore.analysis.verdict import verdict
+from lrcore.charts import decision, theme
+from lrcore.charts import evaluation as evaluation_charts
+from lrcore.charts import explanation as explanation_charts
+from lrcore.features.factors import Category
+from lrcore.fitting.fit import Fit
+from lrcore.model import Model
+from lrcore.publishing.redaction import FEWEST_ROWS, Redaction, common_levels
+from lrcore.tables.levels import BLANK
+
+Chart = dict[str, Any]  # a Plotly figure
+
+_MOST_SENTENCES = 6
+_MOST_RATIOS = 25
+_MOST_PROFILES = 50
+# A finding's own message may quote cells and lines, so only its kind goes out.
+_CAUTIONS = {
+    "leakage": "A column may give the answer away, so these results may be too good to hold.",
+    "searched": "Terms were found by a search of the same rows, so the intervals are optimistic.",
+}
+_NOT_CONVERGED = "Training did not reach an optimum, so the weights are not final."
+
+
+class Effects(BaseModel):
+    """On the odds of one class."""
+
+    sentences: list[str]
+    ratios: Chart | None
+
+
+class HeldOut(BaseModel):
+    verdict: str
+    metrics: dict[str, dict[str, float | None]]  # by column, then by metric
+    charts: dict[str, Chart]
+
+    @classmethod
+    def of(cls, evaluation: Evaluation) -> Self:
+        curves, target = evaluation.curves, evaluation.target
+        charts = {name: draw(curves, target) for name, draw in evaluation_charts.CURVES.items()}
+        at = f" at a threshold of {evaluation.threshold:g}" if target.positive else ""
+        charts[f"Right and wrong{at}"] = evaluation.charts.confusion()
+        return cls(
+            verdict=verdict(evaluation),
+            metrics=evaluation.metrics.to_dict(),
+            charts={name: _saved(chart) for name, chart in charts.items()},
+        )
+
+
+class Showcase(BaseModel):
+    title: str
+    notes: str
+    rows: int
+    rows_scored_differently: int
+    cautions: list[str]
+    reference_class: int
+    titles: dict[str, str]  # by column, the most important first
+    typical: dict[str, Value]
+    importance: Chart
+    effects: dict[str, Effects]  # by class
+    profiles: dict[str, Chart]  # by column
+    held_out: HeldOut | None
+
+
+class PublishedProbe(ModelProbe):
+    def __init__(self, model: Model, showcase: Showcase) -> None:
+        super().__init__(model, model.kinds, showcase.reference_class)
+        self._showcase = showcase
+
+    @property
+    def typical(self) -> dict[str, Value]:
+        return self._showcase.typical
+
+    def title(self, name: str) -> str:
+        return self._showcase.titles[name]
+
+
+def showcase(
+    fit: Fit, redaction: Redaction, held_out: Evaluation | None, title: str, notes: str
+) -> Showcase:
+    model = redaction.model
+    ranking = explanation.importance(Probe(fit))
+    ranking = ranking[ranking.index.isin(model.kinds)]
+    probe = _public_probe(fit, model)
+    # Intervals come from the whole fit, so they would tell of a cross's withheld cells.
+    whole = ranking[~ranking.index.isin(redaction.thinned)]
+
+    def effects(label: str) -> Effects:
+        found = explanation.main_effects(probe, whole, label, _MOST_SENTENCES)
+        return Effects(sentences=[each.sentence for each in found], ratios=_ratios(probe, label))
+
+    def profile(name: str) -> Chart:
+        partners = [each for each in fit.settings.partners_of(name) if each in model.kinds]
+        band_for = model.target.positive if name in whole else None
+        chart = decision.curves(probe, [name, *partners[:1]], model, band_for=band_for)
+        chart.data = [trace for trace in chart.data if not trace.name.startswith("observed, ")]
+        return _saved(chart)
+
+    kinds = {finding.kind for finding in fit.model_findings}
+    cautions = [] if fit.ending.kind == "converged" else [_NOT_CONVERGED]
+    reference = model.classes[probe.reference_class]
+    return Showcase(
+        title=title,
+        notes=notes,
+        rows=round(redaction.rows),
+        rows_scored_differently=round(redaction.rows_scored_differently),
+        cautions=[*cautions, *(text for kind, text in _CAUTIONS.items() if kind in kinds)],
+        reference_class=probe.reference_class,
+        titles={name: probe.title(name) for name in ranking.index},
+        typical={name: probe.typical[name] for name in model.kinds},
+        importance=_saved(explanation_charts.importance_chart(ranking.rename(probe.title))),
+        effects={label: effects(label) for label in model.classes if label != reference},
+        profiles={name: profile(name) for name in ranking.index[:_MOST_PROFILES]},
+        held_out=HeldOut.of(held_out) if held_out else None,
+    )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class _RedactedFit(Fit):
+    public: Model
+
+    @property
+    def model(self) -> Model:
+        return self.public
+
+
+def _public_probe(fit: Fit, model: Model) -> Probe:
+    """One that knows only the public model's levels, and so can name no other."""
+    reference = {
+        name: level
+        for name, level in fit.settings.reference.items()
+        if not (factor := model.categories.get(name))
+        or fit.model.categories[name].levels[fit.model.categories[name].reference({name: level})]
+        in factor.levels
+    }
+    referred = fit.with_reference(reference)
+    probe = Probe(_RedactedFit(referred.selection, referred.trained, model))
+    for name, combinations in probe.categories.items():
+        if probe.kinds[name] == "list":
+            common = common_levels(combinations)
+            blank = Category(name, "category", (BLANK,), (1,))
+            probe.categories[name] = common if common.levels else blank
+    return probe
+
+
+def _ratios(probe: Probe, label: str) -> Chart | None:
+    fit, target = probe.fit, probe.model.target
+    ratios = explanation.odds_ratios(fit, label, _MOST_RATIOS)
+    ratios = ratios[fit.contrasts.table.loc[ratios.index, "cases"] >= FEWEST_ROWS]
+    if ratios.empty:
+        return None
+    odds = target.odds(label, probe.reference_class, theme.plain)
+    colour = theme.class_colour(target.classes.index(label))
+    return _saved(explanation_charts.forest(ratios, odds, colour))
+
+
+def _saved(chart: go.Figure) -> Chart:
+    saved: Chart = json.loads(chart.to_json())
+    saved["layout"].pop("template", None)
+    return saved

@@ -1,0 +1,133 @@
+"""What a model-only app holds, and above all what it doesn't."""
+
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import lrcore
+from lrcore.publishing import folder
+from lrcore.publishing.redaction import redact
+from tests.figures import Chart
+from tests.support import by_term, customers
+
+
+def with_secrets(classes=2):
+    """Every text with `secret` in it is in fewer than five rows, or in a column that is unused."""
+    random = np.random.default_rng(1)
+    frame = customers(400, classes).astype({"spend": object})
+    frame["tags"] = random.choice(["web", "shop", "web;shop", "mail;web"], 400)
+    frame["secret ID"] = [f"secret {row}" for row in range(400)]
+    frame.loc[:3, "plan"] = "secret four"
+    frame.loc[10:14, "plan"] = "five"
+    frame.loc[20, ["plan", "spend", "tags"]] = "secret one", "secretword", "web;secret tag"
+    frame.loc[21:22, ["region", "tags"]] = "secret place", "secret pair"
+    frame.loc[:22, "y"] = frame["y"].max()
+    return frame
+
+
+def own_text(app):
+    names = ("README.md", folder.MODEL, folder.SHOWCASE)
+    return "".join((app / name).read_text("utf-8") for name in names)
+
+
+def public_model(fit):
+    return lrcore.load(io.BytesIO(redact(fit).model.to_json().encode()))
+
+
+@pytest.mark.parametrize(
+    ("classes", "flags"),
+    [
+        (2, []),
+        (3, ["--cross", "plan", "region", "--cross", "age", "plan"]),
+        (2, ["--min-count", "4", "--cross", "tags", "region"]),
+        (2, ["--min-count", "5", "--penalty", "ridge", "--bin", "age", "--cross", "age", "plan"]),
+        (2, ["--reference", "plan", "secret four", "--merge", "plan", "secret one", "pro"]),
+        (2, ["--keep", "region", "north", "--keep", "region", "secret place", "--penalty", "none"]),
+    ],
+)
+def test_nothing_that_few_rows_have_is_named(publish, classes, flags):
+    app, _ = publish(with_secrets(classes), "--target", "y", "--kind", "tags", "list", *flags)
+    text = own_text(app)
+    assert "secret" not in text
+    assert "private-name" not in text
+    assert "observed, " not in text
+    assert all(f'"{name}"' in text for name in ("basic", "mail", "spend"))
+    assert {path.suffix for path in app.rglob("*.*")}.isdisjoint({".csv", ".lrcore"})
+
+
+def test_only_rows_with_what_is_withheld_score_differently():
+    frame = with_secrets()
+    frame.loc[30:32, ["plan", "region"]] = "five", "south"
+    fit = lrcore.fit(frame, "y", crosses=[("plan", "region")], kinds={"tags": "list"})
+    sizes = frame.groupby(["plan", "region"])["y"].transform("size")
+    is_rare = (sizes < 5) | frame["tags"].str.contains("secret")
+    theirs, ours = (each.score(frame)["p_yes"] for each in (fit.model, public_model(fit)))
+    assert ((theirs - ours).abs() > 1e-12).equals(is_rare)
+    redaction = redact(fit)
+    assert (redaction.rows, redaction.rows_scored_differently) == (400, is_rare.sum())
+    assert redaction.cells == len(frame[sizes < 5].groupby(["plan", "region"]))
+    assert (redaction.levels, redaction.thinned) == (5, {"plan", "region"})
+    (cross,) = (rule for rule in redaction.model.rules if rule.is_cross)
+    assert len(cross.cells) == len(frame[sizes >= 5].groupby(["plan", "region"]))
+
+
+def test_five_rows_are_enough_and_a_count_stands_for_its_rows():
+    frame = with_secrets().assign(n=1, weight=np.linspace(50, 1, 400))
+    levels = redact(lrcore.fit(frame, "y", case_weights="weight")).model.categories["plan"].levels
+    assert levels == ("basic", "five", "plus", "pro")
+    frame.loc[20, "n"] = 5
+    assert (
+        "secret one" in redact(lrcore.fit(frame, "y", counts="n")).model.categories["plan"].levels
+    )
+
+
+def test_a_common_spelling_that_was_merged_still_scores_as_its_level():
+    fit = lrcore.fit(frame := customers(), "y", merge={"plan": {"plus": "pro"}})
+    pd.testing.assert_frame_equal(public_model(fit).score(frame), fit.model.score(frame))
+
+
+def test_the_figures_are_the_authors_own(publish):
+    app, told = publish(frame := customers(), "--target", "y", "--title", "Who stays")
+    shown = json.loads((app / folder.SHOWCASE).read_text("utf-8"))
+    fit, evaluation = lrcore.fit(frame, "y"), lrcore.evaluate(frame, "y")
+    pd.testing.assert_frame_equal(pd.DataFrame(shown["held_out"]["metrics"]), evaluation.metrics)
+    assert shown["typical"] == {
+        "age": frame["age"].quantile(0.5, "lower"),
+        "spend": frame["spend"].quantile(0.5, "lower"),
+        "plan": "basic",
+        "region": "north",
+    }
+    ratio = np.exp(by_term(fit)["plan=pro"])
+    assert f"by {ratio:.2f} (" in " ".join(shown["effects"]["yes"]["sentences"])
+    line = Chart(shown["profiles"]["age"]).named("yes")
+    rows = pd.DataFrame(shown["typical"] | {"age": line["x"]})
+    np.testing.assert_allclose(line["y"], fit.model.predict_proba(rows)["yes"])
+    assert (shown["title"], shown["rows"], shown["cautions"]) == ("Who stays", 600, [])
+    assert "Of “age” and “spend”: " in told
+    assert "Of “plan” and “region”: " in told
+    assert "5 levels by name" in told
+    assert "Withheld" not in told
+
+
+def test_the_author_and_the_readme_say_what_is_withheld(publish):
+    app, told = publish(with_secrets(), "--target", "y", "--feature", "plan", "--iterations", "1")
+    for text in (told, (app / "README.md").read_text("utf-8")):
+        assert "fewer than 5 rows have each: 2 levels. " in text
+        assert "5 of the 400 training rows (1%)" in text
+    assert "did not reach an optimum" in own_text(app)
+
+
+@pytest.mark.parametrize(
+    ("flags", "cause"),
+    [
+        (["--target", "region"], "Fewer than 5 rows have the class “secret place”"),
+        (["--target", "y", "--feature", "secret ID"], "Every level of “secret ID” has fewer"),
+    ],
+)
+def test_a_model_that_would_give_rows_away_is_refused(publish, flags, cause):
+    app, told = publish(with_secrets(), *flags, exit_code=1)
+    assert cause in told
+    assert not app.exists()
