@@ -84,6 +84,16 @@ def test_an_arrays_numbers_are_taken_as_they_are(weights):
     np.testing.assert_allclose(ours.predict_proba(array), theirs.predict_proba(array), atol=1e-7)
 
 
+def test_fractional_weights_are_case_weights():
+    rows, y = split(customers(300))
+    numbers, weights = rows[["age", "spend"]], np.random.default_rng(0).gamma(2, 0.3, 300)
+    ours = Classifier(penalty="none").fit(numbers, y, weights)
+    theirs = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12)
+    expected = theirs.fit(numbers, y, weights).predict_proba(numbers)
+    np.testing.assert_allclose(ours.predict_proba(numbers), expected, atol=1e-7)
+    assert not ours.fit_.settings.has_likelihood
+
+
 def test_columns_with_the_names_that_it_adds():
     rows, y = split(customers(200))
     clashing = rows.set_axis(["y", "sample_weight", "plan", "region"], axis=1)

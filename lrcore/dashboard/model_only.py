@@ -73,6 +73,8 @@ class _Pages:
             with sides[index % 2]:
                 st.markdown(f"**{name}**")
                 display.chart(go.Figure(chart), name)
+        for table in held_out.tables:
+            holdout.figures(pd.DataFrame(table))
 
     def what_if(self, current: Workspace) -> None:
         what_if.show(current, self.probe, self.shown.titles, references.choose_class(self.probe))
@@ -142,8 +144,10 @@ def _start(published: _Pages) -> None:
 def _sidebar(published: _Pages, current: Workspace) -> None:
     shown, target = published.shown, published.probe.model.target
     outcome = code(target.event(target.positive) if target.positive else target.name)
-    query = {"view": current.view.model_dump_json(include=_LINKED, exclude_defaults=True)}
-    if target.positive:
+    query = {}
+    if (view := current.view.model_dump_json(include=_LINKED, exclude_defaults=True)) != "{}":
+        query["view"] = view
+    if current.threshold != published.probe.model.threshold:
         query["threshold"] = str(current.threshold)
     with st.sidebar:
         st.markdown(f"**Target**  \n{outcome}  \n:gray[Fitted to {count(shown.rows, 'row')}]")
@@ -151,7 +155,7 @@ def _sidebar(published: _Pages, current: Workspace) -> None:
         note = "The author's rows are not part of this app."
         if some := shown.rows_scored_differently:
             note += (
-                f" Nor are levels and combinations that fewer than {FEWEST_ROWS} rows have. "
+                f" Nor are values that fewer than {FEWEST_ROWS} rows have. "
                 f"{scored_differently(some, shown.rows)}"
             )
         st.caption(note)

@@ -1,7 +1,7 @@
 """What each kind of app makes public, in sentences for its author."""
 
 from lrcore.features.factors import Category, Option
-from lrcore.phrases import count, percent, quote, quoted
+from lrcore.phrases import count, listing, percent, quote, quoted
 from lrcore.publishing.redaction import FEWEST_ROWS, Redaction
 from lrcore.tables.table import Table
 
@@ -32,15 +32,18 @@ def of_model_only(redaction: Redaction) -> list[str]:
     if any(len(rule.discrete) > 1 for rule in model.rules):
         told.append(f"Of each cross, the combinations that {FEWEST_ROWS} rows or more have.")
     told += [
-        "The held-out figures, their curves and the counts of right and wrong predictions, with "
-        "the name of any column that rows were held out by.",
+        "The held-out figures with their intervals, their curves and the counts of right and "
+        "wrong predictions, with the name of any column that rows were held out by.",
         "Nothing else: no row, and neither the file's name nor its other columns.",
     ]
-    if redaction.levels or redaction.cells:
-        withheld = [(redaction.levels, "level"), (redaction.cells, "combination")]
+    amounts = {
+        "level": redaction.levels,
+        "combination": redaction.cells,
+        "column": redaction.columns,
+    }
+    if withheld := [count(amount, noun) for noun, amount in amounts.items() if amount]:
         told.append(
-            f"Withheld, as fewer than {FEWEST_ROWS} rows have each: "
-            f"{' and '.join(count(*each) for each in withheld if each[0])}. "
+            f"Withheld, as each would point at fewer than {FEWEST_ROWS} rows: {listing(withheld)}. "
             f"{scored_differently(redaction.rows_scored_differently, redaction.rows)}"
         )
     return told

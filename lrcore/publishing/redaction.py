@@ -1,9 +1,11 @@
 """A fit's model, less whatever would point at a few of its rows.
 
 A level that one row has is that row's own text, and its weight tells the row's outcome. The cells
-of a cross list the combinations that occur. So those that few rows share are withheld.
+of a cross list the combinations that occur. A column that is 1 in a single row is such a level by
+another name. So those that few rows share are withheld.
 """
 
+import math
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -15,15 +17,18 @@ import pandas as pd
 
 from lrcore.arrays import Floats, Mask
 from lrcore.errors import InputError
-from lrcore.features.factors import Category, Discrete, Factor, Option
+from lrcore.features.factors import Category, Discrete, Factor, Missing, Numeric, Option, Ranges
 from lrcore.features.terms import Rows, grid_shape, joint
 from lrcore.fitting.fit import Fit
 from lrcore.model import Model
+from lrcore.observations import Observations
 from lrcore.phrases import quote, quoted
 from lrcore.scoring.rules import Rule
 from lrcore.settings import Settings
 from lrcore.spelling import level_key
+from lrcore.tables.column import Values
 from lrcore.tables.formats import Format
+from lrcore.tables.levels import Levels
 from lrcore.tables.lists import options_in
 
 FEWEST_ROWS = 5
@@ -32,9 +37,10 @@ FEWEST_ROWS = 5
 @dataclass(frozen=True, eq=False)
 class Redaction:
     model: Model
-    levels: int  # how many levels and options are withheld
-    cells: int  # and how many combinations
-    thinned: frozenset[str]  # the columns of the crosses that lost any
+    levels: int  # how many are withheld, with options and blanks
+    cells: int
+    columns: int
+    thinned: frozenset[str]  # the columns of the crosses that lost cells or a factor
     rows: float  # that it was fitted to
     rows_scored_differently: float
 
@@ -43,20 +49,21 @@ def redact(fit: Fit) -> Redaction:
     model, cases = fit.model, fit.selection.cases
     seen, rows = cases.observations.unweighted, Rows(cases.values, len(cases))
     if few := [k for k, n in zip(model.classes, seen.class_sizes, strict=True) if n < FEWEST_ROWS]:
-        raise InputError(
-            f"Fewer than {FEWEST_ROWS} rows have the class {quoted(few)}, so the model's weights "
-            "would give them away. Merge or leave out that class, or publish with the data."
-        )
-    factors = {factor: _public_factor(factor, fit) for factor in model.factors}
+        raise _too_few(f"have the class {quoted(few)}", "Merge it or leave it out")
+    lone = {name for name in model.kinds if _hardly_varies(cases.values[name], seen)}
+    factors = {
+        factor: _usual(factor, rows) if factor.column in lone else _public_factor(factor, fit, rows)
+        for factor in model.factors
+    }
     rules, cells, thinned = [], 0, set[str]()
     for rule in model.rules:
         sizes = _cell_sizes(rule, rows, seen.sizes)
-        kept = np.ones(len(rule.cells), bool)
-        if rare := np.count_nonzero((sizes > 0) & (sizes < FEWEST_ROWS)):
-            # An unseen level's cells go too: they are averages, from which the others would follow.
-            kept = sizes >= FEWEST_ROWS
-            cells += int(rare)
+        rare = int(np.count_nonzero((sizes > 0) & (sizes < FEWEST_ROWS)))
+        cells += rare
+        if rare or (rule.is_cross and lone.intersection(rule.columns)):
             thinned |= set(rule.columns)
+        # An unseen level's cells go too: they are averages, from which the others would follow.
+        kept = sizes >= FEWEST_ROWS if rare else np.ones(len(sizes), bool)
         if public := _public_rule(rule, kept, factors):
             rules.append(public)
 
@@ -73,8 +80,9 @@ def redact(fit: Fit) -> Redaction:
     before, after = (each.probabilities(cases.values, len(cases)) for each in (model, public_model))
     return Redaction(
         public_model,
-        sum(_names(old) - _names(new) for old, new in factors.items()),
+        sum(_names(old) - _names(new) for old, new in factors.items() if old.column not in lone),
         cells,
+        len(lone),
         frozenset(thinned),
         seen.total,
         seen.count(np.abs(after - before).max(axis=0) > 1e-12),
@@ -97,22 +105,48 @@ def common_levels(factor: Category, is_common: Callable[[str], bool] = lambda _:
     )
 
 
-def _public_factor(factor: Factor, fit: Fit) -> Factor | None:
-    if isinstance(factor, Option):
-        is_common = _common_texts(
-            fit, factor.column, partial(options_in, separator=factor.separator)
-        )
-        spellings = tuple(filter(is_common, factor.spellings))
-        return replace(factor, spellings=spellings) if spellings else None
-    if not isinstance(factor, Category):
-        return factor
-    public = common_levels(factor, _common_texts(fit, factor.column, lambda cell: [cell]))
-    if not public.levels:
-        raise InputError(
-            f"Every level of {quote(factor.column)} has fewer than {FEWEST_ROWS} rows, which it "
-            "would give away. Leave that column out, or publish with the data."
-        )
-    return public
+def _hardly_varies(values: Values, seen: Observations) -> bool:
+    """Whether it is a number that few rows have, or one that differs in only a few."""
+    if isinstance(values, Levels):
+        return False
+    sizes = seen.tally(pd.factorize(values)[0] + 1, 2)[1:]  # of each value but blank
+    return sizes.sum() < FEWEST_ROWS or 0 < sizes.sum() - sizes.max() < FEWEST_ROWS
+
+
+def _usual(factor: Factor, rows: Rows) -> float:
+    """The value that nearly every row has, which takes the place of a withheld factor."""
+    if not isinstance(factor, Numeric):
+        raise _too_few(f"differ from the rest in {quote(factor.column)}", "Leave that column out")
+    return float(np.median(rows.product([factor])))
+
+
+def _public_factor(factor: Factor, fit: Fit, rows: Rows) -> Factor | float:
+    seen, name = fit.selection.cases.observations.unweighted, factor.column
+    match factor:
+        case Option():
+            is_common = _common_texts(fit, name, partial(options_in, separator=factor.separator))
+            spellings = tuple(filter(is_common, factor.spellings))
+            return replace(factor, spellings=spellings) if spellings else 0.0
+        case Missing() if seen.sum(rows.product([factor])) < FEWEST_ROWS:
+            return 0.0
+        case Category():
+            public = common_levels(factor, _common_texts(fit, name, lambda cell: [cell]))
+            if not public.levels:
+                raise _too_few(f"have each level of {quote(name)}", "Leave that column out")
+            return public
+        case Ranges() if min(factor.counts) < FEWEST_ROWS:
+            ranges = len(factor.edges) + 1  # any level past them is blank
+            if min(factor.counts[:ranges]) < FEWEST_ROWS:
+                raise _too_few(f"fall in a range of {quote(name)}", "Make its ranges wider")
+            return replace(factor, levels=factor.levels[:ranges], counts=factor.counts[:ranges])
+    return factor
+
+
+def _too_few(what: str, remedy: str) -> InputError:
+    return InputError(
+        f"Fewer than {FEWEST_ROWS} rows {what}, so the model would give them away. {remedy}, or "
+        "publish with the data."
+    )
 
 
 def _common_texts(fit: Fit, name: str, split: Callable[[str], list[str]]) -> Callable[[str], bool]:
@@ -130,8 +164,8 @@ def _common_texts(fit: Fit, name: str, split: Callable[[str], list[str]]) -> Cal
     return lambda text: sizes[key(text)] >= FEWEST_ROWS
 
 
-def _names(factor: Factor | None) -> int:
-    return len(factor.levels) if isinstance(factor, Category) else int(isinstance(factor, Option))
+def _names(factor: Factor | float) -> int:
+    return len(factor.levels) if isinstance(factor, Discrete) else int(isinstance(factor, Factor))
 
 
 def _cell_sizes(rule: Rule, rows: Rows, sizes: Floats) -> Floats:
@@ -145,9 +179,11 @@ def _cell_sizes(rule: Rule, rows: Rows, sizes: Floats) -> Floats:
     )
 
 
-def _public_rule(rule: Rule, kept: Mask, public: dict[Factor, Factor | None]) -> Rule | None:
+def _public_rule(rule: Rule, kept: Mask, public: dict[Factor, Factor | float]) -> Rule | None:
     """Its `kept` cells, over the public factors' own numbering of their levels."""
-    factors = tuple(filter(None, (public[factor] for factor in rule.factors)))
+    parts = [public[factor] for factor in rule.factors]
+    factors = tuple(part for part in parts if isinstance(part, Factor))
+    scale = math.prod(part for part in parts if isinstance(part, float))
     codes = []
     for factor, old_codes in zip(rule.discrete, rule.codes, strict=True):
         levels = pd.Index(
@@ -155,11 +191,11 @@ def _public_rule(rule: Rule, kept: Mask, public: dict[Factor, Factor | None]) ->
         )  # the last is the unseen one
         codes.append(levels.get_indexer([*factor.levels, None])[old_codes])
         kept = kept & (codes[-1] >= 0)
-    if len(factors) < len(rule.factors) or not kept.any():
+    if not scale or not kept.any():
         return None
     cells = joint([each[kept] for each in codes], grid_shape(factors)) if codes else rule.cells
     weights = rule.weights.reshape(len(rule.weights), len(rule.cells), -1)[:, kept]
-    return Rule(factors, cells.astype(np.int64), weights.reshape(len(weights), -1))
+    return Rule(factors, cells.astype(np.int64), scale * weights.reshape(len(weights), -1))
 
 
 def _without_strays(format: Format, fit: Fit) -> Format:

@@ -4,10 +4,13 @@ import json
 from dataclasses import dataclass
 from typing import Any, Self
 
+import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 from pydantic import BaseModel
 
-from lrcore.analysis import explanation
+from lrcore.analysis import explanation, readable
+from lrcore.analysis.curves import Curves
 from lrcore.analysis.evaluation import Evaluation
 from lrcore.analysis.probing import ModelProbe, Probe, Value
 from lrcore.analysis.verdict import verdict
@@ -40,20 +43,32 @@ class Effects(BaseModel):
     ratios: Chart | None
 
 
+class _PublicCurves(Curves):
+    @property
+    def calibration(self) -> dict[int, pd.DataFrame]:
+        """A bin of one row would be that row's own prediction and class."""
+        bins = Curves(self.held_out).calibration
+        common = {k: table[table["cases"] >= FEWEST_ROWS] for k, table in bins.items()}
+        return {k: table for k, table in common.items() if len(table)}
+
+
 class HeldOut(BaseModel):
     verdict: str
     metrics: dict[str, dict[str, float | None]]  # by column, then by metric
     charts: dict[str, Chart]
+    tables: list[dict[str, list[str]]]  # rounded, by column
 
     @classmethod
     def of(cls, evaluation: Evaluation) -> Self:
-        curves, target = evaluation.curves, evaluation.target
+        curves, target = _PublicCurves(evaluation.held_out), evaluation.target
         charts = {name: draw(curves, target) for name, draw in evaluation_charts.CURVES.items()}
         at = f" at a threshold of {evaluation.threshold:g}" if target.positive else ""
         charts[f"Right and wrong{at}"] = evaluation.charts.confusion()
+        tables = readable.decisions(evaluation), readable.ranking_and_calibration(evaluation)
         return cls(
             verdict=verdict(evaluation),
             metrics=evaluation.metrics.to_dict(),
+            tables=[table.to_dict("list") for table in tables],
             charts={name: _saved(chart) for name, chart in charts.items()},
         )
 
@@ -157,7 +172,9 @@ def _public_probe(fit: Fit, model: Model) -> Probe:
 def _ratios(probe: Probe, label: str) -> Chart | None:
     fit, target = probe.fit, probe.model.target
     ratios = explanation.odds_ratios(fit, label, _MOST_RATIOS)
-    ratios = ratios[fit.contrasts.table.loc[ratios.index, "cases"] >= FEWEST_ROWS]
+    rows, terms = fit.contrasts.table.loc[ratios.index], fit.trained.problem.encoder.terms
+    is_public = [set(terms[owner].columns) <= probe.model.kinds.keys() for owner in rows["owner"]]
+    ratios = ratios[(rows["cases"] >= FEWEST_ROWS) & np.array(is_public, bool)]
     if ratios.empty:
         return None
     odds = target.odds(label, probe.reference_class, theme.plain)

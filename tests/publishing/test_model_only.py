@@ -10,6 +10,7 @@ import pytest
 import lrcore
 from lrcore.publishing import folder
 from lrcore.publishing.redaction import redact
+from lrcore.publishing.showcase import HeldOut
 from tests.figures import Chart
 from tests.support import by_term, customers
 
@@ -24,6 +25,7 @@ def with_secrets(classes=2):
     frame.loc[10:14, "plan"] = "five"
     frame.loc[20, ["plan", "spend", "tags"]] = "secret one", "secretword", "web;secret tag"
     frame.loc[21:22, ["region", "tags"]] = "secret place", "secret pair"
+    frame["secret flag"] = frame.index.isin([0, 1, 2, 20]).astype(int)
     frame.loc[:22, "y"] = frame["y"].max()
     return frame
 
@@ -44,6 +46,7 @@ def public_model(fit):
         (3, ["--cross", "plan", "region", "--cross", "age", "plan"]),
         (2, ["--min-count", "4", "--cross", "tags", "region"]),
         (2, ["--min-count", "5", "--penalty", "ridge", "--bin", "age", "--cross", "age", "plan"]),
+        (2, ["--cross", "secret flag", "age", "--smooth", "spend", "--cross", "spend", "plan"]),
         (2, ["--reference", "plan", "secret four", "--merge", "plan", "secret one", "pro"]),
         (2, ["--keep", "region", "north", "--keep", "region", "secret place", "--penalty", "none"]),
     ],
@@ -69,7 +72,7 @@ def test_only_rows_with_what_is_withheld_score_differently():
     redaction = redact(fit)
     assert (redaction.rows, redaction.rows_scored_differently) == (400, is_rare.sum())
     assert redaction.cells == len(frame[sizes < 5].groupby(["plan", "region"]))
-    assert (redaction.levels, redaction.thinned) == (5, {"plan", "region"})
+    assert (redaction.levels, redaction.columns, redaction.thinned) == (6, 1, {"plan", "region"})
     (cross,) = (rule for rule in redaction.model.rules if rule.is_cross)
     assert len(cross.cells) == len(frame[sizes >= 5].groupby(["plan", "region"]))
 
@@ -82,6 +85,27 @@ def test_five_rows_are_enough_and_a_count_stands_for_its_rows():
     assert (
         "secret one" in redact(lrcore.fit(frame, "y", counts="n")).model.categories["plan"].levels
     )
+
+
+@pytest.mark.parametrize("options", [{}, {"binned": {"age": [40]}}, {"smooth": ["age"]}])
+@pytest.mark.parametrize("rows", [4, 5])
+def test_a_few_blanks_or_a_few_ones_have_no_weight_of_their_own(options, rows):
+    frame = customers().assign(flag=(np.arange(600) >= 600 - rows) * 7 + 1)
+    frame.loc[: rows - 1, "age"] = None
+    fit = lrcore.fit(frame, "y", crosses=[("flag", "spend")], penalty="ridge", **options)
+    stand_in = frame.fillna({"age": frame["age"].mean()}).assign(flag=1) if rows < 5 else frame
+    np.testing.assert_allclose(
+        public_model(fit).predict_proba(frame), fit.model.predict_proba(stand_in)
+    )
+
+
+def test_calibration_has_no_bin_of_a_few_rows():
+    frame = pd.DataFrame({"x": np.arange(40) / 7, "y": [0] * 19 + [1, 0] + [1] * 19})
+    evaluation = lrcore.evaluate(frame[frame.index < 23], "y", penalty="firth")
+    (bins,) = evaluation.curves.calibration.values()
+    assert bins["cases"].min() < 5
+    drawn = Chart(HeldOut.of(evaluation).charts["Calibration"]).named("y = 1")
+    np.testing.assert_allclose(drawn["x"], bins["predicted"][bins["cases"] >= 5])
 
 
 def test_a_common_spelling_that_was_merged_still_scores_as_its_level():
@@ -115,7 +139,7 @@ def test_the_figures_are_the_authors_own(publish):
 def test_the_author_and_the_readme_say_what_is_withheld(publish):
     app, told = publish(with_secrets(), "--target", "y", "--feature", "plan", "--iterations", "1")
     for text in (told, (app / "README.md").read_text("utf-8")):
-        assert "fewer than 5 rows have each: 2 levels. " in text
+        assert "fewer than 5 rows: 2 levels. " in text
         assert "5 of the 400 training rows (1%)" in text
     assert "did not reach an optimum" in own_text(app)
 
@@ -124,7 +148,9 @@ def test_the_author_and_the_readme_say_what_is_withheld(publish):
     ("flags", "cause"),
     [
         (["--target", "region"], "Fewer than 5 rows have the class “secret place”"),
-        (["--target", "y", "--feature", "secret ID"], "Every level of “secret ID” has fewer"),
+        (["--target", "y", "--feature", "secret ID"], "have each level of “secret ID”"),
+        (["--target", "y", "--bin-at", "age", "15,40"], "fall in a range of “age”"),
+        (["--target", "y", "--bin", "secret flag"], "differ from the rest in “secret flag”"),
     ],
 )
 def test_a_model_that_would_give_rows_away_is_refused(publish, flags, cause):

@@ -35,7 +35,7 @@ button {
 
 
 def offer(query: Mapping[str, str], hint: str) -> None:
-    link = f"{st.context.url or ''}?{urlencode(query)}"
+    link = f"{st.context.url or ''}?{urlencode(query)}".removesuffix("?")
     with st.popover("Share", icon=":material/link:", help=hint):
         button = '<button aria-live="polite"></button>'
         st.components.v2.component("copy", html=button, css=_STYLE, js=_SCRIPT)(data={"link": link})
