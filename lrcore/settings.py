@@ -10,7 +10,7 @@ from lrcore.errors import InputError
 
 Kind = Literal["number", "category", "list", "days", "month", "weekday"]
 SolverName = Literal["newton", "gd", "newton-per-class"]
-PenaltyName = Literal["auto", "none", "ridge", "firth"]
+PenaltyName = Literal["auto", "none", "ridge", "lasso", "firth"]
 
 # The options that name a column which says what the rows stand for, and is no feature.
 STUDY_ROLES = {
@@ -19,6 +19,7 @@ STUDY_ROLES = {
     "case_weights": "case weight",
     "cluster": "cluster",
 }
+SHRINKING = ("ridge", "lasso")  # the penalties that have a strength
 
 
 class Settings(BaseModel):
@@ -49,6 +50,8 @@ class Settings(BaseModel):
     solver: SolverName = "newton"
     penalty: PenaltyName = "auto"
     strength: float | None = Field(default=None, gt=0, le=1e12)
+    l1_ratio: float = Field(default=1.0, gt=0, le=1)
+    max_weights: int | None = Field(default=None, ge=0)
     alpha: float = Field(default=0.5, gt=0)
     iterations: int | None = Field(default=None, ge=0, le=1_000_000)
     tolerance: float | None = Field(default=None, ge=0)
@@ -59,10 +62,23 @@ class Settings(BaseModel):
     def of(cls, target: str | Sequence[str], options: Mapping[str, Any]) -> Self:
         """From a caller's options, none of which may be one that would have no effect."""
         settings = cls._validated(target, options)
-        if settings.strength and settings.penalty not in ("auto", "ridge"):
+        if settings.strength and settings.penalty not in ("auto", *SHRINKING):
             raise InputError(
-                f"strength is ridge's λ, and has no effect with the penalty {settings.penalty!r}. "
-                "Leave it out, or use the penalty 'ridge'."
+                f"strength is λ, and has no effect with the penalty {settings.penalty!r}. "
+                "Leave it out, or use the penalty 'ridge' or 'lasso'."
+            )
+        for name in ("l1_ratio", "max_weights"):
+            if name in settings.model_fields_set and settings.penalty != "lasso":
+                raise InputError(
+                    f"{name} belongs to the lasso, and has no effect with the penalty "
+                    f"{settings.penalty!r}. Leave it out, or use the penalty 'lasso'."
+                )
+        if settings.strength and settings.max_weights is not None:
+            raise InputError("max_weights chooses the strength. Give one of the two.")
+        if settings.intervals and settings.penalty == "lasso":
+            raise InputError(
+                "The lasso has no intervals, as it chose its weights from these same rows. Use "
+                "the penalty 'none' or 'firth'."
             )
         if "alpha" in settings.model_fields_set and settings.solver != "gd":
             raise InputError(

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from lrcore.dashboard import display, results, shell
-from lrcore.dashboard.panels import progress, solver, weights
+from lrcore.dashboard.panels import path, progress, solver, weights
 
 current = shell.begin(__file__, "Train")
 with st.container(key="bench"):  # a phone shows its two parts the other way round
@@ -14,6 +14,8 @@ with settings:
     solver.choose(current)
 with stage:
     trained = results.result(current)
+    if not trained:
+        path.choose(current, None)
 
 if trained:
     fit = trained.fit
@@ -21,6 +23,7 @@ if trained:
     with stage:
         progress.ending(current, trained)
         display.findings(leaks, "Leaks")
+        path.choose(current, trained)
         progress.charts(current, trained)
 
     display.findings(

@@ -250,7 +250,10 @@ def _scored(trained: Trained, testing: Cases, class_sizes: Floats) -> _Round:
         seen, unseen = (each.observations.at_prevalence(prevalence) for each in (training, sample))
         losses = []
         for iteration, weights in snapshots.items():
-            fitted = family.probabilities(scores(rules_for(weights), training.values, len(seen)))
+            rules = rules_for(weights)
+            if any(name not in sample.values for rule in rules for name in rule.columns):
+                continue  # the lasso dropped a column later on, so the test file needn't have it
+            fitted = family.probabilities(scores(rules, training.values, len(seen)))
             held_out = unseen.mean(log_losses(predict(weights, sample), unseen.labels))
             losses.append((iteration, seen.mean(log_losses(fitted, seen.labels)), held_out))
         return pd.DataFrame(losses, columns=["iteration", "training", "held_out"])

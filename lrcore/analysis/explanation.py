@@ -30,7 +30,8 @@ def importance(probe: Probe) -> pd.Series:
     whole, order = scores(model.rules, cases.values, len(cases)), random.permutation(len(cases))
     unshuffled, moves = model.target.family.probabilities(whole), {}
     for name, values in cases.values.items():
-        rules = [rule for rule in model.rules if name in rule.columns]
+        if not (rules := [rule for rule in model.rules if name in rule.columns]):
+            continue  # the lasso dropped it
         before = {column: cases.values[column] for rule in rules for column in rule.columns}
         after = before | {name: values[order]}
         change = scores(rules, after, len(cases)) - scores(rules, before, len(cases))

@@ -77,7 +77,9 @@ class Probe(ModelProbe):
         super().__init__(fit.model, fit.selection.cases.kinds, fit.contrasts.reference_class)
         self.fit = fit
         self.sample: Cases = fit.selection.cases.sample(_SAMPLE_ROWS)
-        self.categories = dict(fit.model.categories)
+        # The model itself lacks the columns that the lasso dropped.
+        factors = (factor for term in fit.trained.problem.encoder.terms for factor in term.factors)
+        self.categories = {each.column: each for each in factors if isinstance(each, Category)}
         for name, cells in self.sample.categories.items():
             if self.sample.kinds[name] == "list":  # shown by the combinations that occur
                 seen = self.sample.observations

@@ -9,6 +9,7 @@ from lrcore.analysis.probing import Probe
 from lrcore.charts import decision, theme, training
 from lrcore.charts import evaluation as evaluation_charts
 from lrcore.charts import explanation as explanation_charts
+from lrcore.charts.path import path_chart
 from lrcore.errors import InputError
 from lrcore.fitting.fit import Fit
 from lrcore.lazy import cached_property
@@ -49,6 +50,12 @@ class FitCharts:
         """Loss and accuracy through the iterations."""
         history = training.thinned(self._fit.trained.solution.history)
         return training.history_chart([(1, "This fit", history)])
+
+    def path(self) -> go.Figure:
+        """The lasso's held-out loss against its number of weights."""
+        if self._fit.path.empty:
+            raise InputError("Only the lasso has a path. Fit with penalty='lasso'.")
+        return path_chart(self._fit.path, self._fit.trained.nonzero)
 
     @cached_property
     def _probe(self) -> Probe:

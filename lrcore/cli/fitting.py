@@ -31,6 +31,7 @@ _TABLES: dict[str, Callable[[lrcore.Fit], pd.DataFrame]] = {
     "coefficients": lambda fit: weights_table(fit).drop(columns=["rows", "target"]),
     "term-tests": lambda fit: fit.term_tests,
     "statistics": lambda fit: fit.statistics.rename_axis("statistic").reset_index(name="value"),
+    "path": lambda fit: fit.path,
     "history": lambda fit: fit.history,
 }
 _HELD_OUT_TABLES = ("metrics", "decisions", "discrimination", "calibration", "lift")

@@ -190,6 +190,8 @@ fit_options = _together(
     _flag("--solver", "newton, gd or newton-per-class."),
     _flag("--penalty", f"One of {', '.join(get_args(PenaltyName))}."),
     _flag("--strength", "The penalty's lambda.", type=float),
+    _flag("--l1-ratio", "The lasso's share of its penalty; below 1, the elastic net.", type=float),
+    _flag("--max-weights", "The best lasso model with no more non-zero weights.", type=int),
     _flag("--alpha", "Gradient descent's learning rate.", type=float),
     _flag("--iterations", "The most steps that the solver takes.", type=int),
     _flag("--tolerance", "How near the optimum the solver stops.", type=float),

@@ -12,7 +12,7 @@ from lrcore.features.preparation import with_missing_codes
 from lrcore.features.selection import features_of, select
 from lrcore.fitting.training import solver_for
 from lrcore.lazy import cached_property
-from lrcore.settings import STUDY_ROLES, Kind, Settings
+from lrcore.settings import SHRINKING, STUDY_ROLES, Kind, Settings
 from lrcore.tables.column import Column
 from lrcore.tables.table import Table
 
@@ -130,8 +130,10 @@ class Settled:
         free = {name for name in others if self.choices.use.get(name, True)}
         numbers = set(filter(self._is_number, free))
         can_cut = len(options.targets) == 1 and table[options.target_name].guess.kind == "number"
-        has_profiles = options.penalty != "ridge" and options.has_likelihood
+        has_profiles = options.penalty not in SHRINKING and options.has_likelihood
         kinds = self._present(options.kinds)
+        is_shrunk = options.penalty in SHRINKING
+        max_weights = options.max_weights if options.penalty == "lasso" else None
         return options.changed(
             where=self._present(options.where),
             missing_codes=self._codes,
@@ -140,7 +142,9 @@ class Settled:
             crosses=[cross for cross in options.crosses if free.issuperset(cross)],
             smooth=[name for name in options.smooth if name in numbers],
             binned={name: edges for name, edges in options.binned.items() if name in numbers},
-            strength=options.strength if options.penalty == "ridge" else None,
+            strength=options.strength if is_shrunk and max_weights is None else None,
+            l1_ratio=options.l1_ratio if options.penalty == "lasso" else None,
+            max_weights=max_weights,
             alpha=options.alpha if options.solver == "gd" else None,
             intervals=options.intervals if has_profiles else None,
             iterations=None if options.iterations == usual.iterations else options.iterations,

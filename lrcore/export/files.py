@@ -31,6 +31,8 @@ def importable(name: str) -> str:
 def weights_table(fit: Fit) -> pd.DataFrame:
     """The coefficients, with the target that they are for, each one's rows, and any note."""
     table = fit.contrasts.table.drop(columns="owner").rename(columns={"cases": "rows"})
+    if fit.trained.penalty.selects:
+        table = table[table["weight"] != 0]
     return table.astype({"rows": "int64"}).assign(target=fit.model.target.name)
 
 

@@ -17,8 +17,9 @@ from lrcore.fitting.diagnosis.ending import ending
 from lrcore.fitting.footprint import check_room
 from lrcore.fitting.inference import Inference
 from lrcore.fitting.intervals import Intervals
+from lrcore.fitting.lasso import whole_path
 from lrcore.fitting.term_tests import term_tests
-from lrcore.fitting.trained import Trained
+from lrcore.fitting.trained import PathPoint, Trained
 from lrcore.fitting.training import train
 from lrcore.lazy import cached_property
 from lrcore.model import Model
@@ -108,12 +109,12 @@ class Fit(Summarised):
 
     @property
     def penalty(self) -> str:
-        """The penalty that was used: "none", "ridge" or "firth"."""
+        """The penalty that was used: "none", "ridge", "lasso" or "firth"."""
         return self.trained.penalty.name
 
     @property
     def strength(self) -> float:
-        """λ on the main effects, or on the crosses where there are none; 0 without ridge."""
+        """λ on the main effects, or on the crosses where there are none; 0 if nothing is shrunk."""
         return next(iter(self.strengths.values()), 0.0)
 
     @property
@@ -138,6 +139,16 @@ class Fit(Summarised):
     def term_tests(self) -> pd.DataFrame:
         """Each whole term's likelihood-ratio or Wald test; empty where p-values aren't valid."""
         return term_tests(self.inference)
+
+    @cached_property
+    def path(self) -> pd.DataFrame:
+        """The lasso's models from the strongest λ down; empty under other penalties."""
+        return self.follow_path(Monitor())
+
+    @single_threaded_blas()
+    def follow_path(self, monitor: Monitor) -> pd.DataFrame:
+        points = whole_path(self.trained, monitor) if self.trained.penalty.selects else []
+        return pd.DataFrame(points, columns=PathPoint._fields)
 
     @cached_property
     def model(self) -> Model:

@@ -8,7 +8,7 @@ from lrcore.features.cases import Cases
 from lrcore.features.factors.curve import ramps_for
 from lrcore.features.factors.ranges import ranges_for
 from lrcore.settings import Settings
-from lrcore.solvers.hessians import MOST_EXACT
+from lrcore.solvers.hessians import MOST_EXACT, MOST_FACTORISED_RIDGE
 from lrcore.tables import lists
 
 
@@ -38,6 +38,9 @@ def footprint(cases: Cases, settings: Settings) -> Footprint:
         columns += depth * math.prod(options.get(name, 1) for name in names)
     weights = classes * width
     hessian = 5 * weights**2 if (len(cases.target.classes) - 1) * width <= MOST_EXACT else 0
+    if settings.penalty == "lasso":  # its path is followed in five folds at once
+        columns += 5 * (classes + 3)
+        hessian = max(hessian, 9 * min(weights, MOST_FACTORISED_RIDGE) ** 2 + 30 * weights)
     return Footprint(weights, 8 * (rows * (columns + 4 * classes + 6) + 40 * weights + hessian))
 
 

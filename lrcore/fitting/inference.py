@@ -35,6 +35,8 @@ class Inference:
         is_too_wide = trained.basis is None and self.objective.free.size > MOST_EXACT
         if trained.is_separated or trained.stop == "diverged" or is_too_wide:
             return None
+        if trained.penalty.selects:  # no interval holds for weights that these rows selected
+            return None
         if solution.objective is self.objective:
             return solution.hessian
         return Factorised(self.objective, solution.weights)
@@ -177,6 +179,9 @@ class Inference:
         objective = self.objective
         if self.trained.basis is not None and not objective.prior.any():
             return float(objective.free.sum())
+        if self.trained.penalty.selects:  # as Zou, Hastie and Tibshirani (2007) count them
+            intercepts = objective.is_unpenalised.sum() * (objective.family.classes - 1)
+            return float(self.trained.nonzero + intercepts)
         if self.hessian is None or not self.at_optimum:
             return np.nan
         flat = np.sum(objective.shifting & (objective.prior == 0))

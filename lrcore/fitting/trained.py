@@ -1,17 +1,25 @@
 """A solved problem, in the solver's own weights."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import NamedTuple
 
 from lrcore.arrays import Floats
 from lrcore.fitting.basis import Basis
 from lrcore.fitting.problem import Problem
 from lrcore.fitting.separation import Separation
-from lrcore.scoring.rules import Rule, make_rules
+from lrcore.scoring.rules import Rule, make_rules, sparse_rules
 from lrcore.solvers.objective import Objective
 from lrcore.solvers.penalties import Penalty
 from lrcore.solvers.solve import Solution, Stop
+
+
+class PathPoint(NamedTuple):
+    strength: float
+    nonzero: int  # weights, apart from the intercepts
+    loss: float  # held out
+    std_error: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +32,7 @@ class Trained:
     separation: Separation | None = None  # of plain maximum likelihood
     gap: float | None = None  # where `auto` chose ridge: the share that the other fit would lose
     by_newton: Solution | None = None  # the run that chose the penalty, where it is not `solution`
+    path: Sequence[PathPoint] = ()  # as much of the lasso's as it took to choose λ
 
     @property
     def penalty(self) -> Penalty:
@@ -32,6 +41,10 @@ class Trained:
     @property
     def weights(self) -> Floats:
         return self.solution.weights
+
+    @property
+    def nonzero(self) -> int:
+        return self.objective.nonzero(self.weights)
 
     @property
     def is_pinned(self) -> bool:
@@ -52,4 +65,6 @@ class Trained:
     def rules_for(self) -> Callable[[Floats], tuple[Rule, ...]]:
         """From any of this run's weights to scoring rules. It doesn't keep the design alive."""
         encoder = self.problem.encoder
+        if self.penalty.selects:
+            return partial(sparse_rules, encoder)
         return partial(make_rules, encoder, pinned=self.is_pinned, shrunk=self.penalty.shrinks)

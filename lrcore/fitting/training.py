@@ -7,7 +7,9 @@ import numpy as np
 
 from lrcore.errors import InputError
 from lrcore.features.cases import Cases
+from lrcore.findings import RemediableError, Remedy
 from lrcore.fitting import separation, strength
+from lrcore.fitting.lasso import LASSO, LassoFits
 from lrcore.fitting.prevalence import at_prevalence
 from lrcore.fitting.problem import Problem
 from lrcore.fitting.sandwich import design_effect, extra_optimism
@@ -86,6 +88,24 @@ def ridge(problem: Problem, solver: Solver, monitor: Monitor) -> Trained:
     return _ridge(problem.winsorised, strengths | _smoothing(problem, monitor), solver, monitor)
 
 
+def lasso(problem: Problem, solver: Solver, monitor: Monitor) -> Trained:
+    if isinstance(solver, PerClassNewton):
+        raise RemediableError(
+            "Per-class Newton can't move a weight from one class to another, which the lasso "
+            "needs to find its zeros. Use Newton or gradient descent.",
+            Remedy("Use Newton", {"solver": "newton"}),
+        )
+    fits, settings = LassoFits(problem.winsorised), problem.settings
+    if settings.strength:
+        return fits.trained(settings.strength, solver, monitor)
+    path = fits.path(monitor, most := settings.max_weights)
+    trained = fits.trained(min(path, key=lambda point: point.loss).strength, solver, monitor)
+    while trained.stop == "converged" and most is not None and trained.nonzero > most:
+        # The path is solved less exactly, and may end just where another weight enters.
+        trained = fits.trained(1.01 * trained.strengths[LASSO], solver, monitor)
+    return replace(trained, path=path)
+
+
 def firth(problem: Problem, solver: Solver, monitor: Monitor) -> Trained:
     if not problem.can_pin:
         raise InputError(f"Firth's correction takes at most {MOST_EXACT:,} weights. Use ridge.")
@@ -96,6 +116,7 @@ _TRAINERS: dict[PenaltyName, Callable[[Problem, Solver, Monitor], Trained]] = {
     "auto": auto,
     "none": likelihood,
     "ridge": ridge,
+    "lasso": lasso,
     "firth": firth,
 }
 

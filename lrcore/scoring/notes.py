@@ -94,7 +94,7 @@ def lesser_doubts(card: Scorecard, rows: Rows, others: Sequence[Doubt]) -> Itera
             if (far := (values < number.low - reach) | (values > number.high + reach)).any():
                 details = card.formats[name].labelled(values[far])
                 yield Doubt(FAR, name, np.flatnonzero(far), details)
-    for rule in card.rules:
+    for rule in () if card.is_sparse else card.rules:
         if len(rule.discrete) > 1 and (unlisted := _unlisted(rule, rows)).any():
             yield Doubt(
                 UNSEEN_CELL, rule.name, np.flatnonzero(unlisted), _cells(rule, rows, unlisted)
@@ -140,7 +140,7 @@ def summary(doubts: Iterable[Doubt]) -> Finding | None:
     columns = "; ".join(f"{quote(name)} has {listing(own)}" for name, own in counts.items())
     message = (
         f"Some scores rest on a stand-in or a guess: {columns}. An unseen level scores as its "
-        "column's average, and an unreadable value as a blank."
+        "column's average, or as zero under the lasso, and an unreadable value as a blank."
     )
     return Finding("unseen-or-unreadable", message, tuple(counts), "warning")
 

@@ -99,6 +99,18 @@ def make_rules(
     )
 
 
+def sparse_rules(encoder: Encoder, weights: Floats) -> tuple[Rule, ...]:
+    """Without the cells and terms whose weights are zero. An unseen level is one more of those."""
+    rules = []
+    for term, span in encoder.spans.items():
+        effects = term.effects(weights[:, span]).reshape(len(weights), len(term.cells), -1)
+        used = effects.any(axis=(0, 2)) | (not term.factors)
+        if used.any():
+            kept = effects[:, used].reshape(len(weights), -1)
+            rules.append(Rule(term.factors, term.cells[used], kept))
+    return tuple(rules) or (Rule((), np.zeros(1, np.int64), np.zeros((len(weights), 1))),)
+
+
 def _with_unseen_levels(term: Term, effects: Floats, shrunk: bool) -> Rule:
     """An unseen level scores the average of its column's levels.
 

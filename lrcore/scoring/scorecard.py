@@ -54,6 +54,20 @@ class Scorecard:
     def classes(self) -> tuple[str, ...]:
         return self.target.classes
 
+    @property
+    def is_sparse(self) -> bool:
+        """Whether its rules leave out cells that training did see, as their weights are zero."""
+        return self.settings.penalty == "lasso"
+
+    def weighted_levels(self, factor: Category) -> set[int]:
+        """The codes that some rule has a weight for."""
+        return {
+            code
+            for rule in self.rules
+            if factor in rule.discrete
+            for code in rule.codes[rule.discrete.index(factor)].tolist()
+        }
+
     @cached_property
     def factors(self) -> tuple[Factor, ...]:
         return tuple(dict.fromkeys(factor for rule in self.rules for factor in rule.factors))

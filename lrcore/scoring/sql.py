@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from lrcore.errors import ScoringWarning
-from lrcore.features.factors import Curve, Factor
+from lrcore.features.factors import Category, Curve, Factor
 from lrcore.scoring.rules import Rule
 from lrcore.scoring.scorecard import Scorecard
 from lrcore.sql.dialects import DIALECTS, Dialect, dialect_named
@@ -39,7 +39,10 @@ def weights_table(card: Scorecard) -> pd.DataFrame:
 
 
 def is_too_wide_to_list(card: Scorecard) -> bool:
-    spellings = sum(len(factor.spellings.exact) for factor in card.categories.values())
+    spellings = sum(
+        len(card.weighted_levels(factor) if card.is_sparse else factor.spellings.exact)
+        for factor in card.categories.values()
+    )
     weights = sum(rule.weights.size for rule in card.rules if rule.discrete or rule.curves)
     return max(spellings, weights) > _MOST_LISTED
 
@@ -128,5 +131,9 @@ class _Writer:
             self._columns[factor.column] = self.card.formats[factor.column].sql(self.query)
         if factor not in self._factors:
             value = self._columns[factor.column]
-            self._factors[factor] = self.query.let(factor.sql(value, self.query))
+            if self.card.is_sparse and isinstance(factor, Category):
+                encoded = factor.sql(value, self.query, self.card.weighted_levels(factor))
+            else:
+                encoded = factor.sql(value, self.query)
+            self._factors[factor] = self.query.let(encoded)
         return self._factors[factor]

@@ -6,6 +6,7 @@ import numpy as np
 
 from lrcore.arrays import Floats
 from lrcore.solvers.objective import Objective
+from lrcore.solvers.penalties import soft_threshold
 from lrcore.solvers.solve import Path, Solver
 
 
@@ -25,11 +26,10 @@ class GradientDescent(Solver):
     def path(self, objective: Objective, start: Floats | None) -> Path:
         """Each point, with the length of its gradient."""
         point = objective.at(objective.zeros() if start is None else start)
-        shrink = objective.kinks and objective.kinks.proximal(self.alpha)
         while True:
             weights, gradient = point.weights - self.alpha * point.gradient, point.gradient
-            if shrink:
-                weights = shrink(weights)
+            if objective.penalty.selects:
+                weights = soft_threshold(weights, self.alpha * objective.thresholds)
                 gradient = (point.weights - weights) / self.alpha
             yield point, np.vdot(gradient, gradient) ** 0.5
             point = objective.at(weights)

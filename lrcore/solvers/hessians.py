@@ -12,7 +12,7 @@ from lrcore.solvers.objective import Objective
 # separation and given standard errors.
 MOST_EXACT = 4_000
 # Under ridge, conjugate gradients are already quicker from here.
-_MOST_FACTORISED_RIDGE = 1_200
+MOST_FACTORISED_RIDGE = 1_200
 _MOST_PRODUCTS = 500
 
 
@@ -110,7 +110,7 @@ def _sums(parents: Ints, values: Floats) -> Floats:
 
 def can_factorise(objective: Objective) -> bool:
     size = math.prod(objective.free[objective.free.any(axis=1)].shape)
-    return size <= (_MOST_FACTORISED_RIDGE if objective.penalty.shrinks else MOST_EXACT)
+    return size <= (MOST_FACTORISED_RIDGE if objective.penalty.shrinks else MOST_EXACT)
 
 
 def hessian_at(objective: Objective, weights: Floats) -> Factorised | Iterative:

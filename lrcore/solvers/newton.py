@@ -54,9 +54,9 @@ class Newton(Solver):
             point, rough = _warm_start(objective, origin)
         else:
             point = objective.at(objective.zeros() if start is None else start)
-        if objective.kinks:
-            keeps, formed = is_large or penalty.adds_cases, rough and Objective.hessian(*rough)
-            yield from newton(objective, point, Proximal(objective, keeps, formed))
+        if penalty.selects:
+            formed = rough and Objective.hessian(*rough)
+            yield from newton(objective, point, Proximal(objective, is_large, formed))
             return
         hessian = rough and Factorised(*rough)
         if penalty.adds_cases:
@@ -89,12 +89,10 @@ def _warm_start(objective: Objective, origin: Point) -> tuple[Point, tuple[Objec
     runs = np.random.default_rng(0).choice(rows // _NEIGHBOURS, size // _NEIGHBOURS, replace=False)
     sample = objective.on((np.sort(runs)[:, None] * _NEIGHBOURS + np.arange(_NEIGHBOURS)).ravel())
     # A little ridge keeps the levels and classes that the sample misses or separates in bounds.
-    is_plain = objective.prior + objective.penalty.thresholds(objective.design.width) == 0
-    floor = np.where(objective.penalty.shrinks & is_plain, 0.001, 0.3)
+    floor = np.where(objective.penalty.shrinks & objective.is_unpenalised, 0.001, 0.3)
     strengths = np.maximum(objective.prior * sample.total / objective.total, floor)
     sample = replace(sample, penalty=Ridge(strengths))
-    curvature = Proximal(sample, keeps=True) if sample.kinks else Kept(sample)
-    path = newton(sample, sample.at(sample.zeros()), curvature)
+    path = newton(sample, sample.at(sample.zeros()), Kept(sample))
     for rough, promised in islice(path, 50):  # noqa: B007
         if promised < 0.01:
             break

@@ -17,7 +17,7 @@ from lrcore.families import Family, LogLoss
 from lrcore.features.design import Block, Design
 from lrcore.lazy import cached_property
 from lrcore.observations import Observations
-from lrcore.solvers.penalties import Kinks, Penalty
+from lrcore.solvers.penalties import Penalty
 
 
 class Point(NamedTuple):
@@ -35,7 +35,6 @@ class Objective:
     penalty: Penalty
     free: Mask  # the weights that may move; the others are pinned where they start
     offsets: Floats | None = None  # fixed additions to the scores
-    signs: Ints | None = None  # for each column: 1 or -1 where its weights keep to a sign, or 0
 
     @cached_property
     def total(self) -> float:
@@ -47,12 +46,13 @@ class Objective:
         return self.penalty.curvature(self.design.width)
 
     @cached_property
-    def kinks(self) -> Kinks | None:
-        """None where the objective is smooth."""
-        slopes = self.penalty.thresholds(self.design.width) / self.total
-        signs = np.zeros(len(slopes)) if self.signs is None else self.signs
-        kinks = Kinks(np.where(signs > 0, -np.inf, -slopes), np.where(signs < 0, np.inf, slopes))
-        return None if kinks.are_absent.all() else kinks
+    def thresholds(self) -> Floats:
+        """The multiple of |w| in each column. `at` leaves its slope out of the gradient."""
+        return self.penalty.thresholds(self.design.width) / self.total
+
+    @cached_property
+    def is_unpenalised(self) -> Mask:
+        return self.prior + self.thresholds == 0
 
     @cached_property
     def shifting(self) -> Mask:
@@ -61,6 +61,10 @@ class Objective:
 
     def zeros(self) -> Floats:
         return np.zeros(self.free.shape)
+
+    def nonzero(self, weights: Floats) -> int:
+        """How many of the penalised weights aren't zero."""
+        return int(np.count_nonzero(weights[:, ~self.is_unpenalised]))
 
     def on(self, rows: Ints) -> Self:
         offsets = None if self.offsets is None else self.offsets[:, rows]

@@ -1,12 +1,11 @@
 """What may be added to the summed log-loss, and what that means for inference."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from lrcore.arrays import Floats, Ints, Mask
+from lrcore.arrays import Floats, Mask
 
 if TYPE_CHECKING:
     from lrcore.solvers.objective import Objective
@@ -86,33 +85,6 @@ class Lasso(Penalty):
         return self.l1_ratio * self.strengths
 
 
-@dataclass(frozen=True, eq=False)
-class Kinks:
-    """For each column, the slopes that the objective gains just below and just above zero.
-
-    The lasso's are ∓λ. A weight that can't be negative has -∞ below.
-    """
-
-    below: Floats
-    above: Floats
-
-    def __getitem__(self, columns: Ints) -> "Kinks":
-        return Kinks(self.below[columns], self.above[columns])
-
-    @property
-    def are_absent(self) -> Mask:
-        return self.below == self.above
-
-    def hold(self, gradient: Floats) -> Mask:
-        """Whether a weight at zero would stay there."""
-        return (self.below < -gradient) & (-gradient < self.above)
-
-    def proximal(self, rates: Floats | float) -> Callable[[Floats], Floats]:
-        """The soft threshold that follows a gradient step at these rates."""
-        low, high = self.below * rates, self.above * rates
-        return lambda weights: weights - np.minimum(np.maximum(weights, low), high)
-
-    def fall(self, weights: Floats, step: Floats) -> float:
-        """How much less they add to the objective after a step that keeps to the signs."""
-        slopes = np.minimum(-self.below, self.above)
-        return float((np.abs(weights) - np.abs(weights - step)).dot(slopes).sum())
+def soft_threshold(weights: Floats, thresholds: Floats) -> Floats:
+    """The lasso's proximal step: each weight moves towards zero by so much, and no further."""
+    return weights - np.minimum(np.maximum(weights, -thresholds), thresholds)

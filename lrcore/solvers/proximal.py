@@ -1,4 +1,4 @@
-"""Newton's steps where the objective has kinks: under the lasso, or with weights of one sign."""
+"""Newton's steps under the lasso, whose objective has a kink wherever a weight is zero."""
 
 import math
 from dataclasses import replace
@@ -6,20 +6,21 @@ from dataclasses import replace
 import numpy as np
 
 from lrcore.arrays import Floats, Mask
-from lrcore.solvers.hessians import can_factorise
 from lrcore.solvers.objective import Objective, Point
 from lrcore.solvers.penalties import Ridge
 from lrcore.solvers.quadratic import Quadratic, minimise
 
-_NEARLY_FREED = 0.8  # the share of its kink that a zero weight's gradient must reach to be tried
-_MOST_FORMED = 400  # weights of a wide model, past which products with the design are quicker
+_NEARLY_FREED = (
+    0.8  # the share of its threshold that a zero weight's gradient must reach to be tried
+)
+_MOST_FORMED = 400  # weights, past which products with the design are quicker
 
 
 class Proximal:
-    """Each step goes to the minimum of the loss's quadratic model plus the kinks.
+    """Each step goes to the minimum of the loss's quadratic model plus the penalty.
 
-    A narrow model's Hessian is formed. With `keeps`, it serves for as long as it converges
-    quickly, corrected after each step as in BFGS.
+    Only the working weights move: those that aren't zero, or may be about to leave it. With
+    `keeps`, one Hessian serves for as long as it converges quickly, corrected as in BFGS.
     """
 
     def __init__(self, objective: Objective, keeps: bool, hessian: Floats | None = None) -> None:
@@ -34,7 +35,7 @@ class Proximal:
             step = self._step(point)
             if self.decrement < before / 3:
                 return step
-        if can_factorise(self.objective):
+        if self._keeps or self.objective.free.size <= _MOST_FORMED:
             self._hessian = self.objective.hessian(point.weights)
         return self._step(point)
 
@@ -54,16 +55,14 @@ class Proximal:
         )
 
     def _step(self, point: Point) -> Floats:
-        objective, kinks = self.objective, self.objective.kinks
-        assert kinks
-        is_held = kinks.hold(point.gradient / _NEARLY_FREED) & (point.weights == 0)
-        working = objective.free & ~is_held
+        objective, step = self.objective, self.objective.zeros()
+        is_pushed = np.abs(point.gradient) >= _NEARLY_FREED * objective.thresholds
+        working = objective.free & (is_pushed | (point.weights != 0))
         columns = np.nonzero(working)[1]
-        model, precision = self._model(point, working)
-        plain = (kinks.are_absent & (objective.prior == 0))[columns]
-        step = objective.zeros()
-        step[working] = model.start - minimise(model, kinks[columns], plain, precision)
-        gain = np.vdot(point.gradient, step) + kinks.fall(point.weights, step)
+        (model, precision), thresholds = self._model(point, working), objective.thresholds[columns]
+        best = minimise(model, thresholds, objective.is_unpenalised[columns], precision)
+        step[working] = model.start - best
+        gain = model.gradient @ step[working] + thresholds @ (np.abs(model.start) - np.abs(best))
         self.decrement, self._last = math.sqrt(max(0.0, gain)), point
         return step
 
@@ -84,7 +83,6 @@ class Proximal:
             design=objective.design.restricted(columns),
             penalty=Ridge(objective.prior[columns]),
             free=working[:, columns],
-            signs=None,
         )
         if narrow.free.size <= _MOST_FORMED:
             return formed(narrow.hessian(point.weights[:, columns]))

@@ -1,4 +1,4 @@
-"""Minimises a quadratic plus a kink at zero in each weight: one step of proximal Newton."""
+"""Minimises a quadratic plus the lasso's multiples of |w|: one step of proximal Newton."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from lrcore.arrays import Floats, Mask
-from lrcore.solvers.penalties import Kinks
+from lrcore.solvers.penalties import soft_threshold
 
 _MOST_PRODUCTS = 3_000
 _FLAT = 1e-10  # of a weight's own curvature, at which other weights determine it
@@ -22,8 +22,8 @@ class Quadratic:
     diagonal: Floats
 
 
-def minimise(model: Quadratic, kinks: Kinks, plain: Mask, precision: float) -> Floats:
-    """The `plain` weights, such as intercepts, have no kink, and are solved for exactly.
+def minimise(model: Quadratic, thresholds: Floats, plain: Mask, precision: float) -> Floats:
+    """The `plain` weights, such as intercepts, have no penalty, and are solved for exactly.
 
     For an intercept that is to centre the other columns, and saves four fifths of the products.
     """
@@ -41,28 +41,26 @@ def minimise(model: Quadratic, kinks: Kinks, plain: Mask, precision: float) -> F
         lambda move: model.times(move) - coupling.dot(move).dot(response),
         np.where(plain, model.diagonal, np.maximum(left, _FLAT * model.diagonal)),
     )
-    weights = fista(reduced, kinks, precision)
+    weights = fista(reduced, thresholds, precision)
     weights[plain] -= inverse @ (model.gradient[plain] + coupling @ (weights - model.start))
     return weights
 
 
-def fista(model: Quadratic, kinks: Kinks, precision: float) -> Floats:
+def fista(model: Quadratic, thresholds: Floats, precision: float) -> Floats:
     """Proximal gradient with momentum (Beck and Teboulle, 2009), scaled by the diagonal.
 
     It ends when its moves have shrunk to `precision` times the first.
     """
     stiffness = model.diagonal
-    shrink = kinks.proximal(1 / stiffness)
     weights = ahead = model.start
     gradient = gradient_ahead = model.gradient
     first, streak = 0.0, 0
     for _ in range(_MOST_PRODUCTS):
-        trial = shrink(ahead - gradient_ahead / stiffness)
+        trial = soft_threshold(ahead - gradient_ahead / stiffness, thresholds / stiffness)
         move = trial - ahead
         change, force = model.times(move), stiffness * move
         if move.dot(change) > 1.001 * (size := move.dot(force)):  # it overshoots
             stiffness = stiffness * 1.5
-            shrink = kinks.proximal(1 / stiffness)
             continue
         first = first or size
         if size <= precision**2 * first:

@@ -1,6 +1,7 @@
 """`Spellings.find` in SQL: a text is looked up as it is, then in lower case, then as a number."""
 
 import unicodedata
+from collections.abc import Container
 
 from lrcore.spelling import Spellings, ascii_lower, exact_number, tidy
 from lrcore.sql.lookups import Lookup
@@ -9,7 +10,9 @@ from lrcore.sql.query import Query
 _SPACES = (("\u00a0", " "), ("  ", " "))
 
 
-def find_level(query: Query, text: str, spellings: Spellings, unseen: int) -> str:
+def find_level(
+    query: Query, text: str, spellings: Spellings, unseen: int, wanted: Container[int]
+) -> str:
     numbers = {float(number): code for number, code in spellings.numbers.items()}
     words = {}
     for spelling in [*spellings.exact, *spellings.truths]:
@@ -23,12 +26,15 @@ def find_level(query: Query, text: str, spellings: Spellings, unseen: int) -> st
     for spelling, code in words.items():
         forms = _forms(spelling)
         if all(spellings.find(form) == code for form in forms) and spelling == tidy(spelling):
-            lower |= {fold(form): (code,) for form in forms for fold in (str.lower, ascii_lower)}
+            # A word that is left out must not be found further on, as another level's number.
+            if code in wanted or exact_number(spelling) is not None:
+                folds = str.lower, ascii_lower
+                lower |= {fold(form): (code,) for form in forms for fold in folds}
         else:
             alike = (form for form in [spelling, *forms] if spellings.find(form) == code)
             exact |= dict.fromkeys(alike, (code,))
 
-    found = []
+    found, numbers = [], {number: code for number, code in numbers.items() if code in wanted}
     if exact:
         found += query.look_up(Lookup(exact), text)
     if lower:

@@ -123,6 +123,7 @@ def random_case(seed):
     kinds = {DAY: DATE_KINDS[seed % 3], MOMENT: DATE_KINDS[(seed + 1) % 3]}
     shapes = {NUMBER: (seed + 2) % 3, MONEY: 2 - seed // 3 % 3}
     crosses = [tuple(random.choice(NAMES, 2, replace=False)) for _ in range(4)]
+    penalty = ["auto", "ridge", "none", "lasso"][seed // 2 % 4]
     model = lrcore.fit(
         as_file(training, seed),
         "y",
@@ -133,7 +134,8 @@ def random_case(seed):
         smooth=[name for name, shape in shapes.items() if shape == 2],
         min_count=int(random.choice([1, 4])),
         intercept=seed % 5 > 0,
-        penalty=["auto", "ridge", "none"][seed // 2 % 3],
+        penalty=penalty,
+        strength=2.5 if penalty == "lasso" else None,
         iterations=4,
     ).model.with_threshold(0.45)
     rows = natural_rows(random, 150)

@@ -11,12 +11,13 @@ import pyarrow.parquet
 import pytest
 
 import lrcore
+from lrcore.scoring.sql import is_too_wide_to_list
 from tests.scoring.random_models import NUMBER, STORAGES, random_case
 from tests.support import customers
 
 pytestmark = pytest.mark.filterwarnings("ignore::lrcore.ScoringWarning", "ignore:.*never saw")
 
-SEEDS = range(6)
+SEEDS = range(8)
 SPARK_SEEDS = range(4)  # it takes seconds to compile each query
 
 
@@ -102,6 +103,37 @@ def test_sql(engine, case, storage):
 
 def numbered(frame):
     return pa.table(frame.assign(id=range(len(frame))))
+
+
+def test_the_lassos_zeros_are_left_out(engine):
+    shops = np.array(["ab", "AB", "501", "00501", *(f"shop {n}" for n in range(2_100))])
+    frame = customers(9_000).assign(shop=[*shops[4:].repeat(3), *np.tile(shops[:4], 675)])
+    frame.loc[frame.shop.isin(["ab", "501"]), "y"] = "yes"
+    fit = lrcore.fit(frame, "y", penalty="lasso", strength=60, kinds={"shop": "category"})
+    model, rows = fit.model, frame.drop(columns=["region", "y"])[6_290:6_310]
+    assert set(model.kinds) == {"age", "spend", "plan", "shop"}
+    assert [len(rule.cells) for rule in model.rules] == [1, 1, 1, 1, 2]
+    assert "shop 7" not in model.to_sql("rows", engine.dialect)
+    assert not is_too_wide_to_list(model)
+    expected = model.score(rows)
+    assert (expected["note"] == "").all()
+    design = fit.trained.objective.probabilities(fit.trained.weights)[1, 6_290:6_310]
+    np.testing.assert_allclose(expected["p_yes"], design)
+    for joined in (False, True):
+        check(scored_by_sql(engine, model, numbered(rows), joined), expected)
+    unseen = model.score(rows[:1].assign(shop="new"))
+    assert unseen["p_yes"].item() == expected["p_yes"].iloc[0]
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_a_model_with_no_weights_left(engine, intercept):
+    frame = customers()
+    model = lrcore.fit(frame, "y", penalty="lasso", max_weights=0, intercept=intercept).model
+    model, rows = lrcore.load(io.BytesIO(model.to_json().encode())), pd.DataFrame({"other": [1, 2]})
+    expected = model.score(rows)
+    np.testing.assert_allclose(expected["p_yes"], (frame.y == "yes").mean() if intercept else 0.5)
+    check(scored_by_sql(engine, model, numbered(rows)), expected)
+    check(scored_by_module(model, rows.to_dict("records")), expected)
 
 
 def test_extreme_numbers(engine):

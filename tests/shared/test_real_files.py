@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pytest
+from sklearn.metrics import roc_auc_score
+from sklearn.model_selection import train_test_split
 
 import lrcore
 from lrcore.export.scored import ScoredFile
@@ -195,3 +197,20 @@ def test_sql_on_a_file_as_duckdb_loads_it(name):
     pd.testing.assert_frame_equal(
         found[expected.columns], expected, check_dtype=False, atol=1e-9, rtol=0
     )
+
+
+@pytest.mark.parametrize("name", ["saheart_lasso", "saheart_elastic_net"])
+def test_the_lasso_is_glmnets(name):
+    case = json.loads((SHARED / "inference.json").read_text())[name]
+    expected = pd.DataFrame(case["expect"]["coefficients"])
+    ours = lrcore.fit(SHARED / case["file"], case["target"], **case["options"]).coefficients
+    assert list(ours["term"]) == list(expected["term"])
+    np.testing.assert_allclose(ours["weight"], expected["weight"], rtol=1e-5, atol=0)
+
+
+def test_a_thousand_weights_predict_amazon():
+    frame = pd.read_csv(REAL / "amazon_access_train.csv")
+    training, held = train_test_split(frame, test_size=0.25, random_state=0, stratify=frame.ACTION)
+    fit = lrcore.fit(training, "ACTION", penalty="lasso", max_weights=1_000)
+    assert np.count_nonzero(fit.coefficients["weight"][1:]) <= 1_000
+    assert roc_auc_score(held.ACTION, fit.model.score(held)["p_1"]) >= 0.855

@@ -1,4 +1,4 @@
-"""Objectives with kinks, against the conditions for an optimum worked out on a plain matrix."""
+"""The lasso's solvers, against the conditions for an optimum worked out on a plain matrix."""
 
 from dataclasses import replace
 
@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy import optimize, special
+from scipy import special
+from sklearn import linear_model
 
 import lrcore
-from lrcore.solvers import hessians, newton, proximal
+from lrcore.solvers import newton, proximal
 from lrcore.solvers.descent import GradientDescent
 from lrcore.solvers.newton import Newton
-from lrcore.solvers.penalties import Kinks, Lasso, Penalty, Ridge
+from lrcore.solvers.penalties import Lasso
 from lrcore.solvers.proximal import Proximal
 from lrcore.solvers.quadratic import Quadratic, minimise
 from lrcore.solvers.solve import solve
@@ -42,8 +43,7 @@ def route(request, monkeypatch):
     if request.param == "kept":
         monkeypatch.setattr(newton, "_LARGE_ROWS", 0)
     elif request.param != "fresh":
-        monkeypatch.setattr(hessians, "_MOST_FACTORISED_RIDGE", 0)
-        monkeypatch.setattr(proximal, "_MOST_FORMED", 0 if request.param == "products" else 10**6)
+        monkeypatch.setattr(proximal, "_MOST_FORMED", 0 if request.param == "products" else 80)
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -62,31 +62,6 @@ def test_the_lasso_meets_the_conditions_for_an_optimum(route, classes, l1_ratio)
     assert np.abs(gradient[weights == 0]).max() < 2.001
     penalty = 2 * np.abs(weights).sum() + (strength - 2) / 2 * np.sum(weights**2)
     assert solution.point.loss * 2_000 == pytest.approx(loss + penalty, rel=1e-12)
-
-
-@pytest.mark.parametrize("solver", [Newton(), GradientDescent(20_000, 1e-8, 1.5)], ids=repr)
-@pytest.mark.parametrize("ridge", [0, 30])
-def test_weights_keep_to_their_signs(solver, ridge):
-    fit = lrcore.fit(
-        customers(300).assign(noise=np.arange(300) % 7),
-        "y",
-        penalty="none",
-        features=["age", "spend", "noise"],
-    )
-    penalty = Ridge(np.array([0.0, ridge, ridge, ridge])) if ridge else Penalty()
-    objective = replace(fit.trained.objective, penalty=penalty, signs=np.array([0, -1, -1, 1]))
-
-    def penalised(weights):
-        loss, gradient = loss_and_gradient(objective, weights[None])
-        slope = objective.prior * weights
-        return loss + slope @ weights / 2, gradient[0] + slope
-
-    bounds = [(None, None), (None, 0), (None, 0), (0, None)]
-    best = optimize.minimize(penalised, np.zeros(4), jac=True, bounds=bounds, tol=1e-14).x
-    weights = solve(objective, solver).weights[0]
-    assert weights[1] == 0  # age raises the odds
-    assert weights[2] < 0
-    assert_allclose(weights, best, atol=1e-6)
 
 
 def test_gradient_descent_reaches_the_same_zeros():
@@ -109,12 +84,13 @@ def test_a_point_and_a_hessian_are_carried_to_another_penalty():
     assert_allclose(curvature.step(carried), Proximal(weak, False).step(expected), atol=1e-9)
 
 
-def test_a_quadratic_with_kinks_has_the_minimum_that_bounded_least_squares_finds():
+def test_a_badly_scaled_quadratic_has_the_minimum_that_scikit_learn_finds():
     random = np.random.default_rng(3)
-    matrix, wanted = random.normal(1, 1, (40, 8)) * np.logspace(-2, 2, 8), random.normal(size=40)
-    plain, hessian, start = np.arange(8) < 2, matrix.T @ matrix, random.random(8)
+    matrix, wanted = random.normal(1, 1, (40, 8)) * np.logspace(-1, 2, 8), random.normal(size=40)
+    matrix[:, 0] = 1
+    plain, hessian, start = np.arange(8) == 0, matrix.T @ matrix, random.random(8)
     model = Quadratic(start, matrix.T @ (matrix @ start - wanted), hessian.dot, hessian.diagonal())
-    kinks = Kinks(np.where(plain, 0, -np.inf), np.zeros(8))
-    best = optimize.lsq_linear(matrix, wanted, (np.where(plain, -np.inf, 0), np.inf), "bvls").x
-    assert 0 < np.count_nonzero(best == 0) < 6
-    assert_allclose(minimise(model, kinks, plain, 1e-13), best, atol=1e-8)
+    theirs = linear_model.Lasso(8 / 40, tol=1e-14).fit(matrix[:, 1:], wanted)
+    assert 0 < np.count_nonzero(theirs.coef_) < 7
+    ours = minimise(model, 8.0 * ~plain, plain, 1e-13)
+    assert_allclose(ours, [theirs.intercept_, *theirs.coef_], atol=1e-8)

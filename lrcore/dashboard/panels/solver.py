@@ -25,6 +25,7 @@ _SLIDERS: dict[str, tuple[list[float], str]] = {
     "alpha": (_one_two_five(-4, 2), "0"),
     "iterations": ([1, 2, 3, 4, 5, 7, *map(int, _one_two_five(1, 5))], "0"),
     "tolerance": ([0.0, *(float(f"1e{power}") for power in range(-12, 0))], "off"),
+    "l1_ratio": ([tenths / 10 for tenths in range(1, 11)], "0"),
     "strength": ([0.0, *_one_two_five(-3, 4)], "from the data"),
 }
 _STEPS: dict[SolverName, tuple[str, str]] = {
@@ -61,7 +62,8 @@ def choose(current: Workspace) -> None:
         controls.setting(box, "Solver", "solver", hint)
         hint = (
             "Auto keeps p-values, with no penalty or with Firth's correction of bias, unless ridge "
-            "would predict clearly better."
+            "would predict clearly better. The lasso leaves out the weights that matter "
+            "least."
         )
         box = partial(controls.one_of, options=get_args(PenaltyName), format_func=str.capitalize)
         controls.setting(box, "Penalty", "penalty", hint)
@@ -93,7 +95,7 @@ def _slider(
         st.select_slider,
         label,
         value,
-        lambda new: current.change(**{name: None if name == "strength" and not new else new}),
+        lambda new: current.change(**_changes(name, new)),
         hint,
         options=sorted({*steps, value}),
         disabled=disabled,
@@ -102,13 +104,27 @@ def _slider(
     )
 
 
+def _changes(name: str, value: float) -> dict[str, float | None]:
+    if name == "strength":  # it takes over from the path's slider
+        return {"strength": value or None, "max_weights": None}
+    return {name: value}
+
+
 def _strength(current: Workspace) -> None:
     hint = "How hard the weights are pulled towards zero."
     _slider(current, "Strength (λ)", "strength", current.settings.strength or 0.0, hint)
 
 
+def _l1_ratio(current: Workspace) -> None:
+    hint = "Below 1, the rest of the penalty is ridge, so similar columns share their weight."
+    _slider(current, "Lasso's share", "l1_ratio", current.settings.l1_ratio, hint)
+
+
 # Each takes up room only while its penalty is chosen.
-_PENALTY_CONTROLS: dict[PenaltyName, Sequence[Callable[[Workspace], None]]] = {"ridge": [_strength]}
+_PENALTY_CONTROLS: dict[PenaltyName, Sequence[Callable[[Workspace], None]]] = {
+    "ridge": [_strength],
+    "lasso": [_strength, _l1_ratio],
+}
 
 
 def formulas(fit: Fit) -> None:

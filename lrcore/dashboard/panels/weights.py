@@ -35,6 +35,8 @@ def p_value_column(fit: Fit) -> Any:
 def about_intervals(fit: Fit) -> str:
     if not fit.inference.at_optimum:
         return "These weights are not an optimum, so they have no intervals or p-values."
+    if fit.trained.penalty.selects:
+        return "The lasso chose these weights from the same rows, so no interval would hold."
     if fit.inference.covariance is None:
         return "A model this wide has no intervals or p-values."
     if fit.trained.penalty.shrinks:

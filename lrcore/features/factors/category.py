@@ -1,6 +1,6 @@
 """A category: one level for each value."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, Self
 
@@ -85,5 +85,7 @@ class Category(Discrete):
     def python(self) -> str:
         return f"category({self.column!r}, levels={self.levels!r}, aliases={dict(self.aliases)!r})"
 
-    def sql(self, value: str, query: Query) -> str:
-        return find_level(query, value, self.spellings, len(self.levels))
+    def sql(self, value: str, query: Query, wanted: Container[int] | None = None) -> str:
+        """Levels that aren't `wanted` may come out as unseen."""
+        unseen = len(self.levels)
+        return find_level(query, value, self.spellings, unseen, wanted or range(unseen))

@@ -37,6 +37,8 @@ def why_penalised(trained: Trained, settings: Settings) -> Iterator[Finding]:
             "use fewer crosses.",
             remedies=(Remedy("Pool rare levels", {"min_count": max(20, 2 * settings.min_count)}),),
         )
+    if trained.penalty.selects:
+        yield _selection(trained, settings)
     if settings.strength and not trained.strengths:
         yield Finding(
             "unused-option",
@@ -53,6 +55,21 @@ def why_penalised(trained: Trained, settings: Settings) -> Iterator[Finding]:
             "nearest of them.",
             (name,),
         )
+
+
+def _selection(trained: Trained, settings: Settings) -> Finding:
+    encoder, (strength,) = trained.problem.encoder, trained.strengths.values()
+    used = encoder.columns_of(np.flatnonzero(trained.weights.any(axis=0)))
+    dropped = tuple(name for name in trained.problem.cases.values if name not in used)
+    chosen = "" if settings.strength else ", by cross-validation"
+    message = (
+        f"The lasso (λ = {figure(strength)}{chosen}) kept {trained.nonzero:,} of "
+        f"{count(trained.weights[:, encoder.has_intercept :].size, 'weight')}. As it chose them "
+        "from these rows, they have no intervals or p-values."
+    )
+    if dropped:
+        message += f" Scoring doesn't need {quoted(dropped)}."
+    return Finding("selected", message, dropped)
 
 
 def missing_intervals(trained: Trained, coefficients: Coefficients) -> Iterator[Finding]:

@@ -16,6 +16,8 @@ def too_few_rows(trained: Trained) -> Iterator[Finding]:
     sizes, name = cases.observations.unweighted.class_sizes, cases.target.name
     plain = ~trained.problem.encoder.wiggles
     weights = (plain & basis.free if basis else plain).sum() * (len(sizes) - 1)
+    if trained.penalty.selects:
+        weights = trained.nonzero
     if (smaller := cases.observations.total - sizes.max()) < _CASES_PER_WEIGHT * weights:
         is_shrunk = trained.penalty.shrinks
         yield Finding(

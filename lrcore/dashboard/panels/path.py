@@ -1,0 +1,70 @@
+"""The lasso's path, and a slider that picks a model from it."""
+
+from contextlib import suppress
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from lrcore.charts.path import path_chart
+from lrcore.dashboard import controls, display, results
+from lrcore.dashboard.results import Result
+from lrcore.dashboard.workspace import Workspace
+from lrcore.fitting.fit import Fit
+from lrcore.fitting.footprint import footprint
+from lrcore.phrases import count
+from lrcore.solvers.solve import Monitor
+
+# The path is the same whichever point of it is chosen, and however that is solved.
+_IMMATERIAL = {"strength", "max_weights", "solver", "alpha", "iterations", "tolerance", "reference"}
+_EVERY_SIZE_UP_TO = 30
+
+
+def choose(current: Workspace, trained: Result | None) -> None:
+    """It stays while a large model waits to be trained at another point."""
+    if current.settings.penalty != "lasso":
+        return
+    key = current.settings.model_dump_json(exclude=_IMMATERIAL)
+    if trained and trained.fit.stop != "stopped":
+        with suppress(display.NothingToShowError):
+            path = results.computed(current, "path", key, partial(_follow, trained.fit))
+            _show(current, path, trained.fit.trained.nonzero)
+    elif (job := current.job("path", key)) and job.done.is_set() and not job.failed:
+        _show(current, job.result(), None)
+
+
+def _show(current: Workspace, path: pd.DataFrame, nonzero: int | None) -> None:
+    best, most = path.loc[path["loss"].idxmin()], current.settings.max_weights
+    with st.container(border=True):
+        st.markdown(
+            f"The model that predicts held-out rows best has {count(best['nonzero'], 'weight')}."
+            + ("" if nonzero in (None, best["nonzero"]) else f" This one has {nonzero:,}.")
+        )
+        display.chart(path_chart(path, nonzero), "path")
+        sizes = {*range(1, _EVERY_SIZE_UP_TO + 1), *_round_numbers(int(best["nonzero"]))}
+        fewer = {size for size in sizes if size < best["nonzero"]} | (
+            set() if most is None else {most}
+        )
+        if fewer:
+            controls.bound(
+                st.select_slider,
+                "The best model with at most this many weights",
+                "any" if most is None else most,
+                lambda new: current.change(
+                    max_weights=None if new == "any" else new, strength=None
+                ),
+                "The lasso sets the other weights to zero. Intercepts don't count.",
+                options=[*sorted(fewer), "any"],
+                key="max_weights",
+            )
+
+
+def _follow(fit: Fit, monitor: Monitor) -> pd.DataFrame:
+    memory = footprint(fit.selection.cases, fit.settings).memory
+    with results.queued("The lasso's path", memory, monitor):
+        return fit.follow_path(monitor)
+
+
+def _round_numbers(most: int) -> list[int]:
+    steps = (10, 15, 20, 25, 30, 40, 50, 60, 80)
+    return [step * 10**power for power in range(len(str(most))) for step in steps]
