@@ -12,6 +12,7 @@ from lrcore.errors import InputError
 
 MB = 2**20
 SETTING = "LRCORE_MEMORY_MB"
+KEEP_SETTING = "LRCORE_KEEP_SECONDS"
 MAX_COLUMNS = 5_000
 MAX_CLASSES = 100
 MAX_CROSSED = 6  # columns in one cross
@@ -49,6 +50,14 @@ def budget() -> int:
     if chosen and not (chosen.isdecimal() and int(chosen)):
         raise InputError(f"{SETTING} must be a whole number of megabytes, such as 4000.")
     return int(chosen) * MB if chosen else _host_budget()
+
+
+def keep_seconds() -> int:
+    """How long the dashboard keeps the files of a visitor who has gone."""
+    chosen = os.environ.get(KEEP_SETTING) or "1800"
+    if not (chosen.isdecimal() and int(chosen)):
+        raise InputError(f"{KEEP_SETTING} must be a whole number of seconds, such as 600.")
+    return int(chosen)
 
 
 def max_file_bytes() -> int:

@@ -10,12 +10,13 @@ from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
-from streamlit.runtime.memory_uploaded_file_manager import MemoryUploadedFileManager
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from lrcore import limits
-from lrcore.dashboard import faults, session
+from lrcore.dashboard import faults, server, session
+from lrcore.dashboard.text import sentence
+from lrcore.dashboard.visit import Visit
 from lrcore.dashboard.workspace import Upload
+from lrcore.errors import InputError
 from lrcore.export.files import importable
 from lrcore.phrases import quoted
 
@@ -33,6 +34,8 @@ def callback(key: str, action: Callable[[], object]) -> Callable[[], None]:
 
 
 def _act(key: str) -> None:
+    if not session.has_visit():
+        return
     try:
         current = session.workspace()
         before = current.settings
@@ -113,10 +116,7 @@ def uploader(label: str, take: Callable[[Upload], object], help: str) -> None:
     def hand_over() -> None:
         if file := st.session_state.get(key):
             st.session_state["uploads"] += 1
-            context = get_script_run_ctx()
-            # Streamlit would keep every file of a vanished uploader until the session ends.
-            if context and isinstance(context.uploaded_file_mgr, MemoryUploadedFileManager):
-                context.uploaded_file_mgr.remove_file(context.session_id, file.file_id)
+            server.drop_upload(file.file_id)
             take(Upload(file.name, file.getvalue()))
 
     megabytes = max(1, limits.max_file_bytes() // limits.MB)
@@ -141,6 +141,26 @@ def download(
     digest = hashlib.sha256(repr(version).encode()).hexdigest()[:6]
     options |= {"key": f"download:{label}", "on_click": "ignore", "icon": ":material/download:"}
     name = f"{stem}-{digest}.{suffix}"
+    visit = session.visit()
+    session.workspace().actions[options["key"]] = build
     st.download_button(
-        label, build, importable(name) if suffix == "py" else name, help=help, **options
+        label,
+        partial(_build, visit, options["key"]),  # by name, for the reason that callbacks are
+        importable(name) if suffix == "py" else name,
+        help=help,
+        **options,
     )
+    if failure := visit.failed_downloads.pop(options["key"], None):
+        st.error(sentence(f"{label} could not be made. {failure}"), icon=":material/error:")
+
+
+def _build(visit: Visit, key: str) -> Any:
+    """This runs on a thread of Streamlit's, outside any run of the page."""
+    try:
+        if not visit.workspace or key not in visit.workspace.actions:
+            raise InputError("Its table is no longer open.")
+        return visit.workspace.actions[key]()
+    except Exception as error:
+        visit.failed_downloads[key] = faults.describe(error)
+    # Streamlit logs this, so it must not lead back to a message that may quote a cell.
+    raise RuntimeError("A download could not be built. The visitor is told why.")

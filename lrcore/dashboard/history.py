@@ -34,6 +34,16 @@ class History:
                 self._now -= 1
             ledger.shared.hold(self, self._other_files())
 
+    def copy(self) -> "History":
+        twin = History()
+        twin._steps, twin._now = self._steps[:], self._now
+        ledger.shared.hold(twin, ledger.shared.held_by(self))
+        return twin
+
+    @property
+    def files(self) -> set[Upload]:
+        return {step.upload for step in self._steps}
+
     def neighbour(self, offset: int) -> Step | None:
         index = self._now + offset
         return self._steps[index] if 0 <= index < len(self._steps) else None
@@ -54,7 +64,7 @@ class History:
 
     def _other_files(self) -> int:
         """The bytes of the files that only the history holds."""
-        uploads = {step.upload for step in self._steps} - {self._steps[self._now].upload}
+        uploads = self.files - {self._steps[self._now].upload}
         return sum(len(upload.content) for upload in uploads)
 
     def _has_room(self) -> bool:

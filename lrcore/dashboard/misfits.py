@@ -80,10 +80,16 @@ def _accepted(target: str | Sequence[str], pieces: list[_Piece], table: Table) -
         selection = select(table, Settings(target="").changed(target=target, **_options(pieces)))
     except InputError:
         return None
-    settings = selection.settings
-    # `select` has checked the target's reference, and leaves the others to the fit.
-    absent = settings.reference.keys() - references_that_occur(selection.cases, settings).keys()
-    return None if absent - {settings.target_name} else settings
+    settings, found = selection.settings, selection.cases.target
+    reference = dict(settings.reference)
+    # Classes are named as this table spells them, and of two, by the positive one.
+    if reference.pop(found.name, None) is not None or settings.positive is not None:
+        settings = settings.changed(positive=found.positive)
+        if not found.positive:
+            reference[found.name] = found.classes[found.reference]
+    settings = settings.changed(reference=reference)
+    # `select` leaves the other references for the fit to check.
+    return settings if references_that_occur(selection.cases, settings) == reference else None
 
 
 def _pieces(path: tuple[str, ...], value: Any) -> Iterator[_Piece]:

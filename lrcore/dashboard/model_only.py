@@ -14,6 +14,7 @@ from lrcore.dashboard import controls, display, session, shell
 from lrcore.dashboard.panels import holdout, keeping, references, scoring, share, what_if
 from lrcore.dashboard.project import View
 from lrcore.dashboard.text import code, sentence
+from lrcore.dashboard.visit import Visit
 from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.model import load
 from lrcore.phrases import count
@@ -120,17 +121,17 @@ def run(home: Path) -> None:
         page("What if", "tune", published.what_if, url_path="what-if"),
         page("Predict", "rocket_launch", published.predict, url_path="predict"),
     ]
-    chosen = shell.frame(pages, shown.title or "lrcore")
-    if session.visit().workspace is None:
-        _start(published)
+    chosen = shell.frame(pages, shown.title or "lrcore", partial(_start, published))
     _sidebar(published, session.workspace())
     shell.draw(chosen)
 
 
-def _start(published: _Pages) -> None:
-    visit, shown = session.visit(), published.shown
-    visit.open_file(Upload("Published model", _NO_TABLE))
-    current = session.workspace()
+def _start(published: _Pages, visit: Visit) -> None:
+    shown = published.shown
+    if visit.workspace is None:
+        visit.open_file(Upload("Published model", _NO_TABLE))
+    current = visit.workspace
+    assert current is not None
     current.note(title=shown.title, notes=shown.notes)
     current.set_threshold(published.probe.model.threshold)
     try:
@@ -159,3 +160,4 @@ def _sidebar(published: _Pages, current: Workspace) -> None:
                 f"{scored_differently(some, shown.rows)}"
             )
         st.caption(note)
+        keeping.privacy()

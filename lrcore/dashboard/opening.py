@@ -63,7 +63,7 @@ def link(current: Workspace) -> dict[str, str] | None:
 
 
 def has_link() -> bool:
-    return any(name in st.query_params for name in ("sample", *_LINKED))
+    return any(name in st.query_params for name in ("sample", "view", *_LINKED))
 
 
 def start(visit: Visit) -> None:

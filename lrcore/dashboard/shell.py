@@ -44,9 +44,12 @@ def run(folder: Path) -> None:
         url_path="data",
         visibility="hidden",
     )
-    page = frame([*pages.values(), alias], "lrcore")
+    page = frame([*pages.values(), alias], "lrcore", opening.start)
     current = session.workspace()
-    session.visit().record()
+    if session.visit().only_waits:
+        keeping.wait_for_table()
+        source.refusal(current)
+        return
     token = _pages.set(pages)
     _sidebar(current)
     try:
@@ -56,13 +59,14 @@ def run(folder: Path) -> None:
         _pages.reset(token)
 
 
-def frame(pages: list[st.Page], name: str) -> st.Page:
-    """The look and the menu of an app with this name. Gives the page to draw."""
+def frame(pages: list[st.Page], name: str, start: session.Start) -> st.Page:
+    """The look, the menu and the visit of an app with this name. Gives the page to draw."""
     st.html(Path(__file__).with_name("style.css"))
+    # Said first, or the page's own Material icon would be fetched from Google for the tab.
+    st.set_page_config(page_icon="📈", layout="wide", initial_sidebar_state=230)
     page = st.navigation(pages)
-    title = f"{page.title.split('. ')[-1]} · {name}"
-    # A Material icon here would be fetched from Google.
-    st.set_page_config(title, page_icon="📈", layout="wide", initial_sidebar_state=230)
+    st.set_page_config(f"{page.title.split('. ')[-1]} · {name}")
+    session.attend(pages, page, start)
     return page
 
 
@@ -100,6 +104,7 @@ def heading(title: str) -> Workspace:
     with notices:
         if visit.message:
             display.error(visit.message)
+        keeping.lost_work()
         keeping.misfit(current)
         source.refusal(current)
     if visit.notice:
@@ -136,12 +141,11 @@ def _sidebar(current: Workspace) -> None:
         st.markdown(
             f"**Data**  \n{_data_name(current.upload)}  \n:gray[{size}]\n\n**Target**  \n{target}"
         )
-        keeping.steps()
         keeping.project(current)
         if query := opening.link(current):
             share.offer(query, "A link to this table with these settings.")
-        else:
-            st.caption("Your file is kept in memory until you close or refresh this tab.")
+        keeping.steps()  # these come and go, so they stand below what must not move
+        keeping.privacy()
 
 
 def _ways_out(current: Workspace, page: str) -> None:

@@ -1,5 +1,7 @@
 """All that the server holds for one browser tab, in one place, so that it can go at once."""
 
+import copy
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 
 from lrcore import limits
@@ -25,27 +27,42 @@ class Refusal:
 
 class Visit:
     def __init__(self) -> None:
+        self._empty()
+        self.is_released = False
+
+    def _empty(self) -> None:
         self.workspace: Workspace | None = None
+        self.given = ""  # the digest of the table that the app itself began with
         self.refusal: Refusal | None = None
         self.history = History()
+        self.lost: Project | None = None  # work whose table the server no longer has
+        self._stand_in: int | None = None  # the workspace that was opened for want of it
         self.message: str | None = None  # an error, for the page that is drawn next
         self.notice: str | None = None  # and a passing remark
+        self.failed_downloads: dict[str, str] = {}  # why, by button
+
+    # Opening
 
     def open_file(self, file: Upload) -> None:
         """A project or a plain table. If it can't be read, the open workspace stays as it is."""
-        if not project_file.is_project(file):
+        if project_file.is_project(file):
+            try:
+                file, project = project_file.read(file.content)
+            except InputError as error:
+                self._refuse(Refusal(file.name, None, Reading(), str(error)))
+                return
+            self.take_up(file, project)
+            self.record()
+        elif not self._is_missed(file):
             self._open(file, Reading())
-            return
-        try:
-            upload, project = project_file.read(file.content)
-        except InputError as error:
-            self._refuse(Refusal(file.name, None, Reading(), str(error)))
-        else:
-            self.take_up(upload, project)
+        if self.lost and self._is_missed(file) and self.take_up(file, self.lost):
+            self.lost, self.notice = None, "Your work is back as you left it."
+
+    def _is_missed(self, upload: Upload) -> bool:
+        return self.lost is not None and self.lost.source.digest == upload.digest
 
     def open_sample(self, name: str) -> None:
-        sample = SAMPLES[name]
-        self._open(Upload(f"{name}.csv", sample.content(), sample=name), Reading(), sample.settings)
+        self._open(_sample(name), Reading(), SAMPLES[name].settings)
 
     def read_again(self, upload: Upload, reading: Reading) -> None:
         """The choices made on the open file stay, and apply wherever their columns still exist."""
@@ -53,15 +70,18 @@ class Visit:
         if (opened := self._open(upload, reading)) and before and upload is before.upload:
             opened.carry_on_from(before)
 
-    def take_up(self, upload: Upload, project: Project) -> None:
+    def take_up(self, upload: Upload, project: Project) -> bool:
+        """Whether the file could be read as the project says."""
+        self.refusal = None
         current = self.workspace
         if not current or upload is not current.upload:
             self._open(upload, project.reading)
         elif project.reading != current.project.reading:
             self.read_again(upload, project.reading)
-        current = self.workspace
-        if current and current.upload is upload:
-            current.resume(project)
+        if self.refusal or not self.workspace:
+            return False
+        self.workspace.resume(project)
+        return True
 
     def _open(
         self, upload: Upload, reading: Reading, settings: Settings | None = None
@@ -87,11 +107,76 @@ class Visit:
     def dismiss_refusal(self) -> None:
         self.refusal = None
 
+    # Work that a tab remembers, and the server doesn't
+
+    def recall(self, projects: Sequence[Project], *, reopen: bool) -> None:
+        """The last was open. Its table may be a sample, or the one that every visit starts with."""
+        assert self.workspace is not None
+        start = self.workspace
+        for project in projects:
+            if project.source.digest == start.upload.digest or project.source.sample in SAMPLES:
+                if reopen:
+                    self._reopen(project, start.upload)
+            else:
+                self.lost = project
+                self._stand_in = start.serial if reopen and project is projects[-1] else None
+
+    def _reopen(self, project: Project, start: Upload) -> None:
+        name = project.source.sample or ""
+        self.take_up(start if project.source.digest == start.digest else _sample(name), project)
+
+    @property
+    def only_waits(self) -> bool:
+        """Whether nothing is open but a stand-in for the lost table."""
+        return bool(self.lost and self.workspace and self.workspace.serial == self._stand_in)
+
+    def apply_lost(self) -> None:
+        if self.lost and self.workspace:
+            self.workspace.resume(self.lost)
+        self.drop_lost()
+
+    def drop_lost(self) -> None:
+        self.lost = None
+
+    # Retention
+
+    @property
+    def files(self) -> set[Upload]:
+        """All that the visitor has uploaded."""
+        files = self.history.files
+        if current := self.workspace:
+            files |= {current.upload, *current.files.values()}
+        if self.refusal and self.refusal.upload:
+            files.add(self.refusal.upload)
+        return {file for file in files if not file.sample and file.digest != self.given}
+
+    @property
+    def nbytes(self) -> int:
+        return ledger.shared.held_by(self, self.workspace, self.history, self.refusal)
+
+    def copy(self) -> "Visit":
+        """One that goes its own way from here, sharing what never changes."""
+        twin = copy.copy(self)
+        twin.workspace = self.workspace and self.workspace.copy()
+        twin.history, twin.failed_downloads = self.history.copy(), {}
+        return twin
+
+    def forget(self, files: Set[Upload]) -> None:
+        if self.workspace and self.workspace.upload in files:
+            self.release()
+        elif self.workspace and files & self.files:
+            self.history, self.refusal = History(), None
+            self.workspace.drop(files)
+
+    def release(self) -> None:
+        self.is_released = True
+        self._empty()
+
     # Undo
 
     def record(self) -> None:
         """Whatever has changed since the last call becomes one step."""
-        if current := self.workspace:
+        if (current := self.workspace) and not self.only_waits:
             self.history.record(Step(current.upload, current.project))
 
     def move(self, steps: int) -> None:
@@ -99,7 +184,10 @@ class Visit:
         self.record()
         if step := self.history.neighbour(steps):
             change = self.history.change(steps)
-            self.take_up(step.upload, step.project)
-            if self.workspace and self.workspace.upload is step.upload and not self.refusal:
+            if self.take_up(step.upload, step.project) and self.workspace:
                 self.history.move(steps, Step(step.upload, self.workspace.project))
                 self.notice = f"{'Undone' if steps < 0 else 'Redone'}: {change}."
+
+
+def _sample(name: str) -> Upload:
+    return Upload(f"{name}.csv", SAMPLES[name].content(), sample=name)

@@ -1,10 +1,11 @@
 """One visitor's project, table and results. Each upload gets a new one, so none go stale."""
 
+import copy
 import hashlib
 import io
 import itertools
 import weakref
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Set
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -75,7 +76,6 @@ class Workspace:
         self, upload: Upload, settings: Settings | None = None, reading: Reading = Reading()
     ) -> None:
         self.upload = upload
-        self.serial = next(_serial)
         reserve = partial(ledger.shared.reserve, "Reading this file")
         table = read(upload.stream(), reading, reserve=reserve)
         check_is_table(table)
@@ -90,12 +90,23 @@ class Workspace:
         self.misfit: Finding | None = None  # saved settings that didn't apply
         self.files: dict[Role, Upload] = {}
         self.runs: list[PastRun] = []
+        self._begin({})
+
+    def _begin(self, jobs: dict[str, Job[Any]]) -> None:
+        self.serial = next(_serial)
         self.actions: dict[str, Callable[[], object]] = {}  # what the widgets do
         self._memos: dict[str, tuple[Hashable, Any]] = {}
-        self._jobs: dict[str, Job[Any]] = {}
+        self._jobs = jobs
         self._shelf = Shelf()
         self.hold_memory()
         weakref.finalize(self, _stop_all, self._jobs)
+
+    def copy(self) -> Self:
+        """With the same table and finished results, which are never changed."""
+        twin = copy.copy(self)
+        twin.files, twin.runs = dict(self.files), list(self.runs)
+        twin._begin({name: job for name, job in list(self._jobs.items()) if job.done.is_set()})
+        return twin
 
     def hold_memory(self) -> None:
         """The files, the table, and as much again for the design matrix of the current fit."""
@@ -106,6 +117,12 @@ class Workspace:
         with ledger.shared.reserve("Keeping this file", len(upload.content)):
             self.files[role] = upload
             self.hold_memory()
+
+    def drop(self, files: Set[Upload]) -> None:
+        """And every result, since some were made from them."""
+        self.files = {role: file for role, file in self.files.items() if file not in files}
+        _stop_all(self._jobs)
+        self._begin({})
 
     # The project
 

@@ -13,7 +13,9 @@ def on_path():
 
 def launch(playwright):
     """Fails, and so fails the tests, if there is no browser."""
-    return playwright.chromium.launch(executable_path=on_path())
+    local_only = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"
+    flags = [local_only, "--no-proxy-server"]
+    return playwright.chromium.launch(executable_path=on_path(), args=flags)
 
 
 def install():

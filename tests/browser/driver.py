@@ -15,16 +15,25 @@ from playwright.sync_api import expect
 ROOT = Path(__file__).parents[2]
 expect.set_options(timeout=90_000)
 
+_LOCAL = re.compile(r"data:|(blob:)?http://(127\.0\.0\.1|localhost)[:/]")
+# The browser fetches a tab's icon by itself, and reports no request for it.
+_REPORT_ICONS = """new MutationObserver((changes) => changes.forEach(
+    ({ target }) => target.tagName === "LINK" && window.requested(target.href)
+)).observe(document, { subtree: true, attributeFilter: ["href"] })"""
+
 
 def streamlit_run(script):
     return [sys.executable, "-m", "streamlit", "run", str(script), "--server.address=127.0.0.1"]
 
 
 @contextmanager
-def serve(command=None, port_flag="--server.port", log=None, cwd=ROOT, prefix="", **environment):
+def serve(
+    command=None, port_flag="--server.port", log=None, cwd=ROOT, prefix="", port=0, **environment
+):
     """Yields the server's address and its process."""
     with socket.socket() as free:
-        free.bind(("127.0.0.1", 0))
+        free.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)  # for a restart
+        free.bind(("127.0.0.1", port))
         port = free.getsockname()[1]
     server = subprocess.Popen(
         [*(command or streamlit_run(ROOT / "streamlit_app.py")), f"{port_flag}={port}"],
@@ -56,11 +65,22 @@ class Visitor:
         context = {"viewport": {"width": 1400, "height": 1300}} | context
         self.context = browser.new_context(**context)
         self.context.set_default_timeout(90_000)
-        self.page, self.url = self.context.new_page(), url
-        self.main = self.page.get_by_test_id("stMain")
-        self.sidebar = self.page.get_by_test_id("stSidebar")
-        self.errors = self.page.get_by_test_id("stAlertContentError")
+        self.requests = []
+        self.context.on("request", lambda request: self.requests.append(request.url))
+        self.context.expose_function("requested", lambda address: self.requests.append(address))
+        self.context.add_init_script(_REPORT_ICONS)
+        self.url = url
+        self.look_at(self.context.new_page())
         self.page.goto(f"{url}/{path}")
+        self.arrive()
+
+    def look_at(self, page):
+        self.page = page
+        self.main = page.get_by_test_id("stMain")
+        self.sidebar = page.get_by_test_id("stSidebar")
+        self.errors = page.get_by_test_id("stAlertContentError")
+
+    def arrive(self):
         self.main.locator("h1").wait_for()
         self.settle()
 
@@ -79,6 +99,7 @@ class Visitor:
             unexpected = unexpected.filter(has_not_text=piece)
         expect(unexpected).to_have_count(0, timeout=5000)
         expect(self.page.get_by_test_id("stException")).to_have_count(0)
+        assert not [address for address in self.requests if not _LOCAL.match(address)]
 
     @contextmanager
     def expecting(self, piece):
@@ -151,20 +172,9 @@ class Visitor:
         self.settle()
 
     def download(self, name):
-        """A click that overtakes a rerun finds its file withdrawn, so it gets one more try."""
-        files, refusal = [], self.page.get_by_test_id("stDownloadButtonError")
-        self.page.once("download", lambda file: files.append(file))
-        for _ in range(2):
+        with self.page.expect_download() as download:
             self.button(name).click()
-            deadline = time.monotonic() + 90
-            while not files and not refusal.count():
-                assert time.monotonic() < deadline, f"{name} gave no file"
-                self.page.wait_for_timeout(50)
-            if files:
-                return Path(files[0].path())
-            expect(refusal).to_have_count(0)
-            self.settle()
-        raise AssertionError(f"{name} was refused twice")
+        return Path(download.value.path())
 
     def says(self, text):
         expect(self.main).to_contain_text(text)

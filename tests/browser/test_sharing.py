@@ -95,7 +95,7 @@ def test_eight_visitors_at_once_each_get_their_own_model(visit, saved, tmp_path)
 
 def test_a_departed_visitors_memory_goes_to_the_next(visit, saved):
     path = saved(customers(340_000))  # one fits the budget, and two do not
-    with serve(LRCORE_MEMORY_MB="99", STREAMLIT_SERVER_DISCONNECTED_SESSION_TTL="1") as (url, _):
+    with serve(LRCORE_MEMORY_MB="99", LRCORE_KEEP_SECONDS="2") as (url, _):
         first, second = visit(at=url), visit(at=url, expected=["tables already open leave"])
         first.upload(path)
         first.go("Features")

@@ -17,7 +17,8 @@ FITTING = {"features": ["age", "plan", "region"], "penalty": "firth", "min_count
     ("asked", "applied", "listed"),
     [
         ({}, {}, None),
-        ({"reference": {"y": "yes"}}, {"reference": {"y": "yes"}}, None),
+        ({"reference": {"y": "yes"}}, {"positive": "no"}, None),
+        ({"positive": "NO"}, {"positive": "no"}, None),
         (
             {"features": ["tier", "age", "size"]},
             {"features": ["age"]},
@@ -54,6 +55,11 @@ def test_what_fits_applies_and_the_rest_is_listed(asked, applied, listed):
         listed and f"These saved settings don't fit this table: {listed}. The rest apply."
     )
     assert lrcore.fit(TABLE, "y", **settings.options).stop == "converged"
+
+
+def test_a_reference_class_is_spelled_as_the_table_spells_it():
+    settings, finding = fitted(Settings.of("plan", {"reference": {"plan": "PLUS"}}), TABLE)
+    assert (settings.reference, finding) == ({"plan": "plus"}, None)
 
 
 def test_a_piece_that_needs_a_later_one_is_kept():

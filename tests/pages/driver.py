@@ -49,10 +49,7 @@ class App(AppTest):
 
         for key, value in self._opened.items():
             self.session_state[key] = value
-        with (
-            mock.patch.object(MediaFileManager, "add_deferred", keep_download),
-            mock.patch("lrcore.dashboard.expiry.on_expiry"),  # there is no server for it to watch
-        ):
+        with mock.patch.object(MediaFileManager, "add_deferred", keep_download):
             super()._run(*arguments, **options)
         assert not self.exception
         for error in self.errors:

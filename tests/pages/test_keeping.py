@@ -1,5 +1,8 @@
 """Undo, and saving and opening a project, on the pages."""
 
+import pytest
+
+from lrcore.dashboard import project_file
 from lrcore.dashboard.history import MOST_STEPS
 from lrcore.dashboard.launch import FILE_SETTING
 from lrcore.limits import SETTING
@@ -86,3 +89,16 @@ def test_the_app_opens_the_file_that_it_was_given(monkeypatch, tmp_path):
     assert "120 rows" in start().text
     path.write_text("a,b\n1,2\n3,4,5\n" + "6,7\n8,9\n" * 20)
     assert "40 rows" in start(expected=["was not loaded"]).set("Lines to skip", 3).text
+
+
+def test_a_download_that_fails_is_explained_and_leaves_no_data_in_the_log(monkeypatch, caplog):
+    app = start(FRAME.rename(columns={"y": "secret"}))
+    monkeypatch.setattr(project_file, "write", lambda _, project: {}[project.settings.target])
+    with pytest.raises(RuntimeError) as raised:
+        app.download("Save project")
+    assert raised.value.__context__ is None
+    assert "KeyError" in caplog.text
+    assert "secret" not in caplog.text + str(raised.value)
+    with app.expecting("Save project could not be made"):
+        app.run()
+    assert not app.run().errors

@@ -1,15 +1,11 @@
-"""Work that takes a while: its progress, stopping it, and letting go of a departed visitor."""
+"""Work that takes a while: its progress, stopping it, and keeping what it gave."""
 
-import threading
-from itertools import count
-from types import SimpleNamespace
 from unittest import mock
 
 import pytest
-import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from lrcore.dashboard import expiry, ledger
+from lrcore.dashboard import ledger
 from lrcore.dashboard.jobs import MOST_SHELVED
 from lrcore.errors import InputError
 from lrcore.limits import budget
@@ -44,22 +40,6 @@ def test_progress_is_reported_and_stop_keeps_it(stopped):
     assert app.widget("Train again")
     assert "Training was stopped early" in app.go("evaluate").text
     assert b"stopped early" in app.go("predict", "Export the model").download("Report")
-
-
-def test_a_visitors_data_is_released_once_they_have_been_gone_for_the_whole_wait(monkeypatch):
-    patience, waits, released = (
-        st.get_option("server.disconnectedSessionTTL"),
-        [],
-        threading.Event(),
-    )
-    checks = count(1)
-    server = SimpleNamespace(is_active_session=lambda _: next(checks) in (1, 4))
-    monkeypatch.setattr(expiry, "get_script_run_ctx", lambda: SimpleNamespace(session_id="a"))
-    monkeypatch.setattr(expiry, "runtime", mock.Mock(get_instance=lambda: server))
-    monkeypatch.setattr(expiry, "time", SimpleNamespace(sleep=waits.append))
-    expiry.on_expiry(released.set)
-    assert released.wait(10)
-    assert patience < sum(waits[4:]) <= 1.25 * patience
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,67 @@
+// The browser's half of tab.py. It runs whenever the server sends something new.
+
+// sessionStorage belongs to one tab and outlives a reload. Where a browser refuses it, as some do
+// inside another site's frame, the copy in memory still outlives a dropped connection.
+function storage(pages) {
+  // Several apps may share a host, each under its own path.
+  const key = `lrcore:${location.pathname.replace(new RegExp(`(/(${pages.join("|")}))?/*$`), "")}`;
+  return {
+    read() {
+      try {
+        return { kept: window.lrcoreKept ?? sessionStorage.getItem(key), lasts: true };
+      } catch {
+        return { kept: window.lrcoreKept, lasts: false };
+      }
+    },
+    write(kept) {
+      window.lrcoreKept = kept;
+      try {
+        sessionStorage.removeItem(key); // if the new one is too large, the old one mustn't stay
+        sessionStorage.setItem(key, kept);
+      } catch {}
+    },
+  };
+}
+
+// How this document came to be here, which tells a link that was followed from a reload.
+function arrival() {
+  if (window.lrcoreKept) return "reconnected";
+  if (window.top !== window) return "framed";
+  return performance.getEntriesByType("navigation")[0]?.type === "navigate" ? "linked" : "returned";
+}
+
+// A download is built outside any run of the page, so only the browser sees that it failed.
+function watchForFailures(rerun) {
+  const seen = new WeakSet();
+  setInterval(() => {
+    for (const error of document.querySelectorAll('[data-testid="stDownloadButtonError"]')) {
+      if (!seen.has(error)) rerun();
+      seen.add(error);
+    }
+  }, 250);
+}
+
+// Leaving a text box for a download button starts a run, which the click would overtake: the file
+// would lack what was typed, or be withdrawn. So the click waits, though not for long.
+async function afterTheRun(event) {
+  const button = event.target.closest?.('[data-testid="stDownloadButton"] button');
+  if (!button || !event.isTrusted) return;
+  event.stopPropagation();
+  const deadline = performance.now() + 5000;
+  const isSettled = '[data-test-script-state="notRunning"]';
+  do await new Promise((resolve) => setTimeout(resolve, 100));
+  while (!document.querySelector(isSettled) && performance.now() < deadline);
+  button.click();
+}
+
+export default function ({ data, setTriggerValue }) {
+  const tab = storage(data.pages);
+  if (data.keep) tab.write(data.keep);
+  else setTriggerValue("answer", { ...tab.read(), arrival: arrival() });
+
+  if (!window.lrcoreRerun) {
+    watchForFailures(() => window.lrcoreRerun());
+    document.addEventListener("click", afterTheRun, true);
+  }
+  window.lrcoreRerun = () => setTriggerValue("failed", true);
+}
