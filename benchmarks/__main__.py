@@ -20,6 +20,7 @@ BENCHMARKS = {
     "spark": "databases:spark",
     "command-line": "files:command_line",
     "searching": "search:searching",
+    "publishing": "publishing:publishing",
     "dashboard": "browser:dashboard",
 }
 

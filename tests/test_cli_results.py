@@ -97,6 +97,16 @@ def test_each_way_of_holding_out_arrives(flags, options):
     np.testing.assert_allclose(printed["value"], expected, rtol=1e-5)
 
 
+def test_costs_pick_the_cheapest_threshold():
+    threshold = as_json("evaluate rows.csv --target y --costs 1 4 --out held.csv")["threshold"]
+    shares, truth = pd.read_csv("held.csv")["p_yes"], customers()["y"] == "yes"
+
+    def cost(at):
+        return ((shares >= at) & ~truth).sum() + 4 * ((shares < at) & truth).sum()
+
+    assert cost(threshold) == min(map(cost, shares))
+
+
 def test_what_suggest_finds_goes_on_to_fit():
     frame = pd.DataFrame(np.random.default_rng(0).choice(["u", "v"], (400, 3)), columns=[*"abc"])
     flipped = np.arange(400) % 7 == 0
@@ -137,6 +147,8 @@ def test_export_gives_the_librarys_forms(tmp_path):
         ("fit rows.csv --target y --threshold 0.2", 2, "needs --out"),
         ("evaluate three.csv --target y --threshold 0.2", 1, "needs two classes"),
         ("evaluate rows.csv --target y --test three.csv --order age", 1, "in one way"),
+        ("evaluate three.csv --target y --costs 1 2", 1, "needs two classes"),
+        ("evaluate rows.csv --target y --costs 1 2 --threshold 0", 2, "only one of the two"),
         ("export odd.json python --dialect duckdb", 2, "for sql alone"),
     ],
 )

@@ -19,6 +19,7 @@ from lrcore.cli.options import (
     threshold_option,
 )
 from lrcore.cli.output import print_json, progress, tell
+from lrcore.errors import InputError
 from lrcore.export.files import weights_table
 from lrcore.export.spreadsheet import frame_csv
 from lrcore.phrases import count
@@ -114,6 +115,13 @@ def fit(
 @click.option("--order", metavar="COLUMN", help="Predict its later rows from earlier ones.")
 @click.option("--test", type=FILE, help="Measure on this file instead.")
 @click.option("--seed", type=int, default=0, help="For dealing the rows into folds.")
+@click.option(
+    "--costs",
+    type=click.FloatRange(0, 1e12),
+    nargs=2,
+    metavar="FALSE_ALARM MISS",
+    help="Use the threshold at which these errors cost least.",
+)
 @threshold_option
 @click.option(
     "--show",
@@ -129,6 +137,7 @@ def evaluate(
     target: tuple[str, ...],
     options: Options,
     reading: Options,
+    costs: tuple[float, float] | None,
     threshold: float | None,
     show: tuple[str, ...],
     out: Path | None,
@@ -136,9 +145,16 @@ def evaluate(
     **held_out: Any,
 ) -> None:
     """Measure a model of FILE on rows that it has not seen."""
+    if costs and threshold is not None:
+        raise click.UsageError("--costs picks the threshold. Give only one of the two.")
     with progress("Testing on held-out rows") as monitor:
         table = lrcore.read_table(file, **reading)
         result = lrcore.evaluate(table, target, monitor=monitor, **held_out, **options)
+    if costs:
+        if not result.curves.has_threshold:
+            raise InputError("--costs needs two classes, with held-out rows of both.")
+        threshold = result.curves.best_threshold(*costs)
+        click.echo(f"The cheapest threshold is {threshold:g}.", err=True)
     result = at_threshold(result, threshold)
     if out:
         rows = result.probabilities.add_prefix("p_")
@@ -148,7 +164,7 @@ def evaluate(
     tables = {name: getattr(result, name) for name in show}
     if as_json:
         tables["metrics"] = result.metrics.to_dict("index")
-        print_json(method=result.method, **tables, findings=result.findings)
+        print_json(method=result.method, threshold=threshold, **tables, findings=result.findings)
     else:
         if "metrics" in tables:
             tables["metrics"] = result.metrics.reset_index(names="metric")

@@ -5,6 +5,11 @@ from lrcore.phrases import count, listing, percent, quote, quoted
 from lrcore.publishing.redaction import FEWEST_ROWS, Redaction
 from lrcore.tables.table import Table
 
+FAR_FROM_WHOLE = (
+    "Much of the model is withheld, so it may predict worse than the held-out results say: they "
+    "measure the whole one."
+)
+
 _MOST_NAMED = 30
 
 
@@ -46,6 +51,8 @@ def of_model_only(redaction: Redaction) -> list[str]:
             f"Withheld, as each would point at fewer than {FEWEST_ROWS} rows: {listing(withheld)}. "
             f"{scored_differently(redaction.rows_scored_differently, redaction.rows)}"
         )
+    if redaction.is_far_from_whole:
+        told.append(f"{FAR_FROM_WHOLE} Try it without the terms that have rare levels.")
     return told
 
 

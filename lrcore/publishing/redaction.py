@@ -44,6 +44,11 @@ class Redaction:
     rows: float  # that it was fitted to
     rows_scored_differently: float
 
+    @property
+    def is_far_from_whole(self) -> bool:
+        """Whether the whole model's held-out results may no longer describe it."""
+        return self.rows_scored_differently > self.rows / 10
+
 
 def redact(fit: Fit) -> Redaction:
     model, cases = fit.model, fit.selection.cases
@@ -67,6 +72,8 @@ def redact(fit: Fit) -> Redaction:
         if public := _public_rule(rule, kept, factors):
             rules.append(public)
 
+    if not rules:
+        raise _too_few("have each combination", "Give it main effects")
     needed = {name for rule in rules for name in rule.columns}
     named = needed | set(model.settings.targets)
     columns = [n if n in named else f"unused {i}" for i, n in enumerate(model.origin.columns, 1)]

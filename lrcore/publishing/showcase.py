@@ -1,7 +1,7 @@
 """All that a model-only app shows beside its model: sentences, figures and charts, but no rows."""
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -17,9 +17,9 @@ from lrcore.analysis.verdict import verdict
 from lrcore.charts import decision, theme
 from lrcore.charts import evaluation as evaluation_charts
 from lrcore.charts import explanation as explanation_charts
-from lrcore.features.factors import Category
 from lrcore.fitting.fit import Fit
 from lrcore.model import Model
+from lrcore.publishing.disclosure import FAR_FROM_WHOLE
 from lrcore.publishing.redaction import FEWEST_ROWS, Redaction, common_levels
 from lrcore.tables.levels import BLANK
 
@@ -116,7 +116,7 @@ def showcase(
         return Effects(sentences=[each.sentence for each in found], ratios=_ratios(probe, label))
 
     def profile(name: str) -> Chart:
-        partners = [each for each in fit.settings.partners_of(name) if each in model.kinds]
+        partners = probe.fit.settings.partners_of(name)
         band_for = model.target.positive if name in whole else None
         chart = decision.curves(probe, [name, *partners[:1]], model, band_for=band_for)
         chart.data = [trace for trace in chart.data if not trace.name.startswith("observed, ")]
@@ -124,6 +124,8 @@ def showcase(
 
     kinds = {finding.kind for finding in fit.model_findings}
     cautions = [] if fit.ending.kind == "converged" else [_NOT_CONVERGED]
+    if redaction.is_far_from_whole:
+        cautions.append(FAR_FROM_WHOLE)
     reference = model.classes[probe.reference_class]
     return Showcase(
         title=title,
@@ -151,21 +153,23 @@ class _RedactedFit(Fit):
 
 
 def _public_probe(fit: Fit, model: Model) -> Probe:
-    """One that knows only the public model's levels, and so can name no other."""
+    """One that knows only the common levels and the public crosses, and so can name no other."""
+    whole = Probe(fit).categories
     reference = {
         name: level
         for name, level in fit.settings.reference.items()
-        if not (factor := model.categories.get(name))
-        or fit.model.categories[name].levels[fit.model.categories[name].reference({name: level})]
-        in factor.levels
+        if name not in whole
+        or whole[name].counts[whole[name].reference({name: level})] >= FEWEST_ROWS
     }
-    referred = fit.with_reference(reference)
-    probe = Probe(_RedactedFit(referred.selection, referred.trained, model))
-    for name, combinations in probe.categories.items():
-        if probe.kinds[name] == "list":
-            common = common_levels(combinations)
-            blank = Category(name, "category", (BLANK,), (1,))
-            probe.categories[name] = common if common.levels else blank
+    crossed = {frozenset(rule.columns) for rule in model.rules}
+    crosses = [cross for cross in fit.settings.crosses if frozenset(cross) in crossed]
+    settings = fit.settings.model_copy(update={"reference": reference, "crosses": tuple(crosses)})
+    probe = Probe(_RedactedFit(replace(fit.selection, settings=settings), fit.trained, model))
+    for name, factor in whole.items():
+        common = common_levels(factor)
+        probe.categories[name] = (
+            common if common.levels else replace(factor, levels=(BLANK,), counts=(1,), aliases={})
+        )
     return probe
 
 

@@ -47,6 +47,8 @@ def public_model(fit):
         (2, ["--min-count", "4", "--cross", "tags", "region"]),
         (2, ["--min-count", "5", "--penalty", "ridge", "--bin", "age", "--cross", "age", "plan"]),
         (2, ["--cross", "secret flag", "age", "--smooth", "spend", "--cross", "spend", "plan"]),
+        (2, ["--penalty", "lasso", "--strength", "0.2", "--cross", "plan", "region"]),
+        (2, ["--max-weights", "9", "--penalty", "lasso", "--cross", "age", "region"]),
         (2, ["--reference", "plan", "secret four", "--merge", "plan", "secret one", "pro"]),
         (2, ["--keep", "region", "north", "--keep", "region", "secret place", "--penalty", "none"]),
     ],
@@ -57,7 +59,7 @@ def test_nothing_that_few_rows_have_is_named(publish, classes, flags):
     assert "secret" not in text
     assert "private-name" not in text
     assert "observed, " not in text
-    assert all(f'"{name}"' in text for name in ("basic", "mail", "spend"))
+    assert all(f'"{name}"' in text for name in ("basic", "age"))
     assert {path.suffix for path in app.rglob("*.*")}.isdisjoint({".csv", ".lrcore"})
 
 
@@ -142,6 +144,24 @@ def test_the_author_and_the_readme_say_what_is_withheld(publish):
         assert "fewer than 5 rows: 2 levels. " in text
         assert "5 of the 400 training rows (1%)" in text
     assert "did not reach an optimum" in own_text(app)
+    assert "Much of the model" not in own_text(app)
+
+
+def test_a_model_that_loses_much_says_so(publish):
+    shops = [f"shop {row if row < 25 else row % 4}" for row in range(200)]
+    app, told = publish(customers(200).assign(shop=shops), "--target", "y")
+    assert "21 of the 200 training rows" in told
+    assert "Much of the model is withheld" in told
+    assert "Much of the model is withheld" in (app / folder.SHOWCASE).read_text("utf-8")
+
+
+def test_a_model_with_nothing_left_is_refused():
+    frame = pd.DataFrame(
+        {"a": [*"pqrst"] * 5, "b": np.repeat([*"vwxyz"], 5), "y": [0, 1] * 12 + [0]}
+    )
+    fit = lrcore.fit(frame, "y", features=[], crosses=[("a", "b")], intercept=False)
+    with pytest.raises(lrcore.InputError, match="have each combination"):
+        redact(fit)
 
 
 @pytest.mark.parametrize(
