@@ -9,6 +9,7 @@ from lrcore.conditions import Condition, EdgesByColumn, Label, Labels
 from lrcore.errors import InputError
 
 Kind = Literal["number", "category", "list", "days", "month", "weekday"]
+Direction = Literal["increasing", "decreasing"]
 SolverName = Literal["newton", "gd", "newton-per-class"]
 PenaltyName = Literal["auto", "none", "ridge", "lasso", "firth"]
 
@@ -37,6 +38,7 @@ class Settings(BaseModel):
     merge: dict[Label, dict[Label, Label]] = {}
     smooth: tuple[Label, ...] = ()
     binned: EdgesByColumn = {}
+    monotone: dict[Label, Direction] = {}
     positive: Label | None = None
     reference: dict[Label, Label] = {}
     counts: Label | None = None
@@ -128,6 +130,7 @@ class Settings(BaseModel):
             "crosses": tuple(cross for cross in self.crosses if set(cross).isdisjoint(columns)),
             "smooth": tuple(name for name in self.smooth if name not in columns),
             "binned": {name: each for name, each in self.binned.items() if name not in columns},
+            "monotone": {name: way for name, way in self.monotone.items() if name not in columns},
         }
 
     @property
@@ -168,6 +171,10 @@ def _explain(error: ValidationError) -> str:
         return f"{name} can't be {fault['input']!r}: {fault['ctx']['error']}."
     if name == "crosses":
         return "crosses must be a list of tuples of column names, such as [('plan', 'region')]."
+    if name == "monotone":
+        return (
+            "monotone must give columns 'increasing' or 'decreasing', as in {'age': 'increasing'}."
+        )
     if fault["type"] == "tuple_type":
         return f"{name} must be a list of column names, not {fault['input']!r}."
     return f"{name} can't be {fault['input']!r}: {fault['msg'].replace('Input', 'it', 1)}."

@@ -165,6 +165,7 @@ fit_options = _together(
     _flag("--feature", "Use only these columns.", lambda name: {"features": [name]}, each="COLUMN"),
     _flag("--crosses-only", "Use no main effects.", lambda _: {"features": []}, is_flag=True),
     _flag("--cross", "Cross two columns.", lambda names: {"crosses": [names]}, each="A B"),
+    _flag("--cross3", "Cross three columns.", lambda names: {"crosses": [names]}, each="A B C"),
     _flag("--smooth", "Give a number a curve.", lambda name: {"smooth": [name]}, each="COLUMN"),
     _flag(
         "--bin",
@@ -177,6 +178,12 @@ fit_options = _together(
         "Cut a number at these edges, such as 30,50.",
         lambda given: {"binned": {given[0]: list(map(_bound, given[1].split(",")))}},
         each="COLUMN EDGES",
+    ),
+    _flag(
+        "--monotone",
+        "Hold a number's effect to be increasing or decreasing.",
+        lambda given: {"monotone": dict([given])},
+        each="COLUMN DIRECTION",
     ),
     _flag(
         "--reference",

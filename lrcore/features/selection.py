@@ -10,7 +10,7 @@ from lrcore.arrays import Ints, Mask
 from lrcore.errors import InputError
 from lrcore.features import hints, preparation
 from lrcore.features.cases import Cases, is_blank
-from lrcore.features.shapes import check_cross, check_shapes
+from lrcore.features.shapes import check_cross, check_monotone, check_shapes
 from lrcore.features.steps import steps
 from lrcore.features.study import Study
 from lrcore.features.target import decide_target, read_labels
@@ -148,6 +148,7 @@ def select(table: Table, asked: Settings) -> Selection:
     if not isinstance(rows, slice):
         values = {name: each[rows] for name, each in values.items()}
     cases = Cases(values, kinds, target, seen)
+    check_monotone(settings, cases)
     return Selection(table, settings, cases, left_out, named, formats, rows)
 
 
@@ -172,6 +173,7 @@ def _named_as_in(table: Table, settings: Settings) -> Settings:
         "target": targets[0] if len(targets) == 1 else targets,
         "features": settings.features and named(settings.features),
         "crosses": tuple(crosses.values()),
+        "monotone": {table[name].name: way for name, way in settings.monotone.items()},
         "smooth": named(settings.smooth),
         "binned": {table[name].name: edges for name, edges in settings.binned.items()},
         **{option: table[name].name if name else None for option, name in study.items()},
@@ -190,7 +192,7 @@ def _with_features(table: Table, settings: Settings) -> Settings:
     for option, role in STUDY_ROLES.items():
         if (name := getattr(settings, option)) and roles.setdefault(name, role) != role:
             raise InputError(f"{quote(name)} can't be both the {roles[name]} and the {role}.")
-    for name in {*features, *settings.crossed, *settings.shaped} & roles.keys():
+    for name in {*features, *settings.crossed, *settings.shaped, *settings.monotone} & roles.keys():
         raise InputError(f"{quote(name)} is the {roles[name]}, so it can't be a feature too.")
     if (
         not features
@@ -207,9 +209,9 @@ def features_of(table: Table, settings: Settings) -> tuple[str, ...]:
     """The main effects: those chosen, or else each column that is usable or named in an option."""
     crossed = settings.crossed
     if settings.features is not None:
-        bent = (name for name in settings.shaped if name not in crossed)
+        bent = (name for name in (*settings.shaped, *settings.monotone) if name not in crossed)
         return tuple(dict.fromkeys((*settings.features, *bent)))
-    named = {*settings.kinds, *settings.shaped, *crossed}
+    named = {*settings.kinds, *settings.shaped, *settings.monotone, *crossed}
     taken = {*settings.targets, *settings.study_columns}
     usable = {name for name, column in table.columns.items() if not column.guess.unusable}
     usable |= _repeated_by_counts(table, settings)

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from lrcore import limits
 from lrcore.errors import InputError
+from lrcore.features.cases import Cases
+from lrcore.findings import RemediableError, Remedy
 from lrcore.phrases import quote, quoted
 from lrcore.settings import Kind, Settings
 
@@ -20,9 +22,38 @@ def check_cross(names: Sequence[str]) -> None:
 
 
 def check_shapes(settings: Settings, kinds: Mapping[str, Kind]) -> None:
-    for option in ("smooth", "binned"):
+    for option in ("smooth", "binned", "monotone"):
         for name in getattr(settings, option):
             if kinds[name] not in ("number", "days"):
                 raise InputError(f"Only numbers can be {option}, and {quote(name)} is a category.")
     if both := [name for name in settings.smooth if name in settings.binned]:
         raise InputError(f"{quoted(both)} can be smooth or binned, but not both.")
+
+
+def check_monotone(settings: Settings, cases: Cases) -> None:
+    if not settings.monotone:
+        return
+    lists = [
+        other
+        for name in settings.monotone
+        for other in settings.partners_of(name)
+        if cases.kinds[other] == "list"
+    ]
+    if (classes := len(cases.target.classes)) > 2:
+        cause = (
+            f"monotone needs two classes, and there are {classes}: with no order, an effect "
+            "has no one direction. Merge them into two, or leave monotone out."
+        )
+    elif settings.penalty == "lasso":
+        cause = (
+            "The lasso's solver can't hold an effect to one direction. Use another penalty, or "
+            "leave monotone out."
+        )
+    elif lists:
+        cause = (
+            f"A monotone column can't be crossed with {quote(lists[0])}, which holds lists. Leave "
+            "out that cross, or monotone."
+        )
+    else:
+        return
+    raise RemediableError(cause, Remedy("Let effects go either way", {"monotone": {}}))

@@ -40,6 +40,10 @@ class Vocabulary:
         learned = parallel.each(self._learn, list(cases.values), rows=len(cases))
         factors = [factor for each in learned for factor in each]
         self.numbers = {f.column: f for f in factors if isinstance(f, Number)}
+        # Far enough out, a crossed number would overturn any direction.
+        held = (cross for cross in settings.crosses if settings.monotone.keys() & cross)
+        for name in self.numbers.keys() & set().union(*held):
+            self.numbers[name] = replace(self.numbers[name], bounded=True)
         self.categories = {f.column: f for f in factors if isinstance(f, Category)}
         self.options: dict[str, list[Option]] = {}  # a list's entry above is its combinations
         for name, each in zip(cases.values, learned, strict=True):
@@ -151,7 +155,7 @@ class Vocabulary:
                 yield from self.crosses([name], settings)
             if name in self._missing and name not in settings.binned:
                 yield (self._missing[name],)
-        for names in settings.crosses:
+        for names in sorted(settings.crosses, key=len):  # pairs claim their weights first, as in R
             yield from self.crosses(names, settings)
 
     def _learn(self, name: str) -> list[Factor]:

@@ -8,20 +8,20 @@ import numpy as np
 from lrcore.errors import InputError
 from lrcore.features.cases import Cases
 from lrcore.findings import RemediableError, Remedy
-from lrcore.fitting import separation, strength
+from lrcore.fitting import monotone, separation, strength
 from lrcore.fitting.lasso import LASSO, LassoFits
 from lrcore.fitting.prevalence import at_prevalence
 from lrcore.fitting.problem import Problem
 from lrcore.fitting.sandwich import design_effect, extra_optimism
 from lrcore.fitting.trained import Trained
 from lrcore.settings import PenaltyName, Settings
+from lrcore.solvers.added import Smoothed
 from lrcore.solvers.descent import GradientDescent
 from lrcore.solvers.firth import Firth
 from lrcore.solvers.hessians import MOST_EXACT
 from lrcore.solvers.leverage import determined, leave_one_out
 from lrcore.solvers.newton import Newton, PerClassNewton
 from lrcore.solvers.penalties import Penalty, Ridge
-from lrcore.solvers.smoothing import Smoothed
 from lrcore.solvers.solve import Monitor, Solver, solve
 
 # Shares of the held-out loss. Firth's fit gets half the room, as its loss is less well estimated.
@@ -33,7 +33,12 @@ _TOO_FEW_FOR_FIRTH = 0.25
 
 def train(cases: Cases, settings: Settings, monitor: Monitor) -> Trained:
     solver = monitor.watched = solver_for(settings, len(cases.target.classes))
-    trained = _TRAINERS[settings.penalty](Problem.of(cases, settings), solver, monitor)
+    problem, trainer = Problem.of(cases, settings), _TRAINERS[settings.penalty]
+    if settings.monotone:
+        monotone.check_size(problem)
+        trained = monotone.held(trainer(problem, Newton(), monitor), solver, monitor)
+    else:
+        trained = trainer(problem, solver, monitor)
     return at_prevalence(trained, settings.prevalence)
 
 

@@ -22,7 +22,8 @@ def hidden_categories(trained: Trained, settings: Settings) -> Iterator[Finding]
         for index, number in problem.encoder.plain_numbers.items()
         if number.low % 1 == number.high % 1 == 0
         and 2 <= number.high - number.low < _MOST_VALUES
-        and number.column not in (*settings.kinds, *settings.shaped, *settings.crossed)
+        and number.column
+        not in (*settings.kinds, *settings.shaped, *settings.monotone, *settings.crossed)
     }
     if not suspects or trained.stop != "converged":
         return
