@@ -3,7 +3,7 @@
 import streamlit as st
 
 from lrcore.dashboard import display, shell
-from lrcore.dashboard.panels import encoding, suggestions, terms
+from lrcore.dashboard.panels import encoding, shapes, suggestions, terms
 from lrcore.phrases import count
 
 current = shell.begin(__file__, "Features")
@@ -30,6 +30,7 @@ views = {
     "Encoded matrix": encoding.matrix,
     "One-hot vectors": encoding.vectors,
     "Crosses": encoding.heat_maps,
+    "Curves and ranges": shapes.choose,
 }
 display.tabs("features tab", views, current)
 shell.lead_to("train", "Next: train the model")

@@ -21,6 +21,7 @@ from lrcore.tables.table import Table
 
 _BARS = 12
 _MOST_LEVELS = 20
+_MOST_COMBINATIONS = 30
 
 
 @dataclass(frozen=True)
@@ -65,7 +66,8 @@ def encoded_rows(encoder: Encoder, cases: Cases, most: int) -> tuple[pd.DataFram
                 if whole.discrete and whole.width > most:
                     whole = _only_cells_of(whole, rows)
                 labels += whole.labels(slice(room))
-                parts.append(whole.in_users_units().matrix(rows, room))
+                matrix = whole.in_users_units().matrix(rows, room)
+                parts.append(matrix.round(3) if term.curves else matrix)
     matrix = np.vstack(parts).T + 0.0 if parts else np.zeros((len(cases), 0))
     return pd.DataFrame(matrix, columns=labels), width
 
@@ -96,7 +98,7 @@ def one_hot_vectors(factor: Category, most: int) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class CrossTable:
-    """Cases by the most frequent levels of one or two columns, and by class."""
+    """Cases by the most frequent levels along one or two axes, and by class."""
 
     names: list[str]
     levels: list[list[str]]
@@ -108,7 +110,7 @@ def cross_table(vocabulary: Vocabulary, names: tuple[str, ...]) -> CrossTable:
     seen, codes, levels, is_cut = vocabulary.cases.observations, list[Ints](), [], False
     for name in names:
         if factor := vocabulary.categories.get(name):
-            kept = factor.commonest(_MOST_LEVELS)
+            kept = factor.commonest(_MOST_LEVELS if len(names) < 3 else _MOST_LEVELS // 2)
             renumbered = np.full(len(factor.levels), len(kept))
             renumbered[kept] = np.arange(len(kept))
             rows = Levels(
@@ -117,19 +119,37 @@ def cross_table(vocabulary: Vocabulary, names: tuple[str, ...]) -> CrossTable:
             )
             is_cut |= len(kept) < len(factor.levels)
         else:
-            rows = _in_ranges(vocabulary, name, coarse=len(names) > 1)
+            rows = _in_ranges(vocabulary, name, alone=len(names) == 1)
         codes.append(rows.codes)
         levels.append(list(map(shown, rows.labels)))
     shape = [seen.classes, *(len(each) + 1 for each in levels)]
     sizes = seen.tally(joint([seen.labels, *codes], shape), math.prod(shape))
     shown_part = sizes.reshape(shape)[(slice(None), *(slice(-1),) * len(names))]
-    return CrossTable(list(names), levels, shown_part, is_cut)
+    table = CrossTable(list(names), levels, shown_part, is_cut)
+    return _flattened(table) if len(names) > 2 else table
 
 
-def _in_ranges(vocabulary: Vocabulary, name: str, coarse: bool) -> Levels:
+def _flattened(table: CrossTable) -> CrossTable:
+    """All the columns but the last share an axis, which lists their commonest combinations."""
+    *names, last = table.names
+    cases = table.cases.reshape(len(table.cases), -1, len(table.levels[-1]))
+    sizes = cases.sum(axis=(0, 2))
+    kept = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_COMBINATIONS])
+    codes = np.transpose(np.unravel_index(kept, table.cases.shape[1:-1]))
+    labels = [" × ".join(map(list.__getitem__, table.levels, each)) for each in codes]
+    is_cut = table.is_cut or np.count_nonzero(sizes) > len(kept)
+    return CrossTable(
+        [" × ".join(names), last], [labels, table.levels[-1]], cases[:, kept], bool(is_cut)
+    )
+
+
+def _in_ranges(vocabulary: Vocabulary, name: str, alone: bool) -> Levels:
     numbers = vocabulary.cases.numbers(name)
     if np.isnan(numbers).all():
         return Levels(np.zeros(len(numbers), int), [BLANK])
-    given, wanted = vocabulary.settings.binned.get(name, ()), 5 if coarse else _BARS
-    ranges = Ranges.learn(vocabulary.numbers[name], vocabulary.spread(name), given, wanted)
+    if name in vocabulary.settings.binned:
+        ranges = vocabulary.ranges(name, vocabulary.settings)
+    else:
+        wanted = _BARS if alone else 5
+        ranges = Ranges.learn(vocabulary.numbers[name], vocabulary.spread(name), (), wanted)
     return Levels(ranges.codes(numbers), ranges.levels)

@@ -34,6 +34,7 @@ _TABLES: dict[str, Callable[[lrcore.Fit], pd.DataFrame]] = {
     "statistics": lambda fit: fit.statistics.rename_axis("statistic").reset_index(name="value"),
     "path": lambda fit: fit.path,
     "history": lambda fit: fit.history,
+    "curves": lambda fit: fit.curves,
 }
 _HELD_OUT_TABLES = ("metrics", "decisions", "discrimination", "calibration", "lift")
 

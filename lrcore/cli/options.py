@@ -1,5 +1,6 @@
 """The library's options as flags. A new option of `fit` is one more line in `fit_options`."""
 
+import csv
 import json
 from collections.abc import Callable
 from contextlib import suppress
@@ -165,7 +166,12 @@ fit_options = _together(
     _flag("--feature", "Use only these columns.", lambda name: {"features": [name]}, each="COLUMN"),
     _flag("--crosses-only", "Use no main effects.", lambda _: {"features": []}, is_flag=True),
     _flag("--cross", "Cross two columns.", lambda names: {"crosses": [names]}, each="A B"),
-    _flag("--cross3", "Cross three columns.", lambda names: {"crosses": [names]}, each="A B C"),
+    _flag(
+        "--cross-all",
+        "Cross any number of columns. Quote a name as in a CSV.",
+        lambda names: {"crosses": list(csv.reader([names], skipinitialspace=True))},
+        each="A,B,C",
+    ),
     _flag("--smooth", "Give a number a curve.", lambda name: {"smooth": [name]}, each="COLUMN"),
     _flag(
         "--bin",

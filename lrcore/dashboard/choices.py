@@ -14,7 +14,7 @@ from lrcore.settings import Settings
 Columns = tuple[str, ...]
 
 _BY_COLUMN = ("where", "missing_codes", "kinds", "reference")
-SHAPES = ("smooth", "binned")
+SHAPES = ("smooth", "binned", "monotone")
 # Options that belong to one value of another, and come back with it.
 SCOPES = {
     "target": ("positive", "cut", "trials", "prevalence"),
@@ -40,7 +40,7 @@ class Choices(Value):
     found: frozenset[tuple[str, Columns]] = frozenset()  # terms from searches, as in `found_keys`
 
     def using(self, use: Mapping[str, bool]) -> Self:
-        """Tick or untick columns. A column's crosses and bins go and come back with it."""
+        """Tick or untick columns. A column's crosses and shape go and come back with it."""
         idle = use.keys() - self.options.crossed
         return self.changed(use={**self.use, **use}, only_in_crosses=self.only_in_crosses - idle)
 
@@ -91,7 +91,7 @@ class Choices(Value):
         )
 
     def with_shapes(self, now: Settings, shapes: Mapping[str, Any]) -> Self:
-        """These take the place of the curves and ranges in force. Dormant ones stay.
+        """These take the place of the curves, ranges and directions in force. Dormant ones stay.
 
         A column that becomes smooth is no longer binned, and the other way round.
         """
@@ -102,7 +102,9 @@ class Choices(Value):
         smooth += [name for name in new.smooth if name not in newly_binned]
         binned = {name: edges for name, edges in old.binned.items() if name in dormant}
         binned |= {name: edges for name, edges in new.binned.items() if name not in newly_smooth}
-        return self.changed(options=old.changed(smooth=smooth, binned=binned))
+        monotone = {name: way for name, way in old.monotone.items() if name not in now.monotone}
+        options = old.changed(smooth=smooth, binned=binned, monotone=monotone | new.monotone)
+        return self.changed(options=options)
 
     def with_main_effects(
         self, now: Sequence[str], features: Sequence[str], crossed: set[str]

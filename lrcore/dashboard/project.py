@@ -29,6 +29,7 @@ class View(Value):
     prepared_column: str | None = None
     next_cross: tuple[str, ...] = ()
     encoded_category: str | None = None
+    shaped_number: str | None = None
     heat_map: tuple[str, ...] | None = None
     # Train
     against: Literal["iteration", "seconds"] = "iteration"

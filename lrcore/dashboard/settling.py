@@ -1,6 +1,7 @@
 """From a user's choices to the settings of a fit: guesses fill the gaps, and clashes give way."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, Self
 
 from lrcore.analysis.likely_target import likely_target, one_hot_group
@@ -10,6 +11,7 @@ from lrcore.features.cases import Cases
 from lrcore.features.factors import Category
 from lrcore.features.preparation import with_missing_codes
 from lrcore.features.selection import features_of, select
+from lrcore.features.vocabulary import Vocabulary
 from lrcore.fitting.training import solver_for
 from lrcore.lazy import cached_property
 from lrcore.settings import SHRINKING, STUDY_ROLES, Kind, Settings
@@ -92,6 +94,7 @@ class Settled:
         settings = draft.changed(
             smooth=[name for name in draft.smooth if name in used],
             binned={name: edges for name, edges in draft.binned.items() if name in used},
+            monotone={name: way for name, way in draft.monotone.items() if name in used},
             kinds={
                 name: kind
                 for name, kind in draft.kinds.items()
@@ -145,6 +148,7 @@ class Settled:
             strength=options.strength if is_shrunk and max_weights is None else None,
             l1_ratio=options.l1_ratio if options.penalty == "lasso" else None,
             max_weights=max_weights,
+            monotone={name: way for name, way in options.monotone.items() if name in numbers},
             alpha=options.alpha if options.solver == "gd" else None,
             intervals=options.intervals if has_profiles else None,
             iterations=None if options.iterations == usual.iterations else options.iterations,
@@ -168,8 +172,11 @@ def _unasked(column: Column) -> Kind | None:
 
 
 def _with_labels_that_occur(table: Table, settings: Settings) -> Settings:
-    """A positive class or a reference lies dormant while no row has it."""
-    plain = settings.changed(positive=None, reference={})
+    """A positive class or a reference lies dormant while no row has it.
+
+    So do directions while there are more than two classes.
+    """
+    plain = settings.changed(positive=None, reference={}, monotone={})
     if settings == plain:
         return settings
     try:
@@ -180,6 +187,7 @@ def _with_labels_that_occur(table: Table, settings: Settings) -> Settings:
     return settings.changed(
         positive=settings.positive if is_positive else None,
         reference=references_that_occur(cases, settings),
+        monotone=settings.monotone if cases.target.positive else {},
     )
 
 
@@ -189,6 +197,9 @@ def references_that_occur(cases: Cases, settings: Settings) -> dict[str, str]:
     def occurs(name: str, label: str) -> bool:
         if name == cases.target.name:
             return len(classes) > 2 and label in classes
+        if name in settings.binned:
+            alone = replace(cases, values={name: cases.values[name]})
+            return Vocabulary(alone, settings).ranges(name, settings).code(label) is not None
         if (levels := cases.categories.get(name)) is None or cases.kinds[name] == "list":
             return False
         factor = Category.learn(name, "category", levels, cases.observations, settings.min_count)

@@ -1,12 +1,13 @@
 """Checks of the options that shape a number's effect, and of crosses."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from lrcore import limits
 from lrcore.errors import InputError
 from lrcore.features.cases import Cases
-from lrcore.findings import RemediableError, Remedy
-from lrcore.phrases import quote, quoted
+from lrcore.features.factors.ranges import Ranges, written
+from lrcore.findings import Finding, RemediableError, Remedy
+from lrcore.phrases import listing, quote, quoted
 from lrcore.settings import Kind, Settings
 
 
@@ -26,6 +27,11 @@ def check_shapes(settings: Settings, kinds: Mapping[str, Kind]) -> None:
         for name in getattr(settings, option):
             if kinds[name] not in ("number", "days"):
                 raise InputError(f"Only numbers can be {option}, and {quote(name)} is a category.")
+    for name, edges in settings.binned.items():
+        if len(edges) > limits.MAX_EDGES:
+            raise InputError(
+                f"{quote(name)} has {len(edges):,} edges, and the limit is {limits.MAX_EDGES}."
+            )
     if both := [name for name in settings.smooth if name in settings.binned]:
         raise InputError(f"{quoted(both)} can be smooth or binned, but not both.")
 
@@ -57,3 +63,11 @@ def check_monotone(settings: Settings, cases: Cases) -> None:
     else:
         return
     raise RemediableError(cause, Remedy("Let effects go either way", {"monotone": {}}))
+
+
+def idle_edges(ranges: Ranges, settings: Settings) -> Iterator[Finding]:
+    name = ranges.column
+    if idle := sorted({*settings.binned[name]} - {*ranges.edges}):
+        edges = listing([written(edge, ranges.kind) for edge in idle])
+        message = f"{quote(name)} is not cut at {edges}, as that would leave a range without rows."
+        yield Finding("empty-range", message, (name,), "warning")

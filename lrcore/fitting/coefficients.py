@@ -45,7 +45,7 @@ class Coefficients:
         return margins.closeness(self.encoder, self.reference) > 0
 
     @cached_property
-    def _against_reference(self) -> Floats:
+    def against_reference(self) -> Floats:
         family = self.target.family
         return family.contrasts(self.reference_class)[family.scored]
 
@@ -85,7 +85,7 @@ class Coefficients:
 
     @cached_property
     def estimates(self) -> Floats:
-        return (self.contrasts @ (self._against_reference @ self.trained.weights).T).T
+        return (self.contrasts @ (self.against_reference @ self.trained.weights).T).T
 
     @cached_property
     def weights(self) -> Floats:
@@ -99,7 +99,7 @@ class Coefficients:
     def combinations(self) -> sparse.csr_array:
         """From the flattened weights to the estimates, with nothing for a redundant one."""
         kept = sparse.diags_array((self.notes != REDUNDANT).astype(float))
-        return sparse.kron(self._against_reference, kept @ self.contrasts, "csr")
+        return sparse.kron(self.against_reference, kept @ self.contrasts, "csr")
 
     @cached_property
     def spans(self) -> Floats:

@@ -12,6 +12,7 @@ from lrcore.features.margins import closeness
 from lrcore.features.selection import Selection, select
 from lrcore.findings import Finding, most_serious_first
 from lrcore.fitting.coefficients import COLUMNS, Coefficients
+from lrcore.fitting.curves import curves
 from lrcore.fitting.diagnosis import diagnose
 from lrcore.fitting.diagnosis.ending import ending
 from lrcore.fitting.footprint import check_room
@@ -164,6 +165,12 @@ class Fit(Summarised):
     @single_threaded_blas()
     def coefficients(self) -> pd.DataFrame:
         return self.contrasts.table[COLUMNS]
+
+    @cached_property
+    @single_threaded_blas()
+    def curves(self) -> pd.DataFrame:
+        """Each smooth column's own effect at its knots, between which it is straight."""
+        return curves(self.contrasts)
 
     @cached_property
     @single_threaded_blas()

@@ -157,6 +157,7 @@ def test_the_direction_is_the_positive_class_and_one_against_the_data_is_reporte
     ("classes", "options", "message"),
     [
         (3, {}, "monotone needs two classes, and there are 3"),
+        (2, {"penalty": "lasso"}, "lasso.s solver"),
         (2, {"monotone": {"plan": "increasing"}}, "Only numbers can be monotone"),
         (2, {"monotone": {"age": "up"}}, "'increasing' or 'decreasing'"),
         (2, {"monotone": ["age"]}, "'increasing' or 'decreasing'"),

@@ -61,6 +61,11 @@ def matrix(current: Workspace) -> None:
         "Training also adds any intercept and standardises the numbers. Weights are "
         "reported in your units."
     )
+    if current.settings.smooth:
+        st.caption(
+            "A curve is a weighted sum of a line, a line in the ranks, and ramps that each rise by "
+            "1 between two values. They all average zero."
+        )
 
 
 def _in_full_view(raw: pd.DataFrame, encoded: pd.DataFrame) -> None:
@@ -99,9 +104,9 @@ def heat_maps(current: Workspace) -> None:
     if len(crosses) > _MOST_HEAT_MAPS:
         hint = "Which cross to draw."
         crosses = [controls.pick("Cross", "heat_map", crosses, hint, format_func=" × ".join)]
-    for index, pair in enumerate(crosses):
-        st.markdown(" × ".join(code(current.titled(name)) for name in pair))
-        picture(current, pair, f"cross:{index}")
+    for index, cross in enumerate(crosses):
+        st.markdown(" × ".join(code(current.titled(name)) for name in cross))
+        picture(current, cross, f"cross:{index}")
 
 
 def picture(current: Workspace, names: tuple[str, ...], key: str) -> None:

@@ -9,6 +9,7 @@ from lrcore.dashboard import controls
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Workspace
+from lrcore.features.factors import Category, Ranges
 from lrcore.tables.levels import shown
 
 MOST_LEVELS = 200
@@ -27,7 +28,8 @@ def choose_class(probe: ModelProbe) -> str:
 def choose(current: Workspace, trained: Result) -> None:
     contrasts = trained.fit.contrasts
     target = trained.fit.model.target
-    categories = trained.fit.model.categories
+    factors = trained.fit.model.factors
+    categories = {each.column: each for each in factors if isinstance(each, Category | Ranges)}
     if target.positive and not categories:
         return
 
@@ -46,7 +48,8 @@ def choose(current: Workspace, trained: Result) -> None:
             name = controls.pick("Category", "referred_category", categories, hint)
             factor = categories[name]
             level = factor.levels[factor.reference(contrasts.reference)]
-            levels = dict.fromkeys([*map(str, trained.probe.axis(name, MOST_LEVELS).values), level])
+            common = (factor.levels[code] for code in factor.commonest(MOST_LEVELS))
+            levels = dict.fromkeys([*common, level])
             hint = "The level that the others are compared with."
             box = partial(st.selectbox, options=list(levels), format_func=shown)
             controls.bound(

@@ -1,4 +1,4 @@
-"""Choosing the model's terms: columns, crosses and bins."""
+"""Choosing the model's terms: columns and crosses."""
 
 from functools import partial
 from itertools import combinations
@@ -7,8 +7,11 @@ import streamlit as st
 
 from lrcore import limits
 from lrcore.dashboard import controls
+from lrcore.dashboard.choices import Columns
+from lrcore.dashboard.panels import shapes
 from lrcore.dashboard.workspace import Workspace
 from lrcore.errors import InputError
+from lrcore.features.shapes import check_cross
 from lrcore.fitting.footprint import footprint
 from lrcore.phrases import count
 
@@ -23,7 +26,6 @@ def choose(current: Workspace) -> None:
         name for name in table.columns if name not in (*settings.targets, *settings.study_columns)
     ]
     features = [] if _is_crosses_only(current) else list(current.settled.main_effects)
-    used = list(dict.fromkeys([*features, *sum(settings.crosses, ())]))
 
     def set_columns(kept: list[str]) -> None:
         choices = current.project.choices.using(
@@ -48,12 +50,7 @@ def choose(current: Workspace) -> None:
     with added:
         _add_cross(current, names)
     with bent:
-        numbers = [name for name in used if current.settled.kind(name) in ("number", "days")]
-        hint = "Each gets a curve in place of its straight line, as wiggly as the data supports."
-        box = partial(
-            st.multiselect, options=numbers, format_func=current.titled, placeholder="None"
-        )
-        controls.setting(box, "Numbers that may bend", "smooth", hint)
+        shapes.bending(current)
 
 
 def _is_crosses_only(current: Workspace) -> bool:
@@ -63,22 +60,27 @@ def _is_crosses_only(current: Workspace) -> bool:
 def _add_cross(current: Workspace, names: list[str]) -> None:
     crosses = current.settings.crosses
 
-    def add(pair: list[str]) -> None:
-        current.show(next_cross=pair if len(pair) < 2 else [])
-        if len(pair) == 2 and set(pair) not in map(set, crosses):
-            current.change(crosses=[*crosses, pair])
+    def columns_of(pick: str | Columns) -> Columns:
+        return (pick,) if isinstance(pick, str) else pick
 
-    pair = [name for name in current.view.next_cross if name in names]
+    def add(picks: list[str | Columns]) -> None:
+        cross = tuple(dict.fromkeys(name for pick in picks for name in columns_of(pick)))
+        current.show(next_cross=cross if len(picks) < 2 else ())
+        if len(picks) == 2 and set(cross) not in map(set, crosses):
+            check_cross(cross)
+            current.change(crosses=[*crosses, cross])
+
+    options: list[str | Columns] = [*names, *crosses]
     box = partial(
         st.multiselect,
-        options=names,
-        format_func=current.titled,
+        options=options,
+        format_func=lambda pick: " × ".join(map(current.titled, columns_of(pick))),
         select_all=False,
-        placeholder="Pick two columns",
+        placeholder="Pick two columns, or a cross and one" if crosses else "Pick two columns",
     )
-    controls.bound(
-        box, "Add a cross", pair, add, "The cross is added as soon as you pick the second."
-    )
+    picks = [pick for pick in options if columns_of(pick) == current.view.next_cross]
+    hint = "It is added as soon as you pick the second. For three columns, pick a cross and one."
+    controls.bound(box, "Add a cross", picks, add, hint)
 
 
 def all_pairs(current: Workspace) -> None:

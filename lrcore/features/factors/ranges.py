@@ -1,6 +1,7 @@
 """A number cut into flat ranges, each of which is a level."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import pairwise
@@ -115,18 +116,25 @@ class Ranges(Cut):
         counts[-1] += spread.blanks
         return replace(draft, edges=edges, counts=tuple(counts), levels=tuple(levels))
 
-    def reference(self, chosen: Mapping[str, str]) -> int:
-        """The lowest range, unless the user names another or a number in it."""
-        label, levels = chosen.get(self.column), list(map(shown, self.levels))
-        if label is None or label in levels:
-            return 0 if label is None else levels.index(label)
-        try:
+    def code(self, label: str) -> int | None:
+        """Of the range that has this label, or holds this number."""
+        for code, level in enumerate(self.levels):
+            if label in (level, shown(level), level.replace("–", "-")):
+                return code
+        with suppress(ValueError):
             return int(self.codes(np.array([float(label)]))[0])
-        except ValueError:
+        return None
+
+    def reference(self, chosen: Mapping[str, str]) -> int:
+        """The lowest range, unless the user names another."""
+        if (label := chosen.get(self.column)) is None:
+            return 0
+        if (code := self.code(label)) is None:
             raise InputError(
                 f"{quote(self.column)} has no range {quote(label)} to be its reference. Give a "
-                f"number, or one of {quoted(levels, 10)}."
-            ) from None
+                f"number, or one of {quoted(map(shown, self.levels), 10)}."
+            )
+        return code
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 
 from lrcore.features.factors import Number, Ranges
-from lrcore.features.factors.ranges import written
+from lrcore.features.shapes import idle_edges
 from lrcore.findings import Finding, Remedy
 from lrcore.fitting.trained import Trained
-from lrcore.phrases import listing, quote
+from lrcore.phrases import quote
 from lrcore.scoring.rules import scores
 from lrcore.settings import Settings
 
@@ -16,24 +16,12 @@ _FLAT = 1e-6  # in log odds
 
 
 def unshaped(trained: Trained, settings: Settings) -> Iterator[Finding]:
-    factors = {
-        f.column: f
-        for term in trained.problem.encoder.terms
-        for f in term.factors
-        if isinstance(f, Number | Ranges)
-    }
-    for name, factor in factors.items():
-        if name in settings.smooth:
+    for factor in dict.fromkeys(f for term in trained.problem.encoder.terms for f in term.factors):
+        if isinstance(factor, Ranges):
+            yield from idle_edges(factor, settings)
+        elif isinstance(factor, Number) and (name := factor.column) in settings.smooth:
             message = f"{quote(name)} has too few values for a curve, so its effect is a line."
             yield Finding("no-curve", message, (name,))
-        if isinstance(factor, Ranges) and (
-            idle := sorted({*settings.binned[name]} - {*factor.edges})
-        ):
-            edges = listing([written(edge, factor.kind) for edge in idle])
-            message = (
-                f"{quote(name)} is not cut at {edges}, as that would leave a range without rows."
-            )
-            yield Finding("empty-range", message, (name,), "warning")
 
 
 def held_flat(trained: Trained, settings: Settings) -> Iterator[Finding]:
