@@ -5,14 +5,14 @@ from functools import partial
 import streamlit as st
 
 from lrcore.dashboard import display, results, shell
-from lrcore.dashboard.panels import path, progress, solver, weights
+from lrcore.dashboard.panels import lessons, optimiser, path, progress, solver, stage, weights
 
 current = shell.begin(__file__, "Train")
 with st.container(key="bench"):  # a phone shows its two parts the other way round
-    settings, stage = st.container(border=True), st.container()
+    settings, outcome = st.container(border=True), st.container()
 with settings:
     solver.choose(current)
-with stage:
+with outcome:
     trained = results.result(current)
     if not trained:
         path.choose(current, None)
@@ -20,15 +20,20 @@ with stage:
 if trained:
     fit = trained.fit
     leaks = [each for each in fit.model_findings if each.kind == "leakage"]
-    with stage:
+    with outcome:
         progress.ending(current, trained)
         display.findings(leaks, "Leaks")
         path.choose(current, trained)
-        progress.charts(current, trained)
+        lessons.banner(current)
+        stage.charts(current, trained)
+    with settings:
+        optimiser.explain_alpha(current, trained)
+    optimiser.open_step(current, trained)
 
     display.findings(
         [each for each in fit.model_findings if each not in leaks], "Notes on this fit"
     )
+    display.expander("Race the solvers", "race", partial(optimiser.run_race, current, trained))
     display.expander("Weights", "weights", partial(weights.table, current, trained))
     display.expander("History", "history table", partial(progress.history, current, trained))
     display.expander("Formulas", "formulas", partial(solver.formulas, fit))

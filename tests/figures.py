@@ -47,3 +47,12 @@ def _decoded(value):
         array = np.frombuffer(base64.b64decode(value["bdata"]), value["dtype"])
         return array.reshape([int(size) for size in value.get("shape", "-1").split(",")])
     return {key: _decoded(each) for key, each in value.items()}
+
+
+def unpacked(frame):
+    """One of the player's frames."""
+    if isinstance(frame, list):
+        return frame
+    codes = np.frombuffer(base64.b64decode(frame["codes"]), "<i2")
+    values = np.where(codes < 0, np.nan, frame["low"] + frame["unit"] * codes)
+    return values.reshape(-1, frame["width"]) if frame["width"] else values

@@ -117,12 +117,17 @@ class Probe(ModelProbe):
             levels = [factor.levels[code] for code in kept]
             return Axis(name, factor.name.replace(name, title, 1), levels, list(map(shown, levels)))
         few = np.unique(self.quantiles(name, np.linspace(0, 1, 21)))
-        if stepped or len(few) <= 2:
+        numbers = self.sample.numbers(name)
+        # A number that is mostly zero has few quantiles, but many values.
+        is_two_valued = len(few) <= 2 and np.isin(numbers[~np.isnan(numbers)], few).all()
+        if stepped or is_two_valued:
             values = (
                 few if len(few) <= 3 else np.unique(self.quantiles(name, [0.1, 0.5, 0.9]))
             ).tolist()
             return Axis(name, title, values, [self.written(name, value) for value in values])
         low, high = self.quantiles(name, [0.001, 0.999])
+        if low == high:
+            low, high = few[0], few[-1]
         margin = (0.03 if len(few) > 12 else 0.07) * (high - low)
         grid = np.linspace(low - margin, high + margin, _GRID_POINTS).tolist()
         return Axis(name, title, grid, None, self.sample.kinds[name] == "days")
@@ -172,10 +177,18 @@ class Probe(ModelProbe):
             limits[np.isnan(limits).any(axis=-1)] = np.nan
         return limits
 
+    def counts(self, axes: Sequence[Axis]) -> Floats:
+        """The cases at each pair of levels, as (second axis, first axis), from all the rows."""
+        cases = self.fit.selection.cases
+        first, second = (self._bins(axis, cases) + np.intp(1) for axis in axes)
+        height, width = len(axes[1].values) + 1, len(axes[0].values) + 1
+        counts = cases.observations.unweighted.tally(second * width + first, height * width)
+        return counts.reshape(height, width)[1:, 1:]
+
     def observed(self, axes: Sequence[Axis]) -> tuple[Floats, Floats]:
         """Positions along the first axis, and the cases there as (classes, second axis, first)."""
-        seen, first = self.sample.observations, self._bins(axes[0])
-        second = self._bins(axes[1]) if len(axes) > 1 else np.zeros_like(first)
+        seen, first = self.sample.observations, self._bins(axes[0], self.sample)
+        second = self._bins(axes[1], self.sample) if len(axes) > 1 else np.zeros_like(first)
         positions = np.arange(len(axes[0].values), dtype=float)
         if axes[0].labels is None:
             bins, values = first[first >= 0], self.sample.numbers(axes[0].column)[first >= 0]
@@ -187,13 +200,13 @@ class Probe(ModelProbe):
         np.add.at(cases, (seen.labels[kept], second[kept], first[kept]), seen.sizes[kept])
         return positions, cases
 
-    def _bins(self, axis: Axis) -> Ints:
-        """Each sampled row's level, nearest value or decile along an axis; -1 where it has none."""
+    def _bins(self, axis: Axis, cases: Cases) -> Ints:
+        """Each row's level, nearest value or decile along an axis; -1 where it has none."""
         if factor := self.categories.get(axis.column):
             bins = np.full(len(factor.levels) + 1, -1)
             bins[[factor.code(str(value)) for value in axis.values]] = range(len(axis.values))
-            return bins[factor.codes(self.sample.categories[axis.column])]
-        values, marks = self.sample.numbers(axis.column), np.array(axis.values, float)
+            return bins[factor.codes(cases.categories[axis.column])]
+        values, marks = cases.numbers(axis.column), np.array(axis.values, float)
         cuts = (marks[1:] + marks[:-1]) / 2
         if axis.labels is None:
             cuts = np.unique(self.quantiles(axis.column, np.arange(1, 10) / 10))

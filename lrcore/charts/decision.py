@@ -1,38 +1,162 @@
 """What the model predicts as one or two features vary."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
+from scipy import special
 
+from lrcore.analysis.optimiser.replay import Replay
 from lrcore.analysis.probing import Axis, Probe
-from lrcore.arrays import Floats
+from lrcore.arrays import Floats, Mask
 from lrcore.charts import grids, theme
+from lrcore.charts.film import Cuts, Tracks
 from lrcore.charts.theme import Trace, class_colour, faded, plain
+from lrcore.features.cases import Cases
 from lrcore.model import Model
+from lrcore.phrases import count, quote, quoted
 from lrcore.tables.dates import from_days
+from lrcore.tables.levels import shown
 
 _MOST_POINTS = 800
 _MOST_CURVES = 6
-_MOST_LEVELS = 7
+_MOST_ALONG = 20
+_MOST_IN_GRID = (4, 8)  # levels across and down: no more can be read on a phone
 
 
 def decision_chart(probe: Probe, names: Sequence[str], model: Model) -> go.Figure:
     """Regions for two numbers, a grid for two categories, and curves otherwise."""
-    axes = [probe.axis(name, _MOST_LEVELS) for name in names]
-    continuous = [axis.labels is None for axis in axes]
-    if continuous == [True, True]:
+    axes = decision_axes(probe, names)
+    if _are_regions(axes):
         return _regions(probe, axes, model)
-    if continuous == [False, False]:
-        levels = [axis.labels or [] for axis in axes]
-        cases = probe.observed(axes)[1].sum(axis=0)
-        cases *= probe.fit.selection.cases.observations.total / probe.sample.observations.total
-        title = theme.chance_of(model.target)
+    if _are_grid(axes):
+        titles, levels = [axis.name for axis in axes], [axis.labels or [] for axis in axes]
+        shares, target = probe.surface(axes, model), model.target
         return grids.level_grid(
-            probe.surface(axes, model), cases, [a.name for a in axes], levels, model.target, title
+            shares, probe.counts(axes), titles, levels, target, theme.chance_of(target)
         )
-    return curves(probe, names[::-1] if continuous == [False, True] else names, model)
+    return curves(probe, [axis.column for axis in axes], model)
+
+
+def decision_axes(probe: Probe, names: Sequence[str]) -> list[Axis]:
+    """The first runs across the chart."""
+    axes = [probe.axis(name, _MOST_IN_GRID[1]) for name in names]
+    if _are_regions(axes):
+        return axes
+    if not _are_grid(axes):  # a number runs along the curves
+        return curve_axes(probe, [a.column for a in sorted(axes, key=lambda a: bool(a.labels))])
+    if len(axes[0].values) > max(len(axes[1].values), _MOST_IN_GRID[0]):
+        axes.reverse()
+    return [probe.axis(axes[0].column, _MOST_IN_GRID[0]), axes[1]]
+
+
+def curve_axes(probe: Probe, names: Sequence[str]) -> list[Axis]:
+    most = _MOST_CURVES if probe.model.target.positive else 3
+    splits = (probe.axis(name, most, stepped=True) for name in names[1:])
+    return [probe.axis(names[0], _MOST_ALONG), *splits]
+
+
+def _are_regions(axes: Sequence[Axis]) -> bool:
+    return [axis.labels is None for axis in axes] == [True, True]
+
+
+def _are_grid(axes: Sequence[Axis]) -> bool:
+    return [axis.labels is None for axis in axes] == [False, False]
+
+
+def about(probe: Probe, axes: Sequence[Axis]) -> list[str]:
+    """Sentences on what a decision chart leaves out."""
+    sentences = levels_left_out(probe, axes)
+    if _are_regions(axes):
+        if (rows := len(probe.fit.selection.cases)) > _MOST_POINTS:
+            sentences.append(f"{_MOST_POINTS} of the {rows:,} rows are drawn.")
+        if len(probe.typical) > 2:
+            sentences.append(
+                "The regions are a slice, so a row in another class's region may still be right: "
+                "only ringed rows are wrong."
+            )
+    return sentences
+
+
+def levels_left_out(probe: Probe, axes: Sequence[Axis]) -> list[str]:
+    sentences = []
+    for axis in axes:
+        if factor := probe.categories.get(axis.column):
+            rarer = np.argsort(np.negative(factor.counts), kind="stable")[len(axis.values) :]
+            if hidden := [shown(factor.levels[code]) for code in rarer]:
+                sentences.append(
+                    f"{quote(axis.name)} has {count(len(hidden), 'rarer level')} not shown: "
+                    f"{quoted(hidden, 8)}."
+                )
+    return sentences
+
+
+def decision_tracks(probe: Probe, axes: Sequence[Axis], model: Model, replay: Replay) -> Tracks:
+    """How a decision chart's traces change through a run."""
+    if _are_regions(axes):
+        return _region_tracks(probe, axes, model, replay)
+    shares = replay.probabilities(_scores_over(probe, axes, replay))
+    if _are_grid(axes):
+        cases = probe.counts(axes)
+        texts = [grids.cell_figures(each, cases, model.target) for each in shares.swapaxes(0, 1)]
+        return _shading_tracks(shares) | {("cells", "text"): texts}
+    return {
+        (f"curve-{k}-{split}", "y"): shares[k, :, split]
+        for k in model.target.family.scored
+        for split in range(shares.shape[2])
+    }
+
+
+def _scores_over(probe: Probe, axes: Sequence[Axis], replay: Replay) -> Floats:
+    """(classes, frames, second axis, first axis)."""
+    rows = probe.grid(axes)
+    scores = replay.scores(rows.values, rows.length)
+    return scores.reshape(*scores.shape[:2], -1, len(axes[0].values))
+
+
+def _shading_tracks(shares: Floats) -> dict[tuple[str, str], Any]:
+    return {(f"shading-{k}", "z"): each for k, each in enumerate(shares)}
+
+
+def _region_tracks(probe: Probe, axes: Sequence[Axis], model: Model, replay: Replay) -> Tracks:
+    """On every other point of the grid. Leads in log-odds blend as the weights do."""
+    coarse = [replace(axis, values=axis.values[::2]) for axis in axes]
+    scores = _scores_over(probe, coarse, replay)
+    tracks = _shading_tracks(replay.probabilities(scores))
+    for k, lead in enumerate(_leads(scores, model)):
+        tracks[f"boundary-{k}", "z"] = lead
+        for name, axis in zip("xy", coarse, strict=True):
+            along = [_along(axis, axis.values)] * len(replay.iterations)
+            tracks[f"shading-{k}", name] = tracks[f"boundary-{k}", name] = along
+    cases, points = _drawn_rows(probe, axes)
+    shares = replay.probabilities(replay.scores(cases.values, len(cases)))
+    errors = [model.decide(each) != cases.observations.labels for each in shares.swapaxes(0, 1)]
+    for name, positions in zip("xy", points, strict=True):
+        tracks["errors", name] = Cuts(_ringed(positions, wrong) for wrong in errors)
+    return tracks
+
+
+def _leads(scores: Floats, model: Model) -> list[Floats]:
+    """Each class's log-odds against its nearest rival, less what it needs to be predicted."""
+    needed = np.clip(special.logit(model.threshold), -40, 40) if model.target.positive else 0
+    return [
+        scores[k] - np.delete(scores, k, axis=0).max(axis=0) - needed for k in range(len(scores))
+    ]
+
+
+def _ringed(positions: Any, wrong: Mask) -> Any:
+    """With a blank, or the legend would lose its entry and shift the chart when none is wrong."""
+    return pd.Series(positions).reindex([*np.flatnonzero(wrong), -1]).to_numpy()
+
+
+def _drawn_rows(probe: Probe, axes: Sequence[Axis]) -> tuple[Cases, list[Any]]:
+    cases = probe.sample.sample(_MOST_POINTS)
+    return cases, [
+        _along(axis, _spread(cases.values[axis.column], seed)) for seed, axis in enumerate(axes)
+    ]
 
 
 def _along(axis: Axis, values: Any) -> Any:
@@ -42,18 +166,13 @@ def _along(axis: Axis, values: Any) -> Any:
 def _regions(probe: Probe, axes: list[Axis], model: Model) -> go.Figure:
     surface = probe.surface(axes, model)
     target = model.target
-    cases = probe.sample.sample(_MOST_POINTS)
     x, y = (_along(axis, axis.values) for axis in axes)
     hover = "%{fullData.name}: %{z:.0%}<extra></extra>"
     traces = grids.shading(
-        surface, target, theme.chance_of(target), 0.5, x=x, y=y, hovertemplate=hover
+        surface, target, theme.chance_of(target), 0.5, x=x, y=y, hovertemplate=hover, zsmooth="fast"
     )
-    leads = [surface[1] - model.threshold]
-    if not target.positive:
-        leads = [
-            surface[k] - np.delete(surface, k, axis=0).max(axis=0)
-            for k in np.unique(surface.argmax(axis=0))
-        ]
+    leads = _leads(np.log(np.maximum(surface, 1e-300)), model)
+    bounded = [1] if target.positive else np.unique(surface.argmax(axis=0)).tolist()
     boundary = {"type": "contour", "x": x, "y": y, "name": "boundary", "hoverinfo": "skip"}
     boundary |= {
         "showscale": False,
@@ -61,15 +180,22 @@ def _regions(probe: Probe, axes: list[Axis], model: Model) -> go.Figure:
         "line": {"color": theme.GREY, "width": 2.5},
     }
     boundary["contours"] = {"coloring": "none", "start": 0, "end": 0, "size": 2}
-    traces += [boundary | {"z": lead.round(4)} for lead in leads if lead.min() < 0 < lead.max()]
-    points = [
-        _along(axis, _spread(cases.values[axis.column], seed)) for seed, axis in enumerate(axes)
-    ]
+    traces += [boundary | {"z": leads[k].round(4), "meta": f"boundary-{k}"} for k in bounded]
+    cases, points = _drawn_rows(probe, axes)
     style = {"size": 6, "line": {"width": 0.5, "color": "rgba(255,255,255,0.7)"}}
     for k, label in enumerate(target.classes):
         across, up = (positions[cases.observations.labels == k] for positions in points)
         marker = style | {"color": class_colour(k), "symbol": theme.class_symbol(k)}
         traces.append(theme.dots(across, up, marker, name=plain(label)))
+    wrong = model.decide(model.probabilities(cases.values, len(cases))) != cases.observations.labels
+    ring = {
+        "symbol": "circle-open",
+        "size": 9,
+        "color": faded(theme.ALARM, 0.75),
+        "line": {"width": 1},
+    }
+    across, up = (_ringed(positions, wrong) for positions in points)
+    traces.append(theme.dots(across, up, ring, name="wrong", meta="errors", hoverinfo="skip"))
     return theme.figure(
         traces,
         theme.axis(plain(axes[0].name), range=[x[0], x[-1]], showgrid=False),
@@ -92,8 +218,7 @@ def curves(
 ) -> go.Figure:
     """Predictions along one feature, split by any second, with observed rates as rings."""
     target = model.target
-    most = _MOST_CURVES if target.positive else 3
-    axes = [probe.axis(names[0], 20), *(probe.axis(name, most, stepped=True) for name in names[1:])]
+    axes = curve_axes(probe, names)
     surface = probe.surface(axes, model)
     limits = probe.band(axes) if band_for else None
     places, cases = probe.observed(axes)
@@ -113,6 +238,7 @@ def curves(
         aside = 0.0 if first.labels is None else 0.6 * (index + 0.5) / len(series) - 0.3
         group = {"legendgroup": str(index), "hovertemplate": "%{y:.1%}"}
         drawn = _predicted(first, surface[k, split], band, aside, name, colour, dash)
+        drawn[-1]["meta"] = f"curve-{k}-{split}"
         seen = totals[split] > 0
         size = 5 + 9 * np.sqrt(totals[split, seen] / totals.max())
         ring = {"color": colour, "symbol": "circle-open", "size": size, "line": {"width": 1.5}}

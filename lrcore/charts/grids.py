@@ -19,7 +19,7 @@ def shading(
     shares: Floats, target: Target, title: str, strongest: float, **options: Any
 ) -> list[Trace]:
     """`shares` is (classes, y, x). With more than two classes, each place shows its leader."""
-    common = {"type": "heatmap", "hoverongaps": False, "zmax": 1} | options
+    common = {"type": "heatmap", "hoverongaps": False, "zmax": 1, "showscale": False} | options
     if target.positive:
         low, high = class_colour(0), class_colour(1)
         scale = [
@@ -28,16 +28,23 @@ def shading(
             [0.5, faded(high, 0.02)],
             [1, faded(high, strongest)],
         ]
-        bar = {"title": {"text": title, "side": "right"}, "tickformat": ".0%", "thickness": 10}
-        common |= {"zmin": 0, "colorscale": scale, "colorbar": bar, "name": title}
-        return [common | {"z": shares[1].round(4)}]
-    common |= {"zmin": 1 / len(shares), "showscale": False}
+        common |= {"zmin": 0, "colorscale": scale, "name": title}
+        return [common | {"z": shares[1].round(4), "meta": "shading-1"}]
+    common |= {"zmin": 1 / len(shares)}
     leader = np.nan_to_num(shares, nan=-1).argmax(axis=0)
     traces = []
     for k in np.unique(leader).tolist():
         z = np.where(leader == k, shares[k].round(4), np.nan)
-        scale = [[0, faded(class_colour(k), 0.1)], [1, faded(class_colour(k), strongest)]]
-        traces.append(common | {"z": z, "colorscale": scale, "name": plain(target.classes[k])})
+        scale = [[0, faded(class_colour(k), 0.02)], [1, faded(class_colour(k), strongest)]]
+        traces.append(
+            common
+            | {
+                "z": z,
+                "colorscale": scale,
+                "name": plain(target.classes[k]),
+                "meta": f"shading-{k}",
+            }
+        )
     return traces
 
 
@@ -51,30 +58,45 @@ def level_grid(
 ) -> go.Figure:
     """`shares` is (classes, y, x), and `cases` (y, x)."""
     ys, xs = (each.ravel().tolist() for each in np.indices(cases.shape))
-    texts, hovers = [], []
-    for y, x in zip(ys, xs, strict=True):
-        cell = shares[:, y, x]
-        k = 1 if target.positive else int(np.nan_to_num(cell).argmax())
-        rows = count(cases[y, x], "row") if cases[y, x] else "no rows"
-        share = "" if np.isnan(cell[k]) else f"<b>{percent(cell[k])}</b><br>"
-        texts.append(share + rows)
-        where = f"{plain(levels[0][x])} × {plain(levels[1][y])}"
-        hovers.append(f"{where}<br>{plain(target.classes[k])}: {share}{rows}")
+    texts = cell_figures(shares, cases, target)
+    hovers = [
+        f"{plain(levels[0][x])} × {plain(levels[1][y])}<br>"
+        f"{plain(target.classes[_written_class(shares[:, y, x], target)])}: {text}"
+        for y, x, text in zip(ys, xs, texts, strict=True)
+    ]
     written = len(texts) <= _MOST_WRITTEN_CELLS and len(levels[0]) <= 10
     labels = theme.cell_texts(
-        xs, ys, texts, written, hovertext=hovers, hoverinfo="text", showlegend=False
+        xs, ys, texts, written, hovertext=hovers, hoverinfo="text", showlegend=False, meta="cells"
     )
     square = {"symbol": "square", "size": 12}
     keys = [
         theme.dots([None], [None], square | {"color": class_colour(k)}, name=plain(label))
         for k, label in enumerate(() if target.positive else target.classes)
     ]
+    cells = shading(shares, target, title, 0.8, xgap=3, ygap=3, hoverinfo="skip")
+    if target.positive:  # above the grid, which needs all the width that there is
+        bar = {"title": {"text": title, "side": "top"}, "tickformat": ".0%", "thickness": 8}
+        cells[0] |= {"showscale": True, "colorbar": bar | {"orientation": "h", "outlinewidth": 0}}
     return theme.figure(
-        [*shading(shares, target, title, 0.8, xgap=3, ygap=3, hoverinfo="skip"), labels, *keys],
+        [*cells, labels, *keys],
         theme.level_axis(names[0], levels[0], range=[-0.5, len(levels[0]) - 0.5]),
         theme.level_axis(names[1], levels[1], range=[len(levels[1]) - 0.5, -0.5]),
-        height=max(300, 110 + (42 if written else 22) * len(levels[1])),
+        height=max(300, 150 + (42 if written else 22) * len(levels[1])),
     )
+
+
+def cell_figures(shares: Floats, cases: Floats, target: Target) -> list[str]:
+    """Each cell's share and rows, in reading order."""
+    texts = []
+    for cell, size in zip(shares.reshape(len(shares), -1).T, cases.ravel(), strict=True):
+        share = cell[_written_class(cell, target)]
+        rows = count(size, "row") if size else "no rows"
+        texts.append(rows if np.isnan(share) else f"<b>{percent(share)}</b><br>{rows}")
+    return texts
+
+
+def _written_class(shares: Floats, target: Target) -> int:
+    return 1 if target.positive else int(np.nan_to_num(shares).argmax())
 
 
 def observed_rates(table: CrossTable, target: Target) -> go.Figure:

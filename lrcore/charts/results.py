@@ -1,12 +1,19 @@
 """The app's charts, from a fit or an evaluation: `fit.charts` and `evaluation.charts`."""
 
+from html import escape
+from textwrap import wrap
+from typing import Literal
+
 import pandas as pd
 import plotly.graph_objects as go
 
 from lrcore.analysis import explanation
 from lrcore.analysis.evaluation import Evaluation
+from lrcore.analysis.optimiser.race import Race, race
+from lrcore.analysis.optimiser.routes import weight_named
+from lrcore.analysis.optimiser.surface import Landscape
 from lrcore.analysis.probing import Probe
-from lrcore.charts import decision, theme, training
+from lrcore.charts import decision, optimiser, theme, training
 from lrcore.charts import evaluation as evaluation_charts
 from lrcore.charts import explanation as explanation_charts
 from lrcore.charts.path import path_chart
@@ -56,6 +63,34 @@ class FitCharts:
         if self._fit.path.empty:
             raise InputError("Only the lasso has a path. Fit with penalty='lasso'.")
         return path_chart(self._fit.path, self._fit.trained.nonzero)
+
+    def surface(self, x: str | None = None, y: str | None = None) -> go.Figure:
+        """The loss and the solvers' paths, over two weights or the plane that shows them best."""
+        pair = [weight_named(self._fit, name) for name in (x, y) if name is not None]
+        if pair and len(set(pair)) != 2:
+            raise InputError("Name two different weights, or none for the best plane.")
+        surface = self._landscape.surface(pair)
+        caption = {
+            "text": "<br>".join(wrap(escape(surface.caption, quote=False), 90)),
+            "font": {"size": 12},
+        }
+        place = {"x": 0, "y": 0.96, "yanchor": "top"}
+        figure = optimiser.surface_chart(surface)
+        return figure.update_layout(title=caption | place, margin_t=110, height=520)
+
+    def race(self, against: Literal["iteration", "seconds"] = "iteration") -> go.Figure:
+        """Every solver's distance from the optimum."""
+        if against not in ("iteration", "seconds"):
+            raise InputError(f"against can't be {against!r}, only 'iteration' or 'seconds'.")
+        return optimiser.race_chart(self._race, against)
+
+    @cached_property
+    def _landscape(self) -> Landscape:
+        return Landscape(self._fit)
+
+    @cached_property
+    def _race(self) -> Race:
+        return race(self._landscape)
 
     @cached_property
     def _probe(self) -> Probe:

@@ -27,6 +27,7 @@ _SYMBOLS = ["circle", "diamond", "square", "triangle-up", "cross", "x", "star"]
 DASHES = ["solid", "dash", "dot", "dashdot", "longdash", "longdashdot"]
 ACCENT = _OTHER_COLOURS[0]
 GREY = "#8A8F98"
+ALARM = "#D7263D"
 _LONGEST_LABEL = 42
 
 
@@ -59,7 +60,12 @@ def chance_of(target: Target) -> str:
 
 
 def axis(title: str, **options: Any) -> dict[str, Any]:
-    return {"title": {"text": title}, "automargin": True, "zeroline": False, **options}
+    return {
+        "title": {"text": title, "standoff": 10},
+        "automargin": True,
+        "zeroline": False,
+        **options,
+    }
 
 
 def share_axis(title: str) -> dict[str, Any]:
@@ -112,6 +118,7 @@ def figure(
         "height": height,
         "margin": {"l": 10, "r": 10, "t": 10, "b": 10},
         "legend": {"orientation": "h", "yanchor": "bottom", "y": 1.01, "x": 0},
+        "dragmode": False,  # or a finger on the chart couldn't scroll the page
         "hoverlabel": {"namelength": -1},
     }
     return go.Figure({"data": list(traces), "layout": defaults | layout})

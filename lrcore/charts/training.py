@@ -6,16 +6,22 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from lrcore.arrays import Floats, Ints
 from lrcore.charts import theme
+from lrcore.charts.film import Tracks
 
 _MOST_POINTS = 300
 
 
-def thinned(history: Sequence[tuple[float, float, float]]) -> pd.DataFrame:
-    """A run's history with a bounded number of rows, denser at the start, where it moves most."""
-    spaced = np.linspace(0, 1, _MOST_POINTS // 2) ** 2 * (len(history) - 1)
+def spaced(length: int) -> Ints:
+    """A bounded number of a run's iterations, denser at the start, where it moves most."""
+    spread = np.linspace(0, 1, _MOST_POINTS // 2) ** 2 * (length - 1)
     # Iterations come in pairs, so that a loss that bounces between two values still shows it.
-    kept = np.unique(np.minimum(spaced.round()[:, None] + [0, 1], len(history) - 1)).astype(int)
+    return np.unique(np.minimum(spread.round()[:, None] + [0, 1], length - 1)).astype(int)
+
+
+def thinned(history: Sequence[tuple[float, float, float]]) -> pd.DataFrame:
+    kept = spaced(len(history))
     rows = [history[iteration] for iteration in kept.tolist()]
     return pd.DataFrame(rows, columns=["loss", "accuracy", "seconds"]).assign(iteration=kept)
 
@@ -52,6 +58,31 @@ def history_chart(
         )
     accuracy = theme.axis("Accuracy", domain=[0, 0.32], tickformat=".1~%")
     return theme.figure(traces, across, loss, 420, yaxis2=accuracy, showlegend=len(runs) > 1)
+
+
+def history_film(
+    runs: Sequence[tuple[int, str, pd.DataFrame]], against: str, frames: pd.DataFrame, colour: str
+) -> tuple[go.Figure, Tracks]:
+    """With a dot that moves through these rows of the current run's history.
+
+    A run that is drawn alone takes this `colour`.
+    """
+    figure = history_chart(runs, against)
+    tracks: dict[tuple[str, str], Floats] = {}
+    if len(runs) == 1:
+        figure.update_traces(line_color=colour)
+    shift = figure.data[0].x[0] - runs[0][2][against].iloc[0]
+    marker = {
+        "color": figure.data[0].line.color,
+        "size": 11,
+        "line": {"width": 1.5, "color": "white"},
+    }
+    for name, axis in (("loss", "y"), ("accuracy", "y2")):
+        x, y = frames[[against]].to_numpy() + shift, frames[[name]].to_numpy()
+        options = {"meta": name, "yaxis": axis, "showlegend": False, "hoverinfo": "skip"}
+        figure.add_trace(theme.dots(x[-1], y[-1], marker, cliponaxis=False, **options))
+        tracks |= {(name, "x"): x, (name, "y"): y}
+    return figure.update_layout(height=290), tracks
 
 
 def held_out_chart(history: pd.DataFrame) -> go.Figure:

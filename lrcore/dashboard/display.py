@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 import plotly.graph_objects as go
@@ -11,6 +12,7 @@ from lrcore.dashboard import controls, faults, session
 from lrcore.dashboard.text import sentence
 from lrcore.findings import Finding, RemediableError, Remedy
 from lrcore.fitting.fit import Fit
+from lrcore.samples import SAMPLES
 
 _MOST_FINDINGS = 30
 _MOST_ALERTS = 3
@@ -69,13 +71,22 @@ def remedies(offered: Sequence[Remedy], key: str) -> None:
 def alert(finding: Finding, key: str) -> None:
     show = {"problem": st.error, "warning": st.warning, "note": st.success}[finding.severity]
     icon = {"problem": "error", "warning": "warning", "note": "check_circle"}[finding.severity]
+    sample = (current := session.visit().workspace) and current.upload.sample
+    if finding.kind == "separation" and sample and SAMPLES[sample].is_separable:
+        show, icon = st.info, "info"  # it is what the sample is there to show
     show(sentence(finding.message), icon=f":material/{icon}:")
     remedies(finding.remedies, key)
 
 
+def ending(fit: Fit) -> Finding:
+    """It counts as a finding of separation where that is why there is no optimum."""
+    is_separation = fit.trained.is_separated and fit.stop != "diverged"
+    return replace(fit.ending, kind="separation") if is_separation else fit.ending
+
+
 def cautions(fit: Fit, *kinds: str) -> None:
     """What anyone who uses this fit must know first, and any findings of these kinds."""
-    urgent = [] if fit.ending.kind == "converged" else [fit.ending]
+    urgent = [] if fit.ending.kind == "converged" else [ending(fit)]
     urgent += [each for each in fit.model_findings if each.kind in ("leakage", *kinds)]
     with st.container():
         for index, finding in enumerate(urgent):

@@ -16,6 +16,7 @@ from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.errors import InputError
 from lrcore.publishing import folder
 from lrcore.samples import SAMPLES
+from lrcore.samples.lessons import LESSONS
 
 _LINKED = ("settings", "reading", "threshold")
 
@@ -55,22 +56,31 @@ def link(current: Workspace) -> dict[str, str] | None:
     }
     # What a link leaves out stays as the table opens, and the app's own may open otherwise.
     usual = {} if own else {"reading": {}, "threshold": 0.5}
-    return ({} if own else {"sample": str(sample)}) | {
-        name: json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-        for name, value in linked.items()
-        if value != usual.get(name)
-    }
+    table = {} if own else {"sample": str(sample)}
+    lesson = {"lesson": current.view.lesson} if current.view.lesson else {}
+    return (
+        table
+        | lesson
+        | {
+            name: json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+            for name, value in linked.items()
+            if value != usual.get(name)
+        }
+    )
 
 
 def has_link() -> bool:
-    return any(name in st.query_params for name in ("sample", "view", *_LINKED))
+    return any(name in st.query_params for name in ("sample", "lesson", "view", *_LINKED))
 
 
 def start(visit: Visit) -> None:
     """Open a table, whatever goes wrong."""
     first = next(iter(SAMPLES))
     name = st.query_params.get("sample")
-    if name is None and (path := own_file()):
+    if (lesson := st.query_params.get("lesson")) in LESSONS:
+        visit.open_lesson(lesson)
+        name = None
+    elif name is None and (path := own_file()):
         try:
             visit.open_file(Upload.of_path(path))
         except InputError as error:

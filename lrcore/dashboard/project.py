@@ -36,7 +36,10 @@ class View(Value):
     overlay: bool = False
     x: str | None = None
     y: str | None = None  # "" for no second feature
-    replay: int | None = None
+    across: str | None = None  # the loss surface's weights, by name
+    up: str | None = None
+    replay: int | None = None  # the iteration whose step is open
+    lesson: str | None = None
     # Evaluate
     hold_out: Literal["random", "group", "order", "test"] = "random"
     group: str | None = None

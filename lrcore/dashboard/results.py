@@ -14,8 +14,7 @@ from lrcore.analysis import explanation
 from lrcore.analysis.evaluation import Evaluation, cross_validate, evaluate_on
 from lrcore.analysis.probing import Probe
 from lrcore.analysis.splits import Scheme
-from lrcore.charts.training import history_chart, thinned
-from lrcore.dashboard import controls, display, ledger
+from lrcore.dashboard import controls, display, ledger, live
 from lrcore.dashboard.jobs import Job
 from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.errors import InputError
@@ -23,6 +22,7 @@ from lrcore.export.files import file_stem
 from lrcore.features.selection import Selection
 from lrcore.fitting.fit import Fit, fit_selection
 from lrcore.fitting.footprint import footprint
+from lrcore.fitting.trained import Trained
 from lrcore.fitting.training import solver_for
 from lrcore.lazy import cached_property
 from lrcore.model import Model
@@ -58,7 +58,7 @@ class Result:
 def result(current: Workspace) -> Result | None:
     """None while a large table waits for its Train button, which this draws."""
     job = current.job("fit", current.fit_key)
-    train = partial(_train, current.selection)
+    train = partial(_train, current.selection, None)
     start = partial(current.start, "fit", current.fit_key, train, _size(current))
     with st.container():
         if job is None and current.is_large:
@@ -72,13 +72,22 @@ def result(current: Workspace) -> Result | None:
         limit = solver_for(current.settings, len(current.selection.cases.target.classes)).iterations
         trained: Result = finish(current, "fit", job or start(), limit)
         if trained.fit.stop == "stopped":
-            hint = "Start again, and run to the end."
-            controls.action("Train again", start, hint, icon=":material/replay:")
+            offer_to_continue(current, trained, "Continue", limit)
     current.memo("fit:recorded", trained, lambda: current.record(trained.fit))
     if not (reference := current.settings.reference):
         return trained
     key = (trained, str(reference))
     return current.memo("fit:reference", key, lambda: Result(trained.fit.with_reference(reference)))
+
+
+def offer_to_continue(current: Workspace, trained: Result, label: str, iterations: int) -> None:
+    def carry_on() -> None:
+        current.change(iterations=iterations)
+        train = partial(_train, current.selection, trained.fit.trained)
+        current.start("fit", current.fit_key, train, _size(current))
+
+    hint = "Go on from these weights, without starting again."
+    controls.action(label, carry_on, hint, key="continue", icon=":material/play_arrow:")
 
 
 def _size(current: Workspace) -> int:
@@ -98,11 +107,15 @@ def queued(what: str, memory: int, monitor: Monitor) -> Iterator[None]:
         yield
 
 
-def _train(selection: Selection, monitor: Monitor) -> Result:
+def _train(selection: Selection, earlier: Trained | None, monitor: Monitor) -> Result:
+    monitor.earlier = earlier.as_solved if earlier else None
     with queued("This fit", footprint(selection.cases, selection.settings).memory, monitor):
-        trained = Result(fit_selection(selection, monitor))
+        fit = fit_selection(selection, monitor)
+    if earlier and fit.stop == "stopped" and len(fit.history) < len(earlier.solution.history):
+        fit = Fit(selection, earlier)  # it was stopped again before the run was taken up
+    trained = Result(fit)
     monitor.stage = "Checking the fit"
-    monitor.solution = None
+    monitor.solution = monitor.earlier = None
     _ = trained.fit.findings, trained.importance  # worked out here, so that the page needn't wait
     return trained
 
@@ -188,17 +201,14 @@ def finish(
                 help="Stop now, and keep the progress." if keeps_progress else "Stop now.",
                 icon=":material/stop:",
             )
-            curve = st.container(height=440, border=False).empty() if limit else None
-        tick = 0
+            curve = st.container(height=380, border=False).empty() if limit else None
         while not job.done.wait(_REFRESH):
-            tick += 1
             if curve and (solution := monitor.solution) and (history := solution.history[:]):
                 steps = len(history)
                 # Newton ends long before its limit, so its bar creeps towards the end instead.
                 share = steps / (min(limit, steps + 10) if limit <= 100 else limit)
                 bar.progress(min(1.0, share), f"{monitor.stage}: iteration {steps - 1:,}")
-                with curve:
-                    display.chart(history_chart([(1, "Now", thinned(history))]), f"live:{tick}")
+                live.loss_curve(curve, history)
             else:
                 bar.progress(min(1.0, monitor.fraction), monitor.stage)
         panel.empty()

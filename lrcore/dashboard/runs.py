@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
+from lrcore.analysis.optimiser.routes import SOLVERS
 from lrcore.charts.training import thinned
 from lrcore.fitting.fit import Fit
 from lrcore.phrases import count
 from lrcore.settings import Settings
 
-SOLVERS = {"newton": "Newton", "gd": "Gradient descent", "newton-per-class": "Per-class Newton"}
 MOST_RUNS = 10
 
 

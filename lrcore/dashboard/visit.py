@@ -11,6 +11,7 @@ from lrcore.dashboard.project import Project
 from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.errors import InputError
 from lrcore.samples import SAMPLES
+from lrcore.samples.lessons import LESSONS
 from lrcore.settings import Settings
 from lrcore.tables.options import Reading
 
@@ -63,6 +64,13 @@ class Visit:
 
     def open_sample(self, name: str) -> None:
         self._open(_sample(name), Reading(), SAMPLES[name].settings)
+
+    def open_lesson(self, name: str) -> None:
+        lesson = LESSONS[name]
+        self.open_sample(lesson.sample)
+        if self.workspace and not self.refusal:
+            self.workspace.restore(lesson.settings)
+            self.workspace.show(lesson=name, across=lesson.surface[0], up=lesson.surface[1])
 
     def read_again(self, upload: Upload, reading: Reading) -> None:
         """The choices made on the open file stay, and apply wherever their columns still exist."""

@@ -28,11 +28,20 @@ def importable(name: str) -> str:
     return f"{stem}.py" if stem.isidentifier() else f"m{stem}.py"
 
 
+def unfinished(fit: Fit) -> str:
+    """In a word, how training fell short of an optimum that there is; "" if it didn't."""
+    if fit.stop in ("diverged", "stopped") and not fit.inference.at_optimum:
+        return fit.stop
+    return "" if fit.inference.at_optimum or fit.trained.is_separated else "unfinished"
+
+
 def weights_table(fit: Fit) -> pd.DataFrame:
     """The coefficients, with the target that they are for, each one's rows, and any note."""
     table = fit.contrasts.table.drop(columns="owner").rename(columns={"cases": "rows"})
     if fit.trained.penalty.selects:
         table = table[table["weight"] != 0]
+    if ending := unfinished(fit):
+        table["note"] = (f"training {ending}, so not an optimum; " + table["note"]).str.rstrip("; ")
     return table.astype({"rows": "int64"}).assign(target=fit.model.target.name)
 
 

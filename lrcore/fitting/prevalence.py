@@ -7,6 +7,7 @@ from scipy import special
 
 from lrcore.fitting.trained import Trained
 from lrcore.solvers.objective import Objective
+from lrcore.solvers.solve import Solution
 
 
 def at_prevalence(trained: Trained, prevalence: float | None) -> Trained:
@@ -24,13 +25,20 @@ def at_prevalence(trained: Trained, prevalence: float | None) -> Trained:
     def moved(objective: Objective) -> Objective:
         return replace(objective, offsets=np.broadcast_to(-move[0, 0], (1, objective.design.rows)))
 
-    objective, solution = moved(trained.objective), trained.solution
-    solution = replace(
-        solution,
-        objective=objective
-        if solution.objective is trained.objective
-        else moved(solution.objective),
-        point=solution.point._replace(weights=solution.weights + move),
-        snapshots={iteration: each + move for iteration, each in solution.snapshots.items()},
+    objective = moved(trained.objective)
+
+    def moved_run(run: Solution) -> Solution:
+        return replace(
+            run,
+            objective=objective if run.objective is trained.objective else moved(run.objective),
+            point=run.point._replace(weights=run.weights + move),
+            snapshots={iteration: each + move for iteration, each in run.snapshots.items()},
+        )
+
+    return replace(
+        trained,
+        objective=objective,
+        solution=moved_run(trained.solution),
+        by_newton=moved_run(trained.by_newton) if trained.by_newton else None,
+        uncorrected=trained.solution,
     )
-    return replace(trained, objective=objective, solution=solution)

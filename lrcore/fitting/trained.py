@@ -33,6 +33,7 @@ class Trained:
     gap: float | None = None  # where `auto` chose ridge: the share that the other fit would lose
     by_newton: Solution | None = None  # the run that chose the penalty, where it is not `solution`
     path: Sequence[PathPoint] = ()  # as much of the lasso's as it took to choose λ
+    uncorrected: Solution | None = None  # the run, before a prevalence moved its intercept
 
     @property
     def penalty(self) -> Penalty:
@@ -45,6 +46,10 @@ class Trained:
     @property
     def nonzero(self) -> int:
         return self.objective.nonzero(self.weights)
+
+    @property
+    def as_solved(self) -> Solution:
+        return self.uncorrected or self.solution
 
     @property
     def is_pinned(self) -> bool:

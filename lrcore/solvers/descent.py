@@ -1,8 +1,11 @@
 """Gradient descent."""
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.sparse.linalg import LinearOperator, eigsh
 
 from lrcore.arrays import Floats
 from lrcore.solvers.objective import Objective
@@ -37,10 +40,39 @@ class GradientDescent(Solver):
 
 def safe_alpha(objective: Objective) -> float:
     """A learning rate at which the loss can only fall: 1 over a bound on its curvature."""
-    design = objective.design
-    vector, largest = np.random.default_rng(0).random((1, design.width)), 1.0
-    for _ in range(20):  # power iteration for the largest eigenvalue of Xᵀ·X
-        vector = design.transposed_times(objective.observations.weighted(design.times(vector)))
-        largest = float(np.linalg.norm(vector)) or 1.0
-        vector /= largest
-    return float(objective.total / (objective.family.steepest * largest + objective.prior.max()))
+    design, seen = objective.design, objective.observations
+    largest = largest_eigenvalue(
+        lambda vector: design.transposed_times(seen.weighted(design.times(vector))),
+        (1, design.width),
+    )
+    return float(
+        objective.total / (objective.family.steepest * (largest or 1) + objective.prior.max())
+    )
+
+
+def largest_eigenvalue(times: Callable[[Floats], Floats], shape: tuple[int, ...]) -> float:
+    """Of a symmetric matrix, from its products, by Lanczos's method."""
+    size = math.prod(shape) + 2  # ARPACK takes neither a tiny matrix nor one of zeros
+
+    def padded(vector: Floats) -> Floats:
+        return np.append(1e-30 * vector[:2], times(vector[2:].reshape(shape)))
+
+    operator, start = (
+        LinearOperator((size, size), padded, dtype=float),
+        np.random.default_rng(0).random(size),
+    )
+    (largest,), _ = eigsh(operator, 1, which="LA", v0=start, ncv=min(size, 10), tol=1e-3)
+    return float(largest) if largest > 1e-20 else 0.0
+
+
+def brisk_alpha(objective: Objective) -> float:
+    """The largest round one at which the loss still only falls, as it does up to twice the safe."""
+    return round_down(1.8 * safe_alpha(objective))
+
+
+def round_down(value: float) -> float:
+    """To 1, 2 or 5 times a power of ten."""
+    power = math.floor(math.log10(value))
+    return max(
+        float(f"{digit}e{power}") for digit in (1, 2, 5) if digit * 10.0**power <= value * 1.0001
+    )

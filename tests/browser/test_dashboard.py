@@ -63,7 +63,7 @@ def test_the_worked_examples(visit):
         losses(visitor)[::1000], list(expected["loss_after_steps"].values()), atol=1e-9, rtol=0
     )
 
-    visitor = visit("train?sample=wine", expected=["Separation"])
+    visitor = visit("train?sample=wine")
     expected = WORKED["three_class_onehot"]
     visitor.open("History")
     np.testing.assert_allclose(178 * losses(visitor), expected["summed_loss_newton"], rtol=1e-6)
@@ -178,7 +178,7 @@ def test_a_large_table_trains_on_a_button_and_stop_keeps_the_progress(visit, sav
     expect(visitor.button("Weights (CSV)")).to_have_count(0)
     visitor.button("Train").click()
     visitor.says(re.compile(r"Fitting: iteration \d{3}"))
-    expect(visitor.main.locator(".js-plotly-plot")).to_have_count(1)
+    expect(visitor.main.get_by_test_id("stVegaLiteChart")).to_have_count(1)
     visitor.press("Stop")
     visitor.says(re.compile("Stopped by you after|Reached the optimum within"))
     assert weights_of(visitor).set_index("term")["estimate"]["age"] == pytest.approx(

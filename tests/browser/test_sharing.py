@@ -137,7 +137,7 @@ def test_a_wheel_gives_a_working_app_from_any_folder(visit, tmp_path):
     ):
         listening = psutil.Process(server.pid).net_connections()
         assert {each.laddr.ip for each in listening if each.status == "LISTEN"} == {"127.0.0.1"}
-        visitor = visit("train?sample=wine", at=url, expected=["Separation"])
+        visitor = visit("train?sample=wine", at=url)
         expect(visitor.button("Weights (CSV)")).to_have_css("background-color", "rgb(0, 114, 178)")
         visitor.go("Predict")
         visitor.open("Export the model")

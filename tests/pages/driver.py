@@ -12,7 +12,7 @@ from streamlit.testing.v1 import AppTest  # noqa: TID251
 from streamlit.testing.v1.element_tree import Block, Widget  # noqa: TID251
 from streamlit.util import calc_hash
 
-from tests.figures import Chart
+from tests.figures import Chart, unpacked
 from tests.support import ROOT
 
 PAGES = ["data", "features", "train", "evaluate", "explain", "predict"]
@@ -140,6 +140,18 @@ class App(AppTest):
         return {
             chart.key: Chart(json.loads(chart.proto.spec)) for chart in self.get("plotly_chart")
         }
+
+    @property
+    def film(self):
+        """What the player was sent."""
+        players = (node.proto for node in self._tree if node.type == "bidi_component")
+        return json.loads(next(each.json for each in players if each.component_name == "player"))
+
+    def frames(self, chart, tag, attribute):
+        """The values that the player gives one of a chart's traces."""
+        index = [trace.get("meta") for trace in self.charts[chart].traces].index(tag)
+        tracks = {(each["trace"], each["attribute"]): each for each in self.film["charts"][chart]}
+        return [unpacked(frame) for frame in tracks[index, attribute]["frames"]]
 
     def table(self, column):
         """The first table with a column of this name."""

@@ -101,8 +101,8 @@ def test_runs_of_very_different_lengths_share_a_log_axis(iterations, is_log):
     app.configure(solver="gd", iterations=iterations, tolerance=0).run().set("Earlier runs", True)
     chart = app.charts["history"]
     assert (chart.layout["xaxis"].get("type") == "log") == is_log
-    assert [trace["mode"] for trace in chart.traces[::2]] == ["lines", "lines+markers"]
-    assert [trace["line"]["dash"] for trace in chart.traces[::2]] == ["solid", "dash"]
+    assert [trace["mode"] for trace in chart.traces[:-2:2]] == ["lines", "lines+markers"]
+    assert [trace["line"]["dash"] for trace in chart.traces[:-2:2]] == ["solid", "dash"]
     assert chart.traces[0]["line"]["color"] != chart.traces[2]["line"]["color"]
     assert chart.layout["showlegend"]
 
@@ -115,7 +115,7 @@ def test_a_run_keeps_its_colour_and_at_most_six_are_overlaid():
     assert chart.named("Run 1: Newton, no penalty")["line"]["color"] == colour
     for iterations in (2, 3, 4, 5, 7):
         app.set("Iterations", iterations)
-    assert [trace["name"][:5] for trace in app.charts["history"].traces[::2]] == [
+    assert [trace["name"][:5] for trace in app.charts["history"].traces[:-2:2]] == [
         f"Run {number}" for number in range(7, 1, -1)
     ]
 

@@ -33,7 +33,7 @@ def test_charts_from_a_sample_of_the_rows_are_close_to_those_of_all():
     app.go("train").set("First feature", "plan").set("Second feature", "region")
     for cell, text in app.charts["decision"].cells().items():
         size = int(re.search(r"([\d,]+) rows", text)[1].replace(",", ""))
-        assert size == pytest.approx(frame.value_counts(["plan", "region"])[cell], rel=0.05)
+        assert size == frame.value_counts(["plan", "region"])[cell]
 
 
 def test_counted_rows_are_explained_as_repeated_ones():
@@ -91,7 +91,8 @@ def test_of_many_levels_the_most_frequent_are_drawn():
         crosses=[("shop", "plan"), ("age", "shop")], penalty="ridge", strength=1
     )
     cells = app.go("train").charts["decision"].cells()
-    assert {shop for shop, _ in cells} == set(commonest[:7])
+    assert {shop for _, shop in cells} == set(commonest[:8])
+    assert f"shop has 27 rarer levels not shown: {', '.join(commonest[8:16])} and 19" in app.text
     chart = app.go("explain", "One column").set("Column", "shop").charts["profile"]
     assert set(chart.labels("x", chart.traces[0]["x"])) == set(commonest[:20])
     names = {trace["name"] for trace in app.set("Column", "age").charts["profile"].traces}

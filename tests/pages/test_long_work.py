@@ -37,7 +37,8 @@ def test_progress_is_reported_and_stop_keeps_it(stopped):
     steps = len(app.open("History").table("loss")) - 1
     assert steps >= reached
     assert f"Stopped by you after {steps:,} iterations" in app.text
-    assert app.widget("Train again")
+    assert app.widget("Continue")
+    assert b"training stopped, so not an optimum" in app.download("Weights (CSV)")
     assert "Training was stopped early" in app.go("evaluate").text
     assert b"stopped early" in app.go("predict", "Export the model").download("Report")
 

@@ -14,8 +14,10 @@ from tests.support import CASES, customers
 
 @pytest.mark.parametrize("sample", SAMPLES)
 def test_every_view_of_every_sample(sample):
-    is_separated = sample in ("gender-interest", "wine")
-    start(sample=sample, expected=["Separation"] if is_separated else []).visit_everything()
+    app = start(sample=sample)
+    for page in app.every_view():
+        assert app.title[0].value == page.title()
+        assert not [each for each in app.warning if "separat" in each.value.lower()]
 
 
 @pytest.mark.parametrize(
@@ -76,7 +78,7 @@ def test_the_decision_chart_suits_its_features_and_replays(x, y, kinds):
     app = start(sample="penguins").go("train").set("First feature", x).set("Second feature", y)
     last = app.charts["decision"].traces
     assert {trace["type"] for trace in last} == kinds
-    assert str(app.set("Replay", 1).charts["decision"].traces) != str(last)
+    assert any(each["frames"][1] != each["frames"][-1] for each in app.film["charts"]["decision"])
 
 
 def test_a_bad_file_is_refused_and_the_settings_stay():

@@ -129,8 +129,8 @@ def test_columns_stay_left_out_through_crosses_only():
 
 def test_the_rest_of_a_one_hot_target_never_becomes_features():
     app = start(sample="wine").set("One-hot target", False)
-    assert columns(app)["Note"]["column 3"] == "Left out: it would give the target away"
-    assert main_effects(app.set("Target", "column 2"))[0] == "column 4"
+    assert columns(app)["Note"]["Barbera"] == "Left out: it would give the target away"
+    assert main_effects(app.set("Target", "Grignolino"))[0] == "alcohol"
     assert len(app.go("data").set("One-hot target", True).widget("Target columns").value) == 3
 
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
-from scipy.special import expit
+from scipy.special import expit, logit
 from sklearn.metrics import log_loss
 
 import lrcore
@@ -46,7 +46,7 @@ def test_the_ending_the_history_and_the_weights(frame, oracle):
     for against in ("iteration", "seconds"):
         chart = app.set("Draw the loss against", against).charts["history"]
         assert chart.title("x") == against.capitalize()
-        for trace, name in zip(chart.traces, ["loss", "accuracy"], strict=True):
+        for trace, name in zip(chart.traces[:2], ["loss", "accuracy"], strict=True):
             assert_allclose([trace["x"], trace["y"]], history[[against, name]].T)
     checks.check_coefficients(pd.DataFrame({"class": "yes", **app.table("term")}), oracle)
     checks.check_coefficients(pd.read_csv(io.BytesIO(app.download("Weights (CSV)"))), oracle)
@@ -67,13 +67,24 @@ def test_gradient_descent_is_drawn_and_replayed_step_by_step():
     matrix, actual, steps = design(frame.age), frame.y == "yes", [np.zeros(2)]
     for _ in range(7):
         steps.append(steps[-1] - 0.2 * matrix.T @ (expit(matrix @ steps[-1]) - actual) / len(frame))
-    losses, accuracies = app.charts["history"].traces
+    losses, accuracies = app.charts["history"].traces[:2]
     assert_allclose(losses["y"], [log_loss(actual, expit(matrix @ each)) for each in steps])
     assert_allclose(accuracies["y"][1:], [((matrix @ w > 0) == actual).mean() for w in steps[1:]])
-    for iteration in (7, 3):
-        curve = app.set("Replay", iteration).charts["decision"].named("yes")
-        assert_allclose(curve["y"], expit(design(curve["x"]) @ steps[iteration]))
-    assert app.set("Iterations", 10).widget("Replay").value == 10
+    ages = app.charts["decision"].named("yes")["x"]
+    curves = [expit(design(ages) @ each) for each in steps]
+    assert_allclose(app.frames("decision", "curve-1-0", "y"), curves, atol=1e-4)
+    assert_allclose(app.frames("history", "loss", "y"), losses["y"][:, None])
+    assert_allclose(app.frames("history", "accuracy", "x"), np.arange(8)[:, None])
+    bars = app.charts["bars"]
+    order = [["(Intercept)", "age"].index(name) for name in bars.traces[1]["text"]]
+    assert_allclose(app.frames("bars", "weights", "x"), np.array(steps)[:, order], atol=1e-4)
+    assert_allclose(bars.traces[0]["x"], steps[-1][order])
+    for axis, path in zip("xy", np.transpose(steps), strict=True):
+        assert_allclose(app.charts["surface"].named("Gradient descent (7)")[axis], path)
+        assert_allclose(app.frames("surface", "head-gd", axis), path[:, None])
+        trail = app.frames("surface", "trail-gd", axis)[3]
+        assert_allclose(trail, path[[0, 1, 2, 3, 3, 3, 3, 3]], atol=1e-4)
+    assert app.film["captions"][3] == f"Iteration 3 of 7 · loss {losses['y'][3]:.5g}"
 
 
 def test_a_long_run_is_thinned_and_drawn_beside_a_short_one():
@@ -82,7 +93,7 @@ def test_a_long_run_is_thinned_and_drawn_beside_a_short_one():
     assert app.widget("Earlier runs").disabled
     app.configure(solver="gd", alpha=0.01, iterations=2000, tolerance=0).run()
     long = app.table("loss")
-    assert len(app.charts["history"].traces) == 2
+    assert [each["mode"] for each in app.charts["history"].traces].count("lines") == 2
     chart = app.set("Earlier runs", True).charts["history"]
     assert chart.title("x") == "Iteration + 1 (log scale)"
     first = chart.named("Run 1: Newton, no penalty")
@@ -97,7 +108,7 @@ def test_a_long_run_is_thinned_and_drawn_beside_a_short_one():
 
 def test_the_loss_gets_a_log_scale_only_when_it_spans_two_decades():
     assert start().go("train").charts["history"].title("y") == "Loss per row"
-    chart = start(sample="wine", expected=["Separation"]).go("train").charts["history"]
+    chart = start(sample="wine").go("train").charts["history"]
     assert (chart.title("y"), chart.layout["yaxis"]["type"]) == ("Loss per row (log scale)", "log")
 
 
@@ -120,7 +131,7 @@ def test_the_regions_of_two_numbers(frame, oracle):
         assert ((boundary["z"].ravel() > 0) == (leaders == label))[clear].all()
     points = [
         (*point, dots["name"])
-        for dots in chart.of_type("scatter")
+        for dots in chart.of_type("scatter")[:-1]
         for point in zip(dots["x"], dots["y"], strict=True)
     ]
     assert len(points) == len(set(points)) == 800
@@ -130,7 +141,8 @@ def test_the_regions_of_two_numbers(frame, oracle):
 def test_the_boundary_follows_the_threshold():
     app = start(customers()).go("evaluate").set("Threshold", 0.3)
     chart = app.go("train").charts["decision"]
-    assert_allclose(chart.named("boundary")["z"], chart.of_type("heatmap")[0]["z"] - 0.3, atol=2e-4)
+    shares = expit(chart.named("boundary")["z"] + logit(0.3))
+    assert_allclose(shares, chart.of_type("heatmap")[0]["z"], atol=2e-4)
 
 
 def test_points_that_share_a_few_values_are_spread_a_little():
@@ -181,8 +193,7 @@ def test_each_slider_is_offered_where_it_has_an_effect():
     app = start(customers()).go("train")
 
     def enabled():
-        labels = [each.label.split()[0] for each in app.select_slider if not each.disabled]
-        return [label for label in labels if label != "Replay"]
+        return [each.label.split()[0] for each in app.select_slider if not each.disabled]
 
     def steps(label):
         options = app.widget(label).options

@@ -7,7 +7,7 @@ import streamlit as st
 from lrcore.analysis import explanation
 from lrcore.charts import explanation as charts
 from lrcore.charts import theme
-from lrcore.charts.decision import curves
+from lrcore.charts.decision import curve_axes, curves, levels_left_out
 from lrcore.dashboard import controls, display
 from lrcore.dashboard.panels import progress, weights
 from lrcore.dashboard.results import Result
@@ -65,4 +65,6 @@ def profile(trained: Result, label: str) -> None:
         "Lines and diamonds are the model, with any 95% band. Rings are the observed "
         "rates, in which the other columns vary too."
     )
-    progress.held_values(trained, chosen)
+    progress.held_values(
+        trained, chosen, levels_left_out(trained.probe, curve_axes(trained.probe, chosen))
+    )

@@ -6,8 +6,9 @@ from typing import get_args
 
 import streamlit as st
 
+from lrcore.analysis.optimiser.routes import SOLVERS
 from lrcore.dashboard import controls
-from lrcore.dashboard.runs import SOLVERS
+from lrcore.dashboard.panels import lessons
 from lrcore.dashboard.workspace import Workspace
 from lrcore.fitting.fit import Fit
 from lrcore.fitting.training import solver_for
@@ -28,7 +29,7 @@ _SLIDERS: dict[str, tuple[list[float], str]] = {
     "l1_ratio": ([tenths / 10 for tenths in range(1, 11)], "0"),
     "strength": ([0.0, *_one_two_five(-3, 4)], "from the data"),
 }
-_STEPS: dict[SolverName, tuple[str, str]] = {
+STEPS: dict[SolverName, tuple[str, str]] = {
     "gd": (
         r"w \leftarrow w - \alpha\,\nabla L",
         "Each step goes downhill by the learning rate α times the slope.",
@@ -42,7 +43,7 @@ _STEPS: dict[SolverName, tuple[str, str]] = {
         r"w_k \leftarrow w_k - H_{kk}^{-1}\nabla_k L \quad \text{for each class } k "
         r"\text{ in turn}",
         "Each class takes Newton's step from its own block of the Hessian, as if the "
-        "others stood still. They don't, so it needs many more steps than Newton.",
+        "others stood still. They don't, so it needs more steps, though each is cheaper.",
     ),
 }
 
@@ -50,7 +51,7 @@ _STEPS: dict[SolverName, tuple[str, str]] = {
 def choose(current: Workspace) -> None:
     settings, classes = current.settings, len(current.selection.cases.target.classes)
     solver = solver_for(settings, classes)
-    with st.container(horizontal=True, gap="medium"):
+    with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
         # With two classes there is one set of weights, so per-class Newton is Newton.
         solvers = [
             name
@@ -67,6 +68,8 @@ def choose(current: Workspace) -> None:
         )
         box = partial(controls.one_of, options=get_args(PenaltyName), format_func=str.capitalize)
         controls.setting(box, "Penalty", "penalty", hint)
+        st.space("stretch")
+        lessons.menu()
     of_penalty = _PENALTY_CONTROLS.get(settings.penalty, ())
     alpha, iterations, tolerance, *others = st.columns(
         [1.4, 1, 1, *[1] * len(of_penalty)], gap="medium"
@@ -134,7 +137,7 @@ def formulas(fit: Fit) -> None:
     model.caption("The model and its loss")
     model.latex(link)
     model.latex(rf"L = \frac1n\Big(-\sum_i \log P(y_i \mid x_i){added}\Big)")
-    update, why = _STEPS[solver]
+    update, why = STEPS[solver]
     step.caption("One iteration")
     step.latex(rf"\nabla L = \tfrac1n\big(X^\top (p - y){first}\big)")
     if solver != "gd":

@@ -9,7 +9,7 @@ from lrcore.dashboard import controls, display, results
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.text import code, sentence
 from lrcore.dashboard.workspace import Workspace
-from lrcore.export.files import covering_most_rows, weights_csv, weights_table
+from lrcore.export.files import covering_most_rows, unfinished, weights_csv, weights_table
 from lrcore.fitting.fit import Fit
 
 _MOST_ROWS = 1_000
@@ -18,11 +18,12 @@ _MOST_ROWS = 1_000
 def downloads(current: Workspace, trained: Result) -> None:
     model = results.model(current, trained)
     version = (trained.version, model.threshold)
-    name = results.file_name(current, "weights.csv")
+    mark = f"{ending}-" if (ending := unfinished(trained.fit)) else ""
+    name = results.file_name(current, f"{mark}weights.csv")
     hint = "A row for each weight, in your units, with its interval."
     build = partial(weights_csv, trained.fit)
     controls.download("Weights (CSV)", build, name, trained.version, hint, type="primary")
-    name = results.file_name(current, "model.json")
+    name = results.file_name(current, f"{mark}model.json")
     hint = "All that is needed to score new rows, here or in Python."
     controls.download("Model (JSON)", model.to_json, name, version, hint)
 

@@ -1,7 +1,5 @@
 """How training ended, in one sentence, and what to do if it ended badly."""
 
-import math
-
 from lrcore.findings import Finding, Remedy
 from lrcore.fitting.diagnosis.remedies import offered
 from lrcore.fitting.inference import Inference
@@ -9,7 +7,7 @@ from lrcore.fitting.trained import Trained
 from lrcore.fitting.training import solver_for
 from lrcore.phrases import count
 from lrcore.settings import Settings
-from lrcore.solvers.descent import safe_alpha
+from lrcore.solvers.descent import brisk_alpha, round_down, safe_alpha
 
 
 def ending(trained: Trained, inference: Inference, settings: Settings) -> Finding:
@@ -22,7 +20,7 @@ def ending(trained: Trained, inference: Inference, settings: Settings) -> Findin
         return Finding("not-converged", message, severity="warning", remedies=remedies)
 
     if trained.stop == "diverged":
-        alpha = _round_down(safe_alpha(trained.solution.objective))
+        alpha = round_down(safe_alpha(trained.solution.objective))
         return Finding(
             "not-converged",
             f"Diverged: the loss ended above its start because the learning rate is too large, "
@@ -48,7 +46,7 @@ def ending(trained: Trained, inference: Inference, settings: Settings) -> Findin
             default if settings.tolerance else use_newton,
         )
     remedies, limit = [], solver_for(settings, trained.problem.family.classes).iterations
-    if (more := min(100_000, max(100, 10 * limit))) > limit:
+    if (more := more_iterations(limit)) > limit:
         remedies.append(Remedy(f"Allow {more:,} iterations", {"iterations": more}))
     if settings.solver != "newton":
         remedies.append(use_newton)
@@ -64,20 +62,17 @@ def ending(trained: Trained, inference: Inference, settings: Settings) -> Findin
     return badly(f"Not at the optimum after {steps}: {advice}.", *remedies)
 
 
+def more_iterations(limit: int) -> int:
+    return min(100_000, max(100, 10 * limit))
+
+
 def _better_alpha(trained: Trained, alpha: float) -> tuple[float, str] | None:
     """With the advice to use it."""
-    safe = safe_alpha(trained.solution.objective)
+    objective = trained.solution.objective
     losses = [loss for loss, _, _ in trained.solution.history[-10:]]
-    if alpha > safe and losses != sorted(losses, reverse=True):
-        return (lower := _round_down(safe)), f"lower alpha to {lower:g}, as the loss is bouncing"
-    if (higher := _round_down(1.8 * safe)) >= 2 * alpha:  # the loss falls up to twice `safe`
+    if losses != sorted(losses, reverse=True):
+        lower = round_down(safe_alpha(objective))
+        return lower, f"lower alpha to {lower:g}, as the loss is bouncing"
+    if (higher := brisk_alpha(objective)) >= 2 * alpha:
         return higher, f"raise alpha to {higher:g}, as its steps are needlessly short"
     return None
-
-
-def _round_down(value: float) -> float:
-    """To 1, 2 or 5 times a power of ten."""
-    power = math.floor(math.log10(value))
-    return max(
-        float(f"{digit}e{power}") for digit in (1, 2, 5) if digit * 10.0**power <= value * 1.0001
-    )

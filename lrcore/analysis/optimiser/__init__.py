@@ -1,0 +1,1 @@
+"""How the solvers get to the optimum: the loss surface, a replay, one step, and a race."""

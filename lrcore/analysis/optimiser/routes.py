@@ -1,0 +1,80 @@
+"""The routes that solvers take to the optimum, in weights that can be compared."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from lrcore.arrays import Floats, Ints, Mask
+from lrcore.errors import InputError
+from lrcore.fitting.fit import Fit
+from lrcore.fitting.trained import Trained
+from lrcore.phrases import quote, quoted
+from lrcore.settings import SolverName
+from lrcore.solvers.newton import Newton
+from lrcore.solvers.solve import Solution
+
+SOLVERS: dict[SolverName, str] = {
+    "newton": "Newton",
+    "gd": "Gradient descent",
+    "newton-per-class": "Per-class Newton",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Route:
+    solver: SolverName
+    iterations: Ints
+    weights: Floats  # (iterations, scored classes, width)
+
+    @classmethod
+    def of(cls, solver: SolverName, solution: Solution, trained: Trained) -> Self:
+        """A solver that lifted the fit's pins is given the pinned weights that score the same."""
+        weights = np.array(list(solution.snapshots.values()))
+        if trained.basis and (solution.objective.free != trained.objective.free).any():
+            rows = weights.reshape(-1, weights.shape[-1])
+            weights = (trained.basis.projection @ rows.T).T.reshape(weights.shape)
+            weights -= weights[:, ~trained.objective.free.any(axis=1)].sum(axis=1, keepdims=True)
+        return cls(solver, np.array(list(solution.snapshots)), weights)
+
+    def thinned(self, most: int) -> Self:
+        kept = np.unique(np.linspace(0, len(self.iterations) - 1, most).round().astype(int))
+        return replace(self, iterations=self.iterations[kept], weights=self.weights[kept])
+
+
+def start_of(fit: Fit) -> Floats | None:
+    """None for zero, from which Newton may take a short cut through a large table."""
+    start = fit.trained.solution.snapshots[0]
+    return start if start.any() else None
+
+
+def finished_newton(fit: Fit) -> Solution | None:
+    """Newton's run from the fit's start to the optimum, if training made one."""
+    own = fit.trained.solution
+    made = own if fit.settings.solver == "newton" else fit.trained.by_newton
+    if not made or not np.array_equal(made.snapshots[0], own.snapshots[0]):
+        return None
+    return made if made.stop == "separated" or made.distance <= Newton.tolerance else None
+
+
+def weight_name(fit: Fit, index: int) -> str:
+    """Of one of the flattened weights."""
+    target, encoder = fit.selection.cases.target, fit.trained.problem.encoder
+    row, column = divmod(index, encoder.width)
+    label = encoder.label(column)
+    return label if target.positive else f"{target.classes[row]}: {label}"
+
+
+def weight_named(fit: Fit, name: str) -> int:
+    """Its place among the flattened weights."""
+    free = np.flatnonzero(fit.trained.objective.free).tolist()
+    places = {weight_name(fit, place): place for place in free}
+    if name not in places:
+        raise InputError(f"No free weight is named {quote(name)}, only {quoted(places, 12)}.")
+    return places[name]
+
+
+def largest_weights(weights: Floats, free: Mask, most: int) -> Ints:
+    """Their places among the flattened weights, the largest first."""
+    places = np.flatnonzero(free)
+    return places[np.argsort(-np.abs(weights.ravel()[places]), kind="stable")[:most]]

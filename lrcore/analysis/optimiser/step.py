@@ -1,0 +1,101 @@
+"""One iteration of a run, with the numbers that go into its formula."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+import pandas as pd
+
+from lrcore.analysis.optimiser.routes import largest_weights, weight_name
+from lrcore.arrays import Floats
+from lrcore.errors import InputError
+from lrcore.fitting.fit import Fit
+from lrcore.fitting.training import solver_for
+from lrcore.parallel import single_threaded_blas
+from lrcore.phrases import listing
+from lrcore.solvers.hessians import Factorised, can_factorise
+from lrcore.solvers.objective import Objective, Point
+
+_MOST_LISTED = 200
+_MOST_IN_HESSIAN = 30
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    iteration: int  # the one that it starts from
+    weights: pd.DataFrame  # a row for each: before, gradient, step, after
+    left_out: int  # weights that move less than those listed
+    losses: tuple[float, float]  # before and after
+    hessian: pd.DataFrame | None  # where Newton's is small
+    # The step is this multiple of the gradient, or of H⁻¹·gradient. None where it is neither.
+    multiple: float | None
+    remark: str
+
+
+def steps_of(fit: Fit) -> list[int]:
+    """The iterations whose next step can be shown."""
+    return list(fit.trained.solution.snapshots)[:-1]
+
+
+@single_threaded_blas()
+def step_from(fit: Fit, iteration: int) -> Step:
+    solution, objective = fit.trained.solution, fit.trained.solution.objective
+    if iteration not in (steps := steps_of(fit)):
+        recorded = listing(steps, 64) or "none"
+        raise InputError(f"No step from iteration {iteration} was kept. Those kept are {recorded}.")
+    before = objective.at(solution.snapshots[iteration])
+    if iteration + 1 in solution.snapshots:
+        after = objective.at(solution.snapshots[iteration + 1])
+    else:
+        path = solver_for(fit.settings, objective.family.classes).path(objective, before.weights)
+        after, _ = next(islice(path, 1, None))
+    step = before.weights - after.weights
+
+    places = np.sort(largest_weights(step, objective.free, _MOST_LISTED))
+    names = [weight_name(fit, place) for place in places.tolist()]
+    columns = {"before": before.weights, "gradient": before.gradient, "step": -step + 0.0}
+    columns["after"] = after.weights
+    table = pd.DataFrame({name: each.ravel()[places] for name, each in columns.items()}, names)
+    hessian = None
+    if fit.settings.solver == "newton" and len(places) <= _MOST_IN_HESSIAN:
+        hessian = pd.DataFrame(objective.hessian(before.weights), names, names)
+    left_out = int(objective.free.sum()) - len(places)
+    multiple, remark = _explained(fit, objective, before, step)
+    return Step(iteration, table, left_out, (before.loss, after.loss), hessian, multiple, remark)
+
+
+def _explained(
+    fit: Fit, objective: Objective, before: Point, step: Floats
+) -> tuple[float | None, str]:
+    """How the step that was taken compares with the textbook's."""
+    solver = fit.settings.solver
+    if solver == "newton-per-class" and objective.family.classes > 2:
+        return None, "Each class stepped in turn, from the gradient that the one before left it."
+    textbook = None
+    if solver == "gd":
+        textbook = fit.settings.alpha * before.gradient
+    elif can_factorise(objective):
+        textbook = Factorised(objective, before.weights).solve(before.gradient)
+    rounding = 1e-6 * np.abs(step).max() + 1e-12 * np.abs(before.weights).max()
+    for halvings in range(0 if textbook is None else 1 if solver == "gd" else 20):
+        if np.allclose(step, textbook / 2**halvings, rtol=0, atol=rounding):
+            if solver == "gd":
+                return fit.settings.alpha, ""
+            cut = f"The full step would have raised the loss, so it was cut to 1/{2**halvings}."
+            return 0.5**halvings, cut if halvings else ""
+    if objective.penalty.selects:
+        return None, (
+            "The gradient leaves out the lasso's kink at zero. The step allows for it, which is "
+            "how a weight comes to rest at exactly 0."
+        )
+    if textbook is None:
+        return None, "The Hessian is too large to form, so conjugate gradients found the step."
+    if objective.penalty.adds_cases:
+        return None, (
+            "The Hessian leaves out Firth's part, which Newton learns from its earlier steps, as "
+            "in BFGS. So the step is not quite the formula's."
+        )
+    return None, (
+        "On a table this large, the first step goes to the optimum of a sample of the rows, and "
+        "later ones reuse a Hessian. So the step is not quite the formula's."
+    )

@@ -1,0 +1,311 @@
+"""The surface, the step, the race and alpha's range, against plain NumPy."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+from scipy.special import expit, logsumexp
+
+import lrcore
+from lrcore.analysis.optimiser.race import FINISH, race
+from lrcore.analysis.optimiser.replay import Replay
+from lrcore.analysis.optimiser.routes import Route, finished_newton, weight_named
+from lrcore.analysis.optimiser.stability import AlphaRange, alpha_range
+from lrcore.analysis.optimiser.step import step_from, steps_of
+from lrcore.analysis.optimiser.surface import Landscape, Plane
+from lrcore.solvers.solve import Monitor
+from tests.support import customers
+
+NUMBERS = ["age", "spend"]
+OPTIONS = [
+    {},
+    {"penalty": "ridge", "strength": 30},
+    {"penalty": "firth"},
+    {"penalty": "lasso", "strength": 8},
+    {"smooth": ["age"], "binned": ["spend"], "crosses": [("plan", "region")]},
+    {"case_weights": "w", "cluster": "g"},
+]
+
+
+def table(rows=300, classes=2):
+    frame = customers(rows, classes=classes)
+    return frame.assign(w=1 + frame.index % 3, g=frame.index // 4)
+
+
+def fitted(frame, **options):
+    return lrcore.fit(frame, "y", **{"features": [*NUMBERS, "plan", "region"]} | options)
+
+
+def design(frame, names=NUMBERS):
+    numbers = frame[names].to_numpy(float)
+    return np.column_stack([np.ones(len(frame)), (numbers - numbers.mean(0)) / numbers.std(0)])
+
+
+def plain_loss(frame, matrix, weights, strength=0):
+    scores = matrix @ weights
+    summed = (np.logaddexp(0, scores) - scores * (frame.y == "yes")).sum()
+    return (summed + strength / 2 * weights[1:] @ weights[1:]) / len(frame)
+
+
+def plain_hessian(matrix, weights):
+    shares = expit(matrix @ weights)
+    return matrix.T * (shares * (1 - shares)) @ matrix / len(matrix)
+
+
+def true_losses(fit, surface, every=5):
+    shape, plane = fit.trained.weights.shape, surface.plane
+    return np.array(
+        [
+            [
+                fit.trained.objective.at(
+                    (plane.origin + [x, y] @ plane.directions).reshape(shape)
+                ).loss
+                for x in surface.x[::every]
+            ]
+            for y in surface.y[::every]
+        ]
+    )
+
+
+@pytest.mark.parametrize("strength", [0, 50])
+def test_with_two_weights_the_surface_is_the_whole_objective(strength):
+    frame, penalty = table(), {"penalty": "ridge", "strength": strength} if strength else {}
+    fit = fitted(frame, features=["age"], **penalty)
+    surface, matrix = Landscape(fit).surface(), design(frame, ["age"])
+    assert surface.titles == ("(Intercept)", "age")
+    assert surface.caption.startswith("The model has two weights, so this is its whole surface.")
+    expected = [
+        [plain_loss(frame, matrix, np.array([x, y]), strength) for x in surface.x[::8]]
+        for y in surface.y[::8]
+    ]
+    assert_allclose(surface.losses[::8, ::8], expected)
+    assert_allclose(surface.optimum, fit.trained.weights[0])
+
+
+@pytest.mark.parametrize("options", [*OPTIONS, {"prevalence": 0.05}])
+@pytest.mark.parametrize("solver", ["newton", "gd"])
+def test_the_plane_holds_the_start_the_optimum_and_both_routes(options, solver):
+    fit = fitted(table(), solver=solver, **options)
+    surface, best = Landscape(fit).surface(), fitted(table(), **options).trained
+    plane = surface.plane
+    assert [route.solver for route in surface.routes] == sorted(["newton", "gd"], key=solver.__ne__)
+    assert_allclose(plane.directions @ plane.directions.T, np.eye(2), atol=1e-9)
+    assert_allclose(plane.origin + surface.optimum @ plane.directions, best.weights[0], atol=1e-6)
+    assert_allclose(surface.losses[::5, ::5], true_losses(fit, surface))
+    for route in surface.routes:
+        places = surface.places(route)
+        assert_allclose(places[0], 0, atol=1e-12)
+        assert (places > [surface.x[0], surface.y[0]]).all()
+        assert (places < [surface.x[-1], surface.y[-1]]).all()
+        assert best.objective.at(route.weights[-1]).loss < best.solution.point.loss + 0.01
+
+
+@pytest.mark.parametrize("solver", ["gd", "newton-per-class"])
+def test_a_route_without_pins_is_given_pinned_weights_of_the_same_loss(solver):
+    fit = fitted(table(classes=3), solver=solver, penalty="none", iterations=6)
+    route, objective = Route.of(solver, fit.trained.solution, fit.trained), fit.trained.objective
+    assert not route.weights[:, ~objective.free].any()
+    assert_allclose([objective.at(each).loss for each in route.weights], fit.history["loss"])
+
+
+def test_the_plane_is_the_one_nearest_to_the_points():
+    start, optimum = np.ones(3), np.array([5.0, 1, 1])
+    points = start + np.array([[1, 0.1, -1], [2, -0.1, -1], [3, 0, -0.5]])
+    assert_allclose(
+        Plane.through(start, optimum, points).directions, [[1, 0, 0], [0, 0, -1]], atol=1e-12
+    )
+    runaway = np.vstack([*[points] * 9, [0, 1e9, 0]])
+    assert Plane.through(start, optimum, runaway).directions[1, 2] == pytest.approx(-1)
+    assert Plane.through(start, start, points) is None
+    assert Plane.through(start, optimum, np.array([start, optimum])) is None
+
+
+def test_two_chosen_weights_are_drawn_with_the_others_at_the_optimum():
+    frame = table()
+    fit = fitted(frame, features=NUMBERS, penalty="none")
+    surface = Landscape(fit).surface([weight_named(fit, "spend"), weight_named(fit, "age")])
+    assert surface.caption.startswith("“spend” and “age”, with the other 1 weight held")
+    weights = np.array([fit.trained.weights[0, 0], surface.y[3], surface.x[30]])
+    assert surface.losses[3, 30] == pytest.approx(plain_loss(frame, design(frame), weights))
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"penalty": "ridge", "strength": 900}, {"penalty": "firth"}]
+)
+def test_a_large_tables_surface_is_an_estimate_with_the_true_optimum(options):
+    fit = fitted(table(24_000), **options)
+    landscape = Landscape(fit)
+    surface, lowest = landscape.surface(), fit.trained.solution.point.loss
+    assert "estimated from 5,000 rows" in surface.caption
+    assert_allclose(
+        surface.losses[::9, ::9] - lowest, true_losses(fit, surface, 9) - lowest, rtol=0.15
+    )
+    at_optimum = landscape.objective.at(fit.trained.weights)
+    assert at_optimum.loss == pytest.approx(lowest, abs=1e-12)
+    assert np.abs(at_optimum.gradient).max() < 1e-6
+    assert_allclose(surface.places(surface.routes[1])[-1], surface.optimum, atol=0.05)
+
+
+def test_separation_is_a_valley_with_no_bottom():
+    frame = pd.DataFrame({"x": range(20), "y": ["no"] * 10 + ["yes"] * 10})
+    landscape = Landscape(lrcore.fit(frame, "y", penalty="none"))
+    surface = landscape.surface()
+    assert surface.optimum is None
+    assert "no bottom" in surface.caption
+    assert (np.diff(surface.losses.min(axis=1)) < 0).all()
+    assert alpha_range(landscape).settles is None
+    assert "There is no optimum" in str(race(landscape))
+
+
+def test_one_weight_has_no_surface():
+    with pytest.raises(lrcore.InputError, match="one weight"):
+        Landscape(fitted(table(), features=[])).surface()
+
+
+def test_newtons_run_is_reused_only_where_it_reached_the_optimum():
+    fit = fitted(table(), solver="gd", iterations=3)
+    assert Landscape(fit).newton is fit.trained.by_newton
+    short = fitted(table(), penalty="ridge", strength=1, iterations=1)
+    assert finished_newton(short) is None
+    assert Landscape(short).newton.stop == "converged"
+
+
+def test_alphas_range_is_two_over_the_curvature():
+    frame = table()
+    fit, matrix = fitted(frame, features=NUMBERS, solver="gd"), design(frame)
+    steepest = [
+        np.linalg.eigvalsh(plain_hessian(matrix, at))[-1]
+        for at in (np.zeros(3), fit.trained.weights[0])
+    ]
+    alphas = alpha_range(Landscape(fit))
+    assert_allclose([alphas.falls, alphas.settles], 2 / np.array(steepest), rtol=0.002)
+
+
+@pytest.mark.parametrize("options", OPTIONS[:4])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_descent_behaves_as_alphas_range_says(options, classes):
+    def run(alpha):
+        return fitted(table(classes=classes), solver="gd", alpha=alpha, iterations=400, **options)
+
+    alphas = alpha_range(Landscape(run(0.1)))
+    assert run(0.95 * alphas.falls).history["loss"].round(12).is_monotonic_decreasing
+    if options.get("penalty") != "lasso":  # whose zeros may wake on the way, and steepen the loss
+        assert run(0.9 * alphas.settles).trained.solution.distance < 1e-3
+    assert run(1.1 * alphas.settles).trained.solution.distance > 1e-2
+
+
+def test_alphas_range_in_words():
+    assert "about 2, and then zigzags. Past 8 it can never settle" in str(AlphaRange(2, 8))
+    assert str(AlphaRange(2, 8)).endswith("curvature at the optimum, 0.25.")
+    assert "about 2. Past that it can never settle" in str(AlphaRange(2, 2.1))
+    assert str(AlphaRange(2, None)).endswith("Past that it may zigzag.")
+
+
+@pytest.mark.parametrize(("solver", "iteration"), [("newton", 1), ("gd", 2), ("gd", 15)])
+def test_a_steps_numbers_are_the_formulas(solver, iteration):
+    frame = table()
+    fit, matrix = fitted(frame, features=NUMBERS, solver=solver), design(frame)
+    weights = after = np.zeros(3)
+    for _ in range(iteration + 1):
+        weights = after
+        gradient = matrix.T @ (expit(matrix @ weights) - (frame.y == "yes")) / len(frame)
+        hessian = plain_hessian(matrix, weights)
+        after = weights - (0.5 * gradient if solver == "gd" else np.linalg.solve(hessian, gradient))
+    step = step_from(fit, iteration)
+    assert list(step.weights.index) == ["(Intercept)", *NUMBERS]
+    assert_allclose(step.weights.T, [weights, gradient, after - weights, after])
+    assert_allclose(step.losses, fit.history["loss"][iteration : iteration + 2])
+    assert (step.multiple, step.remark, step.left_out) == (0.5 if solver == "gd" else 1, "", 0)
+    if solver == "gd":
+        assert step.hessian is None
+    else:
+        assert_allclose(step.hessian, hessian)
+
+
+@pytest.mark.parametrize(
+    ("rows", "classes", "options", "remark"),
+    [
+        (300, 3, {"solver": "newton-per-class"}, "Each class stepped in turn"),
+        (300, 2, {"penalty": "firth"}, "Firth's part"),
+        (300, 2, {"penalty": "lasso", "strength": 8, "solver": "gd"}, "kink at zero"),
+        (21_000, 2, {}, "reuse a Hessian"),
+    ],
+)
+def test_a_step_that_is_not_the_textbooks_says_why(rows, classes, options, remark):
+    fit = fitted(table(rows, classes), **options)
+    step = step_from(fit, 2)
+    assert (step.multiple, remark in step.remark) == (None, True)
+    assert_allclose(step.losses, fit.history["loss"][2:4])
+
+
+def test_of_a_wide_models_step_the_largest_moves_are_listed():
+    frame = table(2600).assign(shop=lambda frame: "s" + (frame.index // 2).astype(str))
+    fit = fitted(frame, features=["shop"], kinds={"shop": "category"}, penalty="ridge", strength=1)
+    step, moves = step_from(fit, 0), np.abs(fit.trained.solution.snapshots[1])
+    assert (len(step.weights), step.left_out, step.hessian) == (200, 1101, None)
+    assert step.weights["step"].abs().min() == np.sort(moves[0])[-200]
+    assert "conjugate gradients" in step.remark
+
+
+def test_only_a_recorded_step_can_be_opened():
+    fit = fitted(table(), solver="gd", iterations=15)
+    assert steps_of(fit) == list(range(13))
+    with pytest.raises(lrcore.InputError, match="No step from iteration 13"):
+        step_from(fit, 13)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_each_lap_of_the_race_is_that_solvers_own_run(classes):
+    frame, options = table(classes=classes), {"features": NUMBERS, "penalty": "none"}
+    best = fitted(frame, **options)
+    outcome = race(Landscape(fitted(frame, solver="gd", alpha=2, iterations=1, **options)))
+    assert [lap.solver for lap in outcome.laps] == ["newton", "gd", "newton-per-class"][:classes]
+    for lap in outcome.laps:
+        own = {"alpha": 2} if lap.solver == "gd" else {}
+        steps = len(lap.history) - 1
+        run = fitted(frame, solver=lap.solver, iterations=steps, tolerance=0, **own, **options)
+        gaps = run.history["loss"] - best.history["loss"].iloc[-1]
+        assert gaps.iloc[-1] <= FINISH < gaps.iloc[-2]
+        assert_allclose(lap.history["distance"][:-1], gaps[:-1])
+        assert f"{lap.name} arrived in {steps} iterations" in str(outcome)
+
+
+def test_the_race_says_how_lopsided_the_bowl_is_and_who_fell_short():
+    frame = table().assign(spend=lambda frame: frame.age + frame.spend / frame.spend.std())
+    fit = fitted(frame, features=NUMBERS, penalty="none")
+    outcome = race(Landscape(fit))
+    hessian = plain_hessian(design(frame), fit.trained.weights[0])
+    assert outcome.condition == pytest.approx(np.linalg.cond(hessian))
+    assert f"curves {outcome.condition:,.0f} times as much" in str(outcome)
+    monitor = Monitor()
+    monitor.interrupt.set()
+    assert "Newton was still" in str(race(Landscape(fit), monitor))
+    wild = fitted(frame, features=NUMBERS, solver="gd", alpha=100, penalty="ridge", strength=100)
+    assert "alpha 100 was further off than it began" in str(race(Landscape(wild)))
+
+
+@pytest.mark.parametrize("options", OPTIONS[:5])
+@pytest.mark.parametrize("classes", [2, 3])
+def test_a_replay_predicts_what_each_iterations_model_does(options, classes):
+    fit = fitted(table(classes=classes), iterations=3, **options)
+    replay, cases = Replay(fit), fit.selection.cases
+    scores = replay.scores(cases.values, len(cases))
+    assert_allclose(replay.probabilities(scores), np.exp(scores - logsumexp(scores, axis=0)))
+    for frame, iteration in enumerate(replay.iterations):
+        expected = fit.model_at(iteration).probabilities(cases.values, len(cases))
+        assert_allclose(replay.probabilities(scores)[:, frame], expected)
+
+
+def test_a_notebook_gets_the_surface_and_the_race():
+    charts = fitted(table(), features=NUMBERS).charts
+    assert "plane through the start" in charts.surface().layout.title.text
+    assert charts.surface("spend", "age").layout.xaxis.title.text == "spend"
+    by_iteration, by_seconds = charts.race().data[0], charts.race("seconds").data[0]
+    assert list(by_iteration.x[:2]) == [1, 2]
+    assert by_seconds.x[0] < 1
+    assert by_iteration.y[-1] == by_seconds.y[-1] == FINISH
+    for names in (["age"], ["age", "age"], ["age", "height"]):
+        with pytest.raises(lrcore.InputError, match="weight"):
+            charts.surface(*names)
+    with pytest.raises(lrcore.InputError, match="against"):
+        charts.race("rows")
