@@ -10,6 +10,7 @@ BENCHMARKS = {
     "awkward": "fits:awkward_fits",
     "errors": "fits:standard_errors",
     "defaults": "defaults:defaults",
+    "study": "study:study",
     "quality": "quality:quality",
     "growth": "growth:growth",
     "descent": "descent:descent",

@@ -136,10 +136,9 @@ class Fit(Summarised):
         return self.inference.statistics
 
     @cached_property
-    @single_threaded_blas()
     def term_tests(self) -> pd.DataFrame:
         """Each whole term's likelihood-ratio or Wald test; empty where p-values aren't valid."""
-        return term_tests(self.inference)
+        return term_tests(self.inference, Monitor())
 
     @cached_property
     def path(self) -> pd.DataFrame:

@@ -7,6 +7,7 @@ import pandas as pd
 from scipy import sparse, special
 
 from lrcore.arrays import Floats
+from lrcore.fitting.nested import Nested
 from lrcore.fitting.sandwich import sandwich
 from lrcore.fitting.trained import Trained
 from lrcore.lazy import cached_property
@@ -143,6 +144,10 @@ class Inference:
         if largest_z * objective.overfitting(self.trained.solution.point) > _SLIGHT_BIAS:
             slope = slope + determinant_gradient(objective, weights, self.hessian) / 2
         return -self.hessian.solve(slope) / objective.total
+
+    @cached_property
+    def nested(self) -> Nested:
+        return Nested(self.trained)
 
     @cached_property
     def optimum(self) -> Point:

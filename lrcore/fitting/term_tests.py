@@ -4,7 +4,6 @@ Wald's test serves where there is no likelihood, and for curves.
 """
 
 from collections.abc import Collection
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,52 +13,38 @@ from lrcore.arrays import Floats
 from lrcore.features.terms import Term, identity
 from lrcore.fitting.basis import Basis
 from lrcore.fitting.inference import Inference, Test
-from lrcore.fitting.trained import Trained
+from lrcore.parallel import single_threaded_blas
 from lrcore.solvers.leverage import determined
-from lrcore.solvers.newton import Newton
-from lrcore.solvers.solve import solve
+from lrcore.solvers.solve import Monitor
 
 
-def term_tests(inference: Inference) -> pd.DataFrame:
+@single_threaded_blas()
+def term_tests(inference: Inference, monitor: Monitor) -> pd.DataFrame:
     """Each term against the model without it. Crosses that contain it are left out of both."""
     trained, rows = inference.trained, []
     terms = trained.problem.encoder.terms
     identities = [identity(term.factors) for term in terms]
     if not trained.penalty.shrinks and inference.covariance is not None:
-        for index, term in enumerate(terms):
-            if term.factors:
-                crosses = [j for j, other in enumerate(identities) if identities[index] < other]
-                model = Inference(_without(trained, crosses)) if crosses else inference
-                rows.append((term.name, *joint_test(model, [index])))
+        tested = [index for index, term in enumerate(terms) if term.factors]
+        for index in monitor.over(tested, "Testing each term"):
+            crosses = [j for j, other in enumerate(identities) if identities[index] < other]
+            model = Inference(inference.nested.without(crosses)) if crosses else inference
+            rows.append((terms[index].name, *joint_test(model, [index])))
     return pd.DataFrame(rows, columns=["term", *Test._fields])
 
 
 def joint_test(inference: Inference, terms: Collection[int]) -> Test:
     """The model against the one without these terms, given by their places in the encoder."""
-    trained, problem = inference.trained, inference.trained.problem
-    basis = _basis(trained, terms)
-    degrees = int(trained.objective.free.sum() - problem.free(basis).sum())
-    if not degrees:
+    trained, encoder = inference.trained, inference.trained.problem.encoder
+    free = inference.nested.free(terms)
+    if not (degrees := int(trained.objective.free.sum() - free.sum())):
         return Test(0, 0.0, np.nan)
-    if not inference.has_likelihood or any(problem.encoder.terms[each].curves for each in terms):
+    if not inference.has_likelihood or any(encoder.terms[each].curves for each in terms):
         return _wald_test(inference, terms)
-    smaller = solve(problem.objective(trained.penalty, basis), Newton())
+    smaller = inference.nested.solved(free, trained.penalty)
     rise = max(0.0, smaller.point.loss - trained.solution.point.loss)
     statistic = 2 * rise * trained.objective.total
     return Test(degrees, statistic, special.chdtrc(degrees, statistic))
-
-
-def _basis(trained: Trained, dropped: Collection[int]) -> Basis:
-    assert trained.basis is not None
-    problem, order = trained.problem, trained.basis.order
-    kept = order[~np.isin(problem.encoder.owners[order], list(dropped))]
-    return Basis.of(problem.gram, kept, problem.observations.total)
-
-
-def _without(trained: Trained, dropped: Collection[int]) -> Trained:
-    problem, basis = trained.problem, _basis(trained, dropped)
-    objective = problem.objective(trained.penalty.within(problem.free(basis)), basis)
-    return replace(trained, objective=objective, basis=basis, solution=solve(objective, Newton()))
 
 
 def _wald_test(inference: Inference, terms: Collection[int]) -> Test:

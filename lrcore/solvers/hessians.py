@@ -17,11 +17,11 @@ _MOST_PRODUCTS = 500
 
 
 class Factorised:
-    """The Cholesky factor of the Hessian at one point."""
+    """The Cholesky factor of the Hessian at one point, which may be `formed` already."""
 
-    def __init__(self, objective: Objective, weights: Floats) -> None:
+    def __init__(self, objective: Objective, weights: Floats, formed: Floats | None = None) -> None:
         self.free = objective.free
-        hessian = objective.hessian(weights)
+        hessian = objective.hessian(weights) if formed is None else formed
         # The loss is flat along a shift of an unpenalised column in every class. Any curvature
         # put there makes H invertible, and leaves the step and all contrasts as they are.
         if (flat := objective.shifting & (objective.prior == 0)).any():
