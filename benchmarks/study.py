@@ -44,7 +44,14 @@ def costs(seed: int) -> None:
             for key in DESIGNS:
                 ours, plain = times[key], times["plain"]
                 label = f"{name}, {key}: {what}"
-                row(label, seconds(ours), seconds(plain), ours / plain, None if errors else 1.3, most=True)
+                row(
+                    label,
+                    seconds(ours),
+                    seconds(plain),
+                    ours / plain,
+                    None if errors else 1.3,
+                    most=True,
+                )
 
 
 def _run(fit: partial[lrcore.Fit], options: dict[str, Any], errors: bool) -> object:
@@ -92,4 +99,5 @@ def coverage(seed: int) -> None:
                 covered += (limits["ci_low"] <= truth) & (truth <= limits["ci_high"])
             for term in truth.index:
                 share = f"{covered[term] / shown[term]:.0%}" if shown[term] else ""
-                print(f"| {clusters} | {penalty} | {term} | {shown[term] / _SIMULATIONS:.0%} | {share} |")
+                often = shown[term] / _SIMULATIONS
+                print(f"| {clusters} | {penalty} | {term} | {often:.0%} | {share} |")

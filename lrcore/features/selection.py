@@ -132,7 +132,7 @@ def select(table: Table, asked: Settings) -> Selection:
     if left_out and not len(rows := np.flatnonzero(~np.any(list(left_out.values()), axis=0))):
         raise InputError(f"No rows are left: every one has {' or '.join(left_out)}.")
     rows, seen = study.observe(rows, labels)
-    if settings.cluster and seen.units < 2:
+    if settings.cluster and not np.ptp(np.asarray(seen.clusters)):
         raise InputError(
             f"Every row has the same {quote(settings.cluster)}, and one cluster is too few for "
             "standard errors. Choose a column that tells many apart."

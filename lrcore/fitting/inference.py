@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from lrcore.arrays import Floats
+from lrcore.arrays import Floats, Mask
+from lrcore.fitting.clusters import Support
 from lrcore.fitting.nested import Nested
 from lrcore.fitting.sandwich import sandwich
 from lrcore.fitting.trained import Trained
@@ -18,6 +19,7 @@ from lrcore.solvers.objective import Point
 _SLIGHT_BIAS = 0.1  # in standard errors
 _NEAR_ENOUGH = 0.01  # standard errors from the optimum
 _SINGULAR = 1e-10
+_LEAST_COVERAGE = 0.85  # were a cluster's rows all one, as they seldom are
 
 
 class Test(NamedTuple):
@@ -95,11 +97,28 @@ class Inference:
         p_values: Floats = 2 * special.stdtr(self.degrees, -np.abs(ratios))
         return p_values
 
+    def are_thin(self, combinations: sparse.csr_array | Floats) -> Mask:
+        """Whether each rests on so few clusters that the sandwich misses much of its variance."""
+        seen, settings = self.objective.observations, self.trained.problem.settings
+        is_clustered = settings.cluster and seen.units < seen.unweighted.total
+        if not is_clustered or settings.intervals == "wald" or self.covariance is None:
+            return np.zeros(combinations.shape[0], bool)
+        free = combinations[:, np.flatnonzero(self.objective.free)]
+        assert self.naive_covariance is not None
+        variances = (free * (free @ self.naive_covariance)).sum(axis=1)
+        return self._support.coverage(free, variances, self.critical) < _LEAST_COVERAGE
+
+    @cached_property
+    def _support(self) -> Support:
+        return Support(self.objective, self.trained.weights)
+
     def wald_test(self, combinations: sparse.csr_array | Floats) -> Test:
         """That these independent combinations are all zero: χ², or F without a likelihood."""
         size = combinations.shape[0]
         if not size or self.covariance is None or size >= self.objective.observations.units:
             return Test(size, np.nan if size else 0.0, np.nan)
+        if self.are_thin(combinations).any():
+            return Test(size, np.nan, np.nan)
         free = combinations[:, np.flatnonzero(self.objective.free)]
         estimates = combinations @ self.trained.weights.ravel()
         covariance = free @ (free @ self.covariance).T

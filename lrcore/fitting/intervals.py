@@ -51,6 +51,8 @@ class Intervals:
         p_values = self.inference.p_values(estimates / errors)
         if self.penalty.shrinks:
             errors, p_values = sound, p_values * np.nan
+        thin = self.inference.are_thin(combinations)
+        sound, p_values = np.where(thin, np.nan, sound), np.where(thin, np.nan, p_values)
         reach = self.inference.critical * sound
         return Limits(errors, estimates - reach, estimates + reach, p_values)
 

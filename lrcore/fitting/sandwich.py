@@ -5,21 +5,16 @@ s·sᵀ over the independent units, where s is a unit's part of the gradient. Ma
 free weights, in the order of `weights[free]`.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from itertools import combinations_with_replacement
 
 import numpy as np
-from scipy import sparse
 
-from lrcore import parallel
-from lrcore.arrays import Floats, Ints
-from lrcore.features.design import Design
+from lrcore.arrays import Floats
+from lrcore.fitting.clusters import sums_by_cluster
 from lrcore.solvers.hessians import Factorised
 from lrcore.solvers.leverage import leverages
 from lrcore.solvers.objective import Objective
-
-_VALUES_AT_ONCE = 2**23
-_SPARSE = 0.05  # with more of its entries filled, a matrix multiplies quicker written out
 
 
 def sandwich(objective: Objective, weights: Floats, hessian: Factorised) -> Floats:
@@ -65,8 +60,7 @@ def _meat(objective: Objective, weights: Floats) -> Floats:
         squares = seen.sizes**2 / seen.unweighted.sizes
         meat = _of_cases(objective, residuals, np.bincount(rows, squares).astype(float))
     else:
-        members = sparse.csr_array((seen.sizes, (seen.clusters, rows)))
-        meat = _of_clusters(objective, residuals, members)
+        meat = _of_clusters(objective, residuals)
     return _centred(meat, objective, residuals, seen.units)
 
 
@@ -111,61 +105,16 @@ def _by_classes(objective: Objective, diagonal: Callable[[int, int], Floats]) ->
     return blocks.reshape(len(free), len(free))[free][:, free]
 
 
-def _of_clusters(objective: Objective, residuals: Floats, members: sparse.csr_array) -> Floats:
-    """`members` is (clusters, rows): how much of each row's size belongs to each cluster."""
-    moving = np.flatnonzero(objective.free.any(axis=1))
-    design, free = objective.design, objective.free[moving].ravel()
-    starts = design.width * np.arange(len(moving))[:, None]
-    of_numbers = (starts + _number_columns(design)).ravel()
+def _of_clusters(objective: Objective, residuals: Floats) -> Floats:
+    moving = objective.free.any(axis=1)
+    free = objective.free[moving].ravel()
     meat = np.zeros((len(free), len(free)))
-    for numbers, cells in _cluster_sums(design, residuals[moving], members):
-        meat[np.ix_(of_numbers, of_numbers)] += numbers @ numbers.T
+    sums = sums_by_cluster(objective.design, objective.observations, residuals[moving])
+    for numbers, places, cells in sums:
+        meat[np.ix_(places, places)] += numbers @ numbers.T
         if cells is not None:
             meat += cells.T @ cells
             mixed = numbers @ cells
-            meat[of_numbers] += mixed
-            meat[:, of_numbers] += mixed.T
+            meat[places] += mixed
+            meat[:, places] += mixed.T
     return meat[free][:, free]
-
-
-def _number_columns(design: Design) -> Ints:
-    count = len(design.blocks[0].numbers)
-    return np.arange(count) if design.layout is None else design.layout[:count].indices
-
-
-def _cluster_sums(
-    design: Design, residuals: Floats, members: sparse.csr_array
-) -> Iterator[tuple[Floats, sparse.csr_array | Floats | None]]:
-    """Some clusters' parts of the gradient at a time, class after class.
-
-    The numbers' are (classes × numbers, clusters), and the cells' (clusters, classes × width).
-    """
-    count, cells = len(design.blocks[0].numbers), None
-    if design.layout is not None:
-        cells = sparse.vstack([b.cells for b in design.blocks], "csr") @ design.layout[count:]
-    at_once = _VALUES_AT_ONCE // (len(residuals) * design.width) + 1
-    for start in range(0, members.shape[0], at_once):
-        part = members[start : start + at_once]
-        by_class = [
-            sparse.csr_array(
-                (part.data * each[part.indices], part.indices, part.indptr), part.shape
-            )
-            for each in residuals
-        ]
-        stacked = sparse.vstack(by_class, "csr")
-        sums = np.reshape(_times_numbers(stacked, design), (count, len(residuals), part.shape[0]))
-        numbers = sums.swapaxes(0, 1).reshape(-1, part.shape[0])
-        if cells is None:
-            yield numbers, None
-        else:
-            summed = sparse.hstack([each @ cells for each in by_class], "csr")
-            is_sparse = summed.nnz < _SPARSE * np.prod(summed.shape)
-            yield numbers, summed if is_sparse else summed.toarray()
-
-
-def _times_numbers(matrix: sparse.csr_array, design: Design) -> list[Floats]:
-    def times(column: int) -> Floats:
-        product: Floats = matrix @ np.concatenate([b.numbers[column] for b in design.blocks])
-        return product
-
-    return parallel.each(times, range(len(design.blocks[0].numbers)), rows=design.rows)

@@ -10,7 +10,7 @@ from scipy import special, stats
 
 import lrcore
 from lrcore.features import assembly
-from lrcore.fitting import sandwich
+from lrcore.fitting import clusters
 from lrcore.fitting.strength import tuning_folds
 from tests.support import DATA, SHARED, by_term, customers, found
 
@@ -45,8 +45,8 @@ def every_path(request, monkeypatch):
     if "coded" in request.param:
         monkeypatch.setattr(assembly, "_TINY", 0)
     if "sparse" in request.param:
-        monkeypatch.setattr(sandwich, "_SPARSE", 2)
-        monkeypatch.setattr(sandwich, "_VALUES_AT_ONCE", 200)
+        monkeypatch.setattr(clusters, "_SPARSE", 2)
+        monkeypatch.setattr(clusters, "_VALUES_AT_ONCE", 200)
 
 
 @pytest.mark.parametrize("name", OPTIONS)
@@ -279,6 +279,23 @@ def test_few_clusters_are_named(clusters, severity, has_errors):
     assert fit.coefficients["p_value"].notna().all() == has_errors
     for finding in found(fit, "few-clusters"):
         assert "site=1" in by_term(lrcore.fit(frame, "y", **options | finding.remedies[0].changes))
+
+
+@pytest.mark.parametrize(("holding", "is_thin"), [(1, True), (4, True), (6, False)])
+@pytest.mark.parametrize("kind", ["number", "category"])
+def test_a_level_in_few_clusters_has_no_interval_unless_asked(kind, holding, is_thin, every_path):
+    frame = customers(1200).assign(site=np.arange(1200) // 20)
+    frame["treated"] = (frame.site < holding).astype(int)
+    options = {"features": ["age", "treated"], "kinds": {"treated": kind}, "cluster": "site"}
+    fit = lrcore.fit(frame, "y", penalty="none", **options)
+    rows = fit.coefficients.dropna(subset="std_error")
+    assert list(rows["p_value"].isna()) == list(rows["ci_low"].isna()) == [False, False, is_thin]
+    assert list(fit.term_tests["p_value"].isna()) == [False, is_thin]
+    assert not found(fit, "no-intervals")
+    assert [each.columns for each in found(fit, "thin-clusters")] == [("treated",)] * is_thin
+    for finding in found(fit, "thin-clusters"):
+        asked = lrcore.fit(frame, "y", penalty="none", **options | finding.remedies[0].changes)
+        assert asked.coefficients["ci_low"].count() == 3
 
 
 def test_rows_of_no_weight_are_left_out_and_those_of_no_cluster_stand_alone():

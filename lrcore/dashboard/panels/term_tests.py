@@ -1,16 +1,16 @@
 """How well the model fits, and a likelihood-ratio test of each term."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from lrcore.dashboard import results
 from lrcore.dashboard.panels import weights
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.workspace import Workspace
-from lrcore.solvers.solve import Monitor
+from lrcore.fitting.term_tests import term_tests
 
 
 def show(current: Workspace, trained: Result) -> None:
@@ -34,16 +34,12 @@ def show(current: Workspace, trained: Result) -> None:
         )
         return
 
-    def run(monitor: Monitor) -> pd.DataFrame:
-        monitor.stage = "Refitting without each term"
-        return fit.term_tests
-
     config: dict[str, Any] = {
         "term": "Term",
         "statistic": st.column_config.NumberColumn("χ²", format="%.2f"),
         "p_value": weights.p_value_column(fit),
     }
-    tests = results.computed(current, "tests", trained.version, run)
+    tests = results.computed(current, "tests", trained.version, partial(term_tests, fit.inference))
     st.dataframe(tests, hide_index=True, column_config=config, placeholder="")
     st.caption(
         "Each whole term is tested against the model without it. Crosses that contain it "

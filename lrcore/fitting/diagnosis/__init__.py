@@ -18,7 +18,7 @@ from lrcore.settings import Settings
 def diagnose(trained: Trained, coefficients: Coefficients, settings: Settings) -> Iterator[Finding]:
     yield from leakage(trained, settings)
     yield from why_penalised(trained, settings)
-    yield from study_findings(coefficients.intervals.inference)
+    yield from study_findings(coefficients)
     yield from missing_intervals(trained, coefficients)
     yield from hidden_categories(trained, settings)
     yield from too_few_rows(trained)

@@ -77,7 +77,8 @@ def missing_intervals(trained: Trained, coefficients: Coefficients) -> Iterator[
     if intervals.inference.covariance is None or intervals.asked == "wald":
         return
     has_error = intervals.inference.standard_errors(combinations) > 0
-    lacking = np.flatnonzero(has_error & np.isnan(intervals.wald(combinations).low))
+    is_missing = np.isnan(intervals.wald(combinations).low)
+    lacking = np.flatnonzero(has_error & is_missing & ~intervals.inference.are_thin(combinations))
     if not len(lacking) or (intervals.asked and not trained.penalty.shrinks):
         return
     encoder = trained.problem.encoder

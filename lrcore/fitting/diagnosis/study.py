@@ -5,8 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from lrcore.findings import Finding, Remedy
+from lrcore.fitting.coefficients import Coefficients
 from lrcore.fitting.inference import Inference
-from lrcore.phrases import count, figure, percent, quote
+from lrcore.phrases import count, figure, percent, quote, quoted
 
 _ENOUGH_CLUSTERS = 30
 
@@ -46,8 +47,8 @@ def description(inference: Inference) -> str:
     return " ".join(sentences)
 
 
-def study_findings(inference: Inference) -> Iterator[Finding]:
-    problem = inference.trained.problem
+def study_findings(coefficients: Coefficients) -> Iterator[Finding]:
+    inference, problem = coefficients.intervals.inference, coefficients.trained.problem
     name, units = problem.settings.cluster, problem.observations.units
     if message := description(inference):
         yield Finding("study", message)
@@ -69,6 +70,17 @@ def study_findings(inference: Inference) -> Iterator[Finding]:
             (name,),
             "warning",
             (_as_feature(inference, name),),
+        )
+    thin = np.flatnonzero(inference.are_thin(coefficients.combinations)) % problem.encoder.width
+    if len(thin := np.unique(thin)):
+        yield Finding(
+            "thin-clusters",
+            f"Too few of the clusters bear on {quoted(map(problem.encoder.label, thin.tolist()))} "
+            "for a sandwich error, which would be too small. So there is no interval, p-value or "
+            "term test there. Merge such levels, or ask for Wald's intervals, which R would give.",
+            problem.encoder.columns_of(thin),
+            "warning",
+            (Remedy("Show them anyway", {"intervals": "wald"}),),
         )
 
 
