@@ -14,6 +14,7 @@ BENCHMARKS = {
     "quality": "quality:quality",
     "growth": "growth:growth",
     "descent": "descent:descent",
+    "surface": "surface:surface",
     "reading": "reading:reading",
     "false-alarms": "false_alarms:false_alarms",
     "evaluating": "files:evaluating",

@@ -18,24 +18,22 @@ from tests.browser.driver import Visitor, serve, streamlit_run
 
 _PAGES = ["Data", "Features", "Train", "Evaluate", "Explain", "Predict"]
 _CHARTS = "[...document.querySelectorAll('.js-plotly-plot')]"
-_SHAPES = (
-    f"{_CHARTS}.map(chart => JSON.stringify(chart.calcdata?.[0]?.[0]?.z ?? chart.data?.[0]?.y))"
-)
+_VERSIONS = f"{_CHARTS}.map(chart => chart.calcdata && chart.layout.meta)"
 _IDLE = """document.querySelector('[data-test-script-state="notRunning"]')
     && !document.querySelector('[data-stale="true"], [data-testid="stSkeleton"]')"""
 
 
 def _slide(visitor: Any, key: str) -> float:
-    """Seconds until both charts show new data."""
+    """Seconds until all four charts show new data."""
     page = visitor.page
     before, slider = (
-        page.evaluate(_SHAPES),
+        page.evaluate(_VERSIONS),
         visitor.widget("stSlider", "Iterations").get_by_role("slider"),
     )
     began = time.perf_counter()
     slider.press(key)
     page.wait_for_function(
-        f"old => {_SHAPES}.filter((shape, n) => shape != old[n]).length == 2", arg=before
+        f"old => {_VERSIONS}.filter(each => each && each != old[0]).length == 4", arg=before
     )
     took = time.perf_counter() - began
     visitor.settle()
@@ -79,7 +77,7 @@ def _slider(browser: Any, url: str, table: Path, folder: str) -> None:
         seconds(mine),
         f"a bare page, {seconds(theirs)}",
         mine / theirs,
-        2,
+        1.5,
         most=True,
     )
 

@@ -17,8 +17,7 @@ from lrcore.fitting.problem import Problem
 from lrcore.fitting.trained import Trained
 from lrcore.phrases import quote, quoted
 from lrcore.scoring.rules import Rule, scores
-from lrcore.solvers.cone import Cone, Held, InCone, ProjectedDescent, ProjectedNewton, Rises
-from lrcore.solvers.descent import GradientDescent
+from lrcore.solvers.cone import Cone, Held, Rises, keeping_to
 from lrcore.solvers.hessians import MOST_EXACT
 from lrcore.solvers.newton import Newton
 from lrcore.solvers.solve import Monitor, Solver, solve
@@ -41,10 +40,8 @@ def held(free: Trained, solver: Solver, monitor: Monitor) -> Trained:
     """Newton's fit without the directions has settled the penalty. This is the fit with them."""
     cone, objective = _cone(free), free.objective
     if solver == Newton() and cone.holds(free.weights):
-        return free
-    projected: InCone = ProjectedNewton(solver.iterations, solver.tolerance, cone)
-    if isinstance(solver, GradientDescent):
-        projected = ProjectedDescent(solver.iterations, solver.tolerance, cone, solver.alpha)
+        return replace(free, cone=cone)
+    projected = keeping_to(cone, solver)
     monitor.stage, monitor.watched = "Fitting", projected
     solution = solve(objective, projected, None, monitor)
     point, force = solution.point, objective.zeros()
@@ -55,9 +52,8 @@ def held(free: Trained, solver: Solver, monitor: Monitor) -> Trained:
         replace(objective, penalty=penalty),
         point._replace(gradient=point.gradient - force),
     )
-    return replace(
-        free, objective=objective, solution=replace(solution, objective=objective, point=point)
-    )
+    solution = replace(solution, objective=objective, point=point)
+    return replace(free, objective=objective, solution=solution, cone=cone)
 
 
 def _cone(trained: Trained) -> Cone:

@@ -10,6 +10,7 @@ from lrcore.fitting.basis import Basis
 from lrcore.fitting.problem import Problem
 from lrcore.fitting.separation import Separation
 from lrcore.scoring.rules import Rule, make_rules, sparse_rules
+from lrcore.solvers.cone import Cone
 from lrcore.solvers.objective import Objective
 from lrcore.solvers.penalties import Penalty
 from lrcore.solvers.solve import Solution, Stop
@@ -33,6 +34,7 @@ class Trained:
     gap: float | None = None  # where `auto` chose ridge: the share that the other fit would lose
     by_newton: Solution | None = None  # the run that chose the penalty, where it is not `solution`
     path: Sequence[PathPoint] = ()  # as much of the lasso's as it took to choose λ
+    cone: Cone | None = None  # the weights that keep monotone terms to their directions
     uncorrected: Solution | None = None  # the run, before a prevalence moved its intercept
 
     @property

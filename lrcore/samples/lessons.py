@@ -74,8 +74,8 @@ LESSONS = {
     ),
     "softmax": Lesson(
         "Softmax against per-class Newton",
-        "Per-class Newton moves each class as if the others stood still, so its last steps only "
-        "edge closer. Softmax's full Hessian knows how they pull on each other, and needs fewer.",
+        "Per-class Newton moves each class as if the others stood still. It starts as quickly, but "
+        "then only edges closer, where softmax's full Hessian doubles the right digits each step.",
         "wine",
         SAMPLES["wine"].settings.changed(
             features=("alcohol", "flavanoids"),

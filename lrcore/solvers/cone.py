@@ -14,6 +14,7 @@ from scipy import optimize
 from lrcore.arrays import Floats, Ints
 from lrcore.solvers.added import Added
 from lrcore.solvers.curvature import decrement
+from lrcore.solvers.descent import GradientDescent
 from lrcore.solvers.hessians import Factorised
 from lrcore.solvers.newton import line_search
 from lrcore.solvers.objective import Objective, Point
@@ -132,6 +133,12 @@ class ProjectedDescent(InCone):
 
     def force(self, objective: Objective, point: Point) -> Floats:
         return self.cone.force(point.weights - self.alpha * point.gradient) / self.alpha
+
+
+def keeping_to(cone: Cone, solver: Solver) -> InCone:
+    if isinstance(solver, GradientDescent):
+        return ProjectedDescent(solver.iterations, solver.tolerance, cone, solver.alpha)
+    return ProjectedNewton(solver.iterations, solver.tolerance, cone)
 
 
 @dataclass(frozen=True, eq=False)

@@ -117,7 +117,7 @@ def solve(
         solution.point, solution.distance = point, distance
         solution.history.append((point.loss, point.accuracy, time.perf_counter() - began))
         # The gaps grow, and are odd, so that a path that zigzags is seen on both its sides.
-        if iteration > (last := next(reversed(solution.snapshots), -1)) + 2 * (last // 12):
+        if iteration > (last := next(reversed(solution.snapshots), -1)) + 2 * max(last // 8 - 1, 0):
             _snapshot(solution)
         if may_separate and point.loss * objective.total < _SEPARATED_LOSS:
             solution.stop = "separated"

@@ -157,6 +157,21 @@ def test_separation_is_a_valley_with_no_bottom():
     assert "There is no optimum" in str(race(landscape))
 
 
+@pytest.mark.parametrize("solver", ["newton", "gd"])
+def test_under_a_monotone_direction_the_loss_is_the_true_one_and_routes_keep_to_it(solver):
+    frame = table()
+    fit = fitted(frame, features=["age"], monotone={"age": "decreasing"}, solver=solver)
+    landscape, matrix = Landscape(fit), design(frame, ["age"])
+    surface = landscape.surface()
+    corner = np.array([surface.x[-1], surface.y[-1]])
+    assert surface.losses[-1, -1] == pytest.approx(plain_loss(frame, matrix, corner))
+    assert all(route.weights[:, 0, 1].max() < 1e-12 for route in surface.routes)
+    assert "monotone" in surface.caption
+    assert "monotone" in step_from(fit, 0).remark
+    assert alpha_range(landscape).settles is None
+    assert str(race(landscape)).count("arrived") == 2
+
+
 def test_one_weight_has_no_surface():
     with pytest.raises(lrcore.InputError, match="one weight"):
         Landscape(fitted(table(), features=[])).surface()
@@ -201,7 +216,7 @@ def test_alphas_range_in_words():
     assert str(AlphaRange(2, None)).endswith("Past that it may zigzag.")
 
 
-@pytest.mark.parametrize(("solver", "iteration"), [("newton", 1), ("gd", 2), ("gd", 15)])
+@pytest.mark.parametrize(("solver", "iteration"), [("newton", 1), ("gd", 2), ("gd", 19)])
 def test_a_steps_numbers_are_the_formulas(solver, iteration):
     frame = table()
     fit, matrix = fitted(frame, features=NUMBERS, solver=solver), design(frame)
@@ -248,10 +263,10 @@ def test_of_a_wide_models_step_the_largest_moves_are_listed():
 
 
 def test_only_a_recorded_step_can_be_opened():
-    fit = fitted(table(), solver="gd", iterations=15)
-    assert steps_of(fit) == list(range(13))
-    with pytest.raises(lrcore.InputError, match="No step from iteration 13"):
-        step_from(fit, 13)
+    fit = fitted(table(), solver="gd", iterations=19)
+    assert steps_of(fit) == list(range(17))
+    with pytest.raises(lrcore.InputError, match="No step from iteration 17"):
+        step_from(fit, 17)
 
 
 @pytest.mark.parametrize("classes", [2, 3])
@@ -279,7 +294,10 @@ def test_the_race_says_how_lopsided_the_bowl_is_and_who_fell_short():
     assert f"curves {outcome.condition:,.0f} times as much" in str(outcome)
     monitor = Monitor()
     monitor.interrupt.set()
-    assert "Newton was still" in str(race(Landscape(fit), monitor))
+    with pytest.raises(lrcore.InputError, match="stopped"):
+        race(Landscape(fit), monitor)
+    slow = fitted(frame, features=NUMBERS, solver="gd", alpha=1e-4, iterations=1)
+    assert "alpha 0.0001 was still 0." in str(race(Landscape(slow)))
     wild = fitted(frame, features=NUMBERS, solver="gd", alpha=100, penalty="ridge", strength=100)
     assert "alpha 100 was further off than it began" in str(race(Landscape(wild)))
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import lrcore
-from lrcore.solvers.solve import MOST_SNAPSHOTS, Monitor, Solver, solve
+from lrcore.solvers.solve import Monitor, Solver, solve
 from tests.support import customers
 
 
@@ -63,11 +63,12 @@ def test_a_run_that_is_interrupted_at_once_still_takes_a_step(objective):
 
 def test_snapshots_grow_sparser_and_fall_on_odd_and_even_iterations_in_turn(objective):
     snapshots = solve(objective, Scripted(35, 0, lambda n: 1 / (n + 1))).snapshots
-    assert list(snapshots) == [*range(13), 15, 18, 21, 24, 29, 34, 35]
+    assert list(snapshots) == [*range(17), 19, 22, 25, 30, 35]
     assert all((weights == iteration).all() for iteration, weights in snapshots.items())
 
 
-def test_too_many_snapshots_are_thinned_where_the_loss_is_flat(objective):
-    snapshots = solve(objective, Scripted(90000, 0, lambda n: np.clip(3 - n / 100, 1, 2))).snapshots
-    assert len(snapshots) == MOST_SNAPSHOTS
-    assert {0, 101, 118, 137, 160, 187, 218, 90000} <= set(snapshots)
+def test_too_many_snapshots_are_thinned_where_the_loss_is_flat(objective, monkeypatch):
+    monkeypatch.setattr("lrcore.solvers.solve.MOST_SNAPSHOTS", 20)
+    snapshots = solve(objective, Scripted(900, 0, lambda n: np.clip(3 - n / 100, 1, 2))).snapshots
+    assert len(snapshots) == 20
+    assert {0, 92, 113, 140, 173, 214, 900} <= set(snapshots)

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from lrcore.analysis.optimiser.routes import SOLVERS, start_of
+from lrcore.analysis.optimiser.routes import SOLVERS, start_of, suited
 from lrcore.analysis.optimiser.surface import Landscape
 from lrcore.arrays import Floats
 from lrcore.fitting.training import solver_for
@@ -64,20 +64,18 @@ class Race:
 def race(landscape: Landscape, monitor: Monitor | None = None) -> Race:
     """On all the rows. Gradient descent has the fit's own alpha, or else one that suits it."""
     fit, monitor = landscape.fit, monitor or Monitor()
-    objective, classes = fit.trained.objective, fit.trained.objective.family.classes
+    objective, classes = landscape.whole, landscape.whole.family.classes
     alpha = fit.settings.alpha if fit.settings.solver == "gd" else brisk_alpha(landscape.objective)
-    solvers = [name for name in SOLVERS if name != "newton-per-class" or classes > 2]
+    names: list[SolverName] = ["newton", "gd"]
+    if classes > 2 and not objective.penalty.selects:
+        names.append("newton-per-class")
     laps: list[Lap] = []
-    allowed = np.inf
-    for name in solvers:
-        monitor.stage, monitor.fraction = f"Racing: {SOLVERS[name]}", len(laps) / len(solvers)
-        solver = solver_for(fit.settings.changed(solver=name, alpha=alpha), classes)
-        history = _run(
-            objective, solver, start_of(fit), landscape.newton.point.loss, allowed, monitor
-        )
-        laps.append(
-            Lap(name, SOLVERS[name] + (f" at alpha {alpha:g}" if name == "gd" else ""), history)
-        )
+    lowest, allowed = landscape.newton.point.loss, np.inf
+    for name in monitor.over(names, "Racing the solvers"):
+        solver = suited(solver_for(fit.settings.changed(solver=name, alpha=alpha), classes), fit)
+        history = _run(objective, solver, start_of(fit), lowest, allowed, monitor)
+        title = SOLVERS[name] + (f" at alpha {alpha:g}" if name == "gd" else "")
+        laps.append(Lap(name, title, history))
         allowed = max(_SECONDS, _TIMES_NEWTONS * laps[0].history["seconds"].iloc[-1])
     return Race(laps, landscape.has_optimum, _condition(landscape))
 
@@ -102,8 +100,8 @@ def _run(
 
 
 def _condition(landscape: Landscape) -> float | None:
-    objective = landscape.fit.trained.objective
-    if objective.penalty.selects or objective.free.size > _MOST_EIGENVALUES:
+    objective, is_held = landscape.whole, landscape.fit.trained.cone
+    if is_held or objective.penalty.selects or objective.free.size > _MOST_EIGENVALUES:
         return None
     hessian = GradientDescent().unpinned(objective).hessian(landscape.newton.weights)
     curvatures = np.linalg.eigvalsh(hessian)

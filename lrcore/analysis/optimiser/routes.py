@@ -11,8 +11,10 @@ from lrcore.fitting.fit import Fit
 from lrcore.fitting.trained import Trained
 from lrcore.phrases import quote, quoted
 from lrcore.settings import SolverName
+from lrcore.solvers.cone import Held, keeping_to
 from lrcore.solvers.newton import Newton
-from lrcore.solvers.solve import Solution
+from lrcore.solvers.objective import Objective
+from lrcore.solvers.solve import Solution, Solver
 
 SOLVERS: dict[SolverName, str] = {
     "newton": "Newton",
@@ -40,6 +42,17 @@ class Route:
     def thinned(self, most: int) -> Self:
         kept = np.unique(np.linspace(0, len(self.iterations) - 1, most).round().astype(int))
         return replace(self, iterations=self.iterations[kept], weights=self.weights[kept])
+
+
+def minimised(objective: Objective) -> Objective:
+    """As the solver saw it, without the term that a monotone fit is given afterwards."""
+    penalty = objective.penalty
+    return replace(objective, penalty=penalty.other) if isinstance(penalty, Held) else objective
+
+
+def suited(solver: Solver, fit: Fit) -> Solver:
+    """One that keeps to any monotone directions of the fit."""
+    return keeping_to(fit.trained.cone, solver) if fit.trained.cone else solver
 
 
 def start_of(fit: Fit) -> Floats | None:

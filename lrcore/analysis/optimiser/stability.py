@@ -17,7 +17,7 @@ class AlphaRange:
     """A step of alpha multiplies the error along a curvature c by 1 - alpha·c."""
 
     falls: float  # up to here, the loss falls at every step
-    settles: float | None  # past here, the optimum repels. None where there is no optimum
+    settles: float | None  # past here, the optimum repels. None where that isn't known
 
     def __str__(self) -> str:
         falls = (
@@ -45,6 +45,8 @@ def alpha_range(landscape: Landscape) -> AlphaRange:
         objective = replace(
             objective, free=objective.free & (objective.is_unpenalised | (optimum != 0))
         )
+    if landscape.fit.trained.cone:  # whose walls may steady a step that the curvature would not
+        return AlphaRange(falls, None)
     if not landscape.has_optimum or not (curvature := steepest_curvature(objective, optimum)):
         return AlphaRange(falls, None)
     return AlphaRange(min(falls, 2 / curvature), 2 / curvature)

@@ -6,7 +6,7 @@ import numpy as np
 
 from lrcore.arrays import Floats
 from lrcore.solvers.objective import Objective, Point
-from lrcore.solvers.penalties import Penalty
+from lrcore.solvers.penalties import Ridge
 
 _MOST_SCORES = 5_000  # rows × scored classes
 _FEWEST_ROWS = 500
@@ -39,7 +39,7 @@ def stand_in(objective: Objective, anchor: Floats) -> Objective:
         rough = objective.on(np.sort(np.random.default_rng(0).choice(rows, most, replace=False)))
         rough = rough.counting(rough.observations.sizes * objective.total / rough.total)
     if rough.penalty.adds_cases and (rough is not objective or work(rough) > _MOST_WORK):
-        rough = replace(rough, penalty=Penalty())  # the tilt takes its place
+        rough = replace(rough, penalty=Ridge(rough.prior))  # the tilt takes Firth's place
     if rough is objective:
         return objective
     # Gradient descent may lift the pins, so the pinned weights need their slopes too.
@@ -55,7 +55,7 @@ def stand_in(objective: Objective, anchor: Floats) -> Objective:
 def work(objective: Objective) -> float:
     """Roughly what it costs to find the loss, counted in scores that could be found instead."""
     rows, weights = objective.design.rows, objective.free.size
-    cost = 1_500 + rows * len(objective.free) + weights / 2
+    cost = 1_500 + rows * len(objective.free) + weights / 5
     if objective.penalty.adds_cases:  # which factorises a Hessian
         cost += 20_000 + rows * weights / 2 + weights**3 / 200
     return cost

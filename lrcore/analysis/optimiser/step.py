@@ -6,7 +6,7 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from lrcore.analysis.optimiser.routes import largest_weights, weight_name
+from lrcore.analysis.optimiser.routes import largest_weights, minimised, suited, weight_name
 from lrcore.arrays import Floats
 from lrcore.errors import InputError
 from lrcore.fitting.fit import Fit
@@ -39,7 +39,7 @@ def steps_of(fit: Fit) -> list[int]:
 
 @single_threaded_blas()
 def step_from(fit: Fit, iteration: int) -> Step:
-    solution, objective = fit.trained.solution, fit.trained.solution.objective
+    solution, objective = fit.trained.solution, minimised(fit.trained.solution.objective)
     if iteration not in (steps := steps_of(fit)):
         recorded = listing(steps, 64) or "none"
         raise InputError(f"No step from iteration {iteration} was kept. Those kept are {recorded}.")
@@ -47,8 +47,8 @@ def step_from(fit: Fit, iteration: int) -> Step:
     if iteration + 1 in solution.snapshots:
         after = objective.at(solution.snapshots[iteration + 1])
     else:
-        path = solver_for(fit.settings, objective.family.classes).path(objective, before.weights)
-        after, _ = next(islice(path, 1, None))
+        solver = suited(solver_for(fit.settings, objective.family.classes), fit)
+        after, _ = next(islice(solver.path(objective, before.weights), 1, None))
     step = before.weights - after.weights
 
     places = np.sort(largest_weights(step, objective.free, _MOST_LISTED))
@@ -74,7 +74,7 @@ def _explained(
     textbook = None
     if solver == "gd":
         textbook = fit.settings.alpha * before.gradient
-    elif can_factorise(objective):
+    elif can_factorise(objective) and not objective.penalty.selects:
         textbook = Factorised(objective, before.weights).solve(before.gradient)
     rounding = 1e-6 * np.abs(step).max() + 1e-12 * np.abs(before.weights).max()
     for halvings in range(0 if textbook is None else 1 if solver == "gd" else 20):
@@ -87,6 +87,11 @@ def _explained(
         return None, (
             "The gradient leaves out the lasso's kink at zero. The step allows for it, which is "
             "how a weight comes to rest at exactly 0."
+        )
+    if fit.trained.cone:
+        return None, (
+            "The formula's step would break a monotone direction, so this one goes to the nearest "
+            "weights that keep to it."
         )
     if textbook is None:
         return None, "The Hessian is too large to form, so conjugate gradients found the step."

@@ -10,7 +10,9 @@ from lrcore.analysis.optimiser.routes import (
     Route,
     finished_newton,
     largest_weights,
+    minimised,
     start_of,
+    suited,
     weight_name,
 )
 from lrcore.analysis.optimiser.stand_in import Tilted, stand_in, work
@@ -86,13 +88,14 @@ class Landscape:
     @single_threaded_blas()
     def __init__(self, fit: Fit, monitor: Monitor | None = None) -> None:
         self.fit, self._trained = fit, fit.trained
+        self.whole = minimised(fit.trained.objective)
         self.newton = finished_newton(fit) or solve(
-            fit.trained.objective, Newton(), start_of(fit), monitor
+            self.whole, suited(Newton(), fit), start_of(fit), monitor
         )
 
     @cached_property
     def objective(self) -> Objective:
-        return stand_in(self._trained.objective, self.newton.weights)
+        return stand_in(self.whole, self.newton.weights)
 
     @property
     def has_optimum(self) -> bool:
@@ -106,7 +109,7 @@ class Landscape:
         """Gradient descent's route at an alpha that suits it, and that alpha."""
         alpha = brisk_alpha(self.objective)
         steps = np.clip(_WORK_FOR_DESCENT / work(self.objective), 3, GradientDescent.iterations)
-        solver = GradientDescent(int(steps), alpha=alpha)
+        solver = suited(GradientDescent(int(steps), alpha=alpha), self.fit)
         solution = solve(self.objective, solver, start_of(self.fit))
         return Route.of("gd", solution, self._trained), alpha
 
@@ -157,9 +160,13 @@ class Landscape:
         return Surface(plane, titles, x, y, losses, routes, optimum, caption)
 
     def _cautions(self) -> list[str]:
-        objective, whole, cautions = self.objective, self._trained.objective, []
+        objective, whole, cautions = self.objective, self.whole, []
         if not self.has_optimum:
             cautions.append("The classes are separated, so the valley has no bottom.")
+        if self._trained.cone:
+            cautions.append(
+                "The optimum is the lowest point that keeps to the monotone directions."
+            )
         if objective.design.rows < whole.design.rows:
             cautions.append(
                 f"Away from the optimum, the loss is estimated from {objective.design.rows:,} rows."

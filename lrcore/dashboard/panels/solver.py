@@ -43,9 +43,13 @@ STEPS: dict[SolverName, tuple[str, str]] = {
         r"w_k \leftarrow w_k - H_{kk}^{-1}\nabla_k L \quad \text{for each class } k "
         r"\text{ in turn}",
         "Each class takes Newton's step from its own block of the Hessian, as if the "
-        "others stood still. They don't, so it needs more steps, though each is cheaper.",
+        "others stood still. They don't, so its last steps gain less than Newton's.",
     ),
 }
+_UNDER_THE_LASSO = (
+    "Under the lasso that bowl includes the kinks of |w|, so its bottom has exact zeros.",
+    "Under the lasso each weight then moves αλ/n towards zero, and stays if it gets there.",
+)
 
 
 def choose(current: Workspace) -> None:
@@ -146,4 +150,8 @@ def formulas(fit: Fit) -> None:
             rf"D = \mathrm{{diag}}\,{curvature}"
         )
     step.latex(update)
+    if fit.trained.penalty.selects:
+        why += " " + _UNDER_THE_LASSO[solver == "gd"]
+    if fit.trained.cone:
+        why += " It then goes to the nearest weights that keep to the monotone directions."
     st.caption(why)
