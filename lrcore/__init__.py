@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING
 from lrcore.analysis.evaluation import Evaluation, evaluate
 from lrcore.analysis.suggestion import Suggestions, suggest
 from lrcore.errors import InputError, ScoringWarning
+from lrcore.export.paper import save_table
+from lrcore.export.paper.methods import methods
 from lrcore.findings import Finding
 from lrcore.fitting.fit import Fit, fit
 from lrcore.model import Model, load
@@ -23,7 +25,9 @@ __all__ = [
     "evaluate",
     "fit",
     "load",
+    "methods",
     "read_table",
+    "save_table",
     "suggest",
 ]
 

@@ -28,6 +28,11 @@ def quoted(items: Iterable[str], most: int = 5) -> str:
     return listing([quote(item) for item in items], most)
 
 
+def equals(name: str, value: str) -> str:
+    """`plan = pro`, or for a range, `age ≥ 50`."""
+    return f"{name} {value}" if value.startswith(("< ", "≥ ")) else f"{name} = {value}"
+
+
 def on_lines(lines: Sequence[int], unit: str = "line") -> str:
     """`line 3`, `lines 3, 8 and 9`."""
     return f"{unit if len(lines) == 1 else unit + 's'} {listing(lines)}"
@@ -43,3 +48,23 @@ def percent(share: float, decimals: int = 0) -> str:
     while 0 < share < 1 and round(100 * share, decimals) in (0, 100):
         decimals += 1
     return f"{share:.{decimals}%}"
+
+
+def ratio(value: float, extra: int = 0) -> str:
+    """An odds ratio as journals print it, with `extra` decimals."""
+    if not 0.001 <= value < 10_000:
+        return "<0.001" if value < 1 else ">9,999"
+    decimals = 0 if value >= 99.995 else 2 if value >= 0.0995 else 3
+    return f"{value:,.{decimals + extra}f}"
+
+
+def p_value(p: float) -> str:
+    """As journals print it, and empty where there is none."""
+    if not 0.001 <= p <= 0.99:
+        return "<0.001" if p < 0.001 else ">0.99" if p > 0.99 else ""
+    return f"{p:.3f}" if p < 0.0995 else f"{p:.2f}"
+
+
+def p_clause(text: str) -> str:
+    """`p = 0.021` or `p < 0.001`, from what `p_value` gives."""
+    return f"p {text[0]} {text[1:]}" if text.startswith(("<", ">")) else f"p = {text}"

@@ -6,7 +6,15 @@ import streamlit as st
 
 from lrcore.charts.explanation import importance_chart
 from lrcore.dashboard import display, results, shell
-from lrcore.dashboard.panels import effects, references, term_tests, weights, what_if
+from lrcore.dashboard.panels import (
+    checks,
+    effects,
+    odds_table,
+    references,
+    term_tests,
+    weights,
+    what_if,
+)
 
 current = shell.begin(__file__, "Explain")
 
@@ -24,12 +32,17 @@ if trained := results.result(current):
         )
 
     views = {
-        "Odds ratios": partial(effects.forest, current, trained, label),
+        "Odds ratios": partial(odds_table.show, current, trained, label),
         "One column": partial(effects.profile, trained, label),
+        "Curves": partial(effects.all_curves, trained, label),
+        "Marginal effects": partial(effects.marginal, current, trained, label),
         "What if": partial(what_if.show, current, trained.probe, trained.importance.index, label),
         "Coefficients": partial(weights.table, current, trained),
         "Tests": partial(term_tests.show, current, trained),
+        "Checks": partial(checks.show, current, trained),
     }
+    if len(trained.fit.settings.smooth) < 2:
+        del views["Curves"]
     if trained.importance.empty:  # an intercept alone
         views = {name: views[name] for name in ("Coefficients", "Tests")}
     display.tabs("explain tab", views)

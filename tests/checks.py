@@ -57,15 +57,20 @@ def check_sentences(text, oracle, label):
     assert max(clear) < min(doubtful)
 
 
-def check_forest(chart, oracle, label):
-    expected = {}
-    for term, row in oracle.coefficients.loc[label].drop("(Intercept)").iterrows():
-        step = np.prod([STEPS.get(part, 1) for part in term.split(" × ")])
-        name = term if step == 1 else f"{term} (per {step:,})"
-        expected[name] = np.exp(step * row[["estimate", "ci_low", "ci_high"]].to_numpy())
+def main_ratios(oracle, label, plan="basic"):
+    """Of `customers` with main effects alone, against this plan."""
+    changes = {"age, per unit": {"age": [0, 1]}, "spend, per 100": {"spend": [0, 100]}}
+    for other in sorted({"basic", "plus", "pro"} - {plan}):
+        changes[f"plan: {other} vs {plan}"] = {"plan": [plan, other]}
+    changes["region: south vs north"] = {"region": ["north", "south"]}
+    return {name: oracle.odds_ratio(label, **values) for name, values in changes.items()}
+
+
+def check_forest(chart, oracle, label, expected=None):
+    expected = expected or main_ratios(oracle, label)
     guide, dots = chart.traces
     names, ratios, bars = chart.labels("y", dots["y"]), dots["x"], dots["error_x"]
-    assert names == sorted(expected, key=lambda name: expected[name][0])
+    assert sorted(names) == sorted(expected)
     drawn = np.transpose([ratios, ratios - bars["arrayminus"], ratios + bars["array"]])
     assert_allclose(drawn, [expected[name] for name in names], rtol=1e-5)
     assert guide["x"] == [1, 1]

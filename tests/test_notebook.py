@@ -73,7 +73,7 @@ def test_users_text_stays_text():
 def test_a_fits_charts(fit):
     odds = fit.charts.odds_ratios()
     ratios = dict(zip(odds.layout.yaxis.ticktext, odds.data[1].x, strict=True))
-    assert ratios["plan=pro"] == pytest.approx(np.exp(by_term(fit)["plan=pro"]))
+    assert ratios["plan: pro vs basic"] == pytest.approx(np.exp(by_term(fit)["plan=pro"]))
     assert fit.charts.importance().layout.yaxis.ticktext[0] == "age"
     np.testing.assert_allclose(fit.charts.training().data[0].y, fit.history["loss"])
     assert "region = south" in {each.name for each in fit.charts.effect("age", by="region").data}

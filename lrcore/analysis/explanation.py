@@ -9,16 +9,24 @@ import pandas as pd
 
 from lrcore.analysis.probing import ModelProbe, Probe, Value
 from lrcore.arrays import Floats
-from lrcore.features.factors import Number
-from lrcore.features.terms import Rows
 from lrcore.fitting.fit import Fit
 from lrcore.fitting.profile import Z_95
-from lrcore.phrases import figure, listing, quote
+from lrcore.phrases import equals, figure, listing, quote
 from lrcore.scoring import reasons
 from lrcore.scoring.rules import scores
 
+ABOUT_MARGINS = (
+    "Each is the change in probability, averaged over all the cases: for a level, from the "
+    "reference to it; for a number, its slope times the stated amount."
+)
+ABOUT_CURVES = (
+    "Lines and diamonds are the model, with any 95% band, and the other columns at their median or "
+    "most frequent value. Rings are the observed rates, in which the other columns vary too."
+)
+
 _SHUFFLED_ROWS = 3_000
 _LARGEST_LOG_ODDS = 50.0
+_ROWS_IN_TURN = 4
 
 
 def importance(probe: Probe) -> pd.Series:
@@ -38,18 +46,6 @@ def importance(probe: Probe) -> pd.Series:
         gaps = model.target.family.probabilities(whole + change) - unshuffled
         moves[name] = np.abs(gaps).sum(axis=0).mean() / 2
     return pd.Series(moves, dtype=float).sort_values(ascending=False, kind="stable")
-
-
-def step_of(number: Number) -> float:
-    """A round amount of a number, near its usual spread, to state its effect for."""
-    if number.is_two_valued:
-        return number.high - number.low
-    step = 10.0 ** math.floor(math.log10(number.scale))
-    return (
-        max(step, 1.0)
-        if number.low % 1 == number.high % 1 == 0 and number.high - number.low > 1
-        else step
-    )
 
 
 @dataclass(frozen=True)
@@ -75,23 +71,23 @@ def effect(probe: Probe, name: str, label: str) -> Effect:
 
     A crossed column has no one effect, so it is given for two values of its first partner.
     """
-    fit, target = probe.fit, probe.fit.model.target
-    direction = _against_reference(probe, label)
-    odds = f"the odds of {target.odds(label, fit.contrasts.reference_class, quote)}"
-    partners = fit.settings.partners_of(name)
+    fit, direction = probe.fit, _against_reference(probe, label)
+    odds = f"the odds of {probe.odds(label, quote)}"
+    kept = fit.contrasts.partners_of(name)
+    partners = [other for other in fit.settings.partners_of(name) if other in kept]
     held = {other: _contrasting_values(probe, other)[0] for other in partners}
-    change, values = _change(probe, name, held, direction)
+    change, values, stretch = _change(probe, name, held, direction)
 
     def log_odds(where: Mapping[str, Value]) -> float:
         rows = probe.rows({name: values}, where)
-        return float(np.diff(direction @ scores(fit.model.rules, rows.values, 2))[0])
+        return stretch * float(np.diff(direction @ scores(fit.model.rules, rows.values, 2))[0])
 
     def stated(where: Mapping[str, Value]) -> tuple[str, bool]:
         """In words, and whether it could be chance."""
         text, is_chance = _ratio(log_odds(where)), False
         if fit.inference.covariance is not None:
             change = np.diff(probe.design(probe.rows({name: values}, where)), axis=0)
-            combination = np.outer(direction, change).reshape(1, -1)
+            combination = np.outer(direction, stretch * change).reshape(1, -1)
             _, (low,), (high,), _ = fit.intervals.best(combination)
             if low < high:
                 text += f" ({_ratio(low)} to {_ratio(high)})"
@@ -104,7 +100,13 @@ def effect(probe: Probe, name: str, label: str) -> Effect:
         return text, is_chance
 
     def condition(other: str, where: Mapping[str, Value]) -> str:
-        return quote(f"{probe.title(other)} = {probe.written(other, where[other])}")
+        ranges = {point.value: point.text for point in probe.fit.variables[other].points}
+        text = (
+            ranges[where[other]]
+            if other in fit.settings.binned
+            else probe.written(other, where[other])
+        )
+        return quote(equals(probe.title(other), text))
 
     contexts, first = [held], log_odds(held)
     if partners and (others := _contrasting_values(probe, partners[0])[1:]):
@@ -130,51 +132,47 @@ def _contrasting_values(probe: Probe, name: str) -> list[Value]:
     if factor := probe.categories.get(name):
         reference = factor.levels[factor.reference(probe.fit.settings.reference)]
         return list(dict.fromkeys([reference, *probe.axis(name, 4).values]))
-    return list(dict.fromkeys(probe.quantiles(name, [0.1, 0.9]).tolist()))
+    if name in probe.fit.settings.binned:
+        variable = probe.fit.variables[name]
+        return list(dict.fromkeys(point.value for point in (variable.usual, *variable.strata)))
+    return list(
+        probe.fit.codebook.at.get(name) or dict.fromkeys(probe.quantiles(name, [0.1, 0.9]).tolist())
+    )
 
 
 def _change(
     probe: Probe, name: str, held: Mapping[str, Value], direction: Floats
-) -> tuple[str, list[Value]]:
-    """The change of a column that its sentence is about: in words, and as from and to."""
-    fit, title = probe.fit, probe.title(name)
-    if options := fit.model.options.get(name):
-        # Of all its options, the one that moves the scores most.
-        cells = ["", *(option.spellings[0] for option in options)]
-        rows = probe.rows({name: cells}, held)
-        log_odds = direction @ scores(fit.model.rules, rows.values, rows.length)
-        sample = Rows(probe.sample.values, len(probe.sample))
-        spreads = [sample.product([option]).std() for option in options]
-        chosen = int(np.argmax(np.abs(log_odds[1:] - log_odds[0]) * spreads))
-        return f"{quote(options[chosen].option)} in {quote(title)}", ["", cells[1 + chosen]]
-    if factor := probe.categories.get(name):
-        # Of all its levels, the one that matters most: far from the reference, and common.
-        rows, reference = (
-            probe.rows({name: factor.levels}, held),
-            factor.reference(fit.settings.reference),
-        )
-        log_odds = direction @ scores(
-            [r for r in fit.model.rules if name in r.columns], rows.values, rows.length
-        )
-        matters = np.abs(log_odds - log_odds[reference]) * np.sqrt(factor.counts)
-        matters[reference] = -1
-        start, end = factor.levels[reference], factor.levels[int(matters.argmax())]
-        named = quote(f"{probe.axis(name).name} = {probe.written(name, end)}")
-        return f"{named} rather than {quote(probe.written(name, start))}", [start, end]
-    if name in fit.settings.shaped:
-        low, high = probe.quantiles(name, [0.1, 0.9]).tolist()
-        if low == high:
-            low, high = probe.quantiles(name, [0.01, 0.99]).tolist()
-        span = f"from {probe.written(name, low)} to {probe.written(name, high)}"
-        return f"The effect of {quote(title)} bends; going {span}", [low, high]
-    number = next(n for rule in fit.model.rules for n in rule.numbers if n.column == name)
-    if number.is_two_valued:
-        named = quote(f"{title} = {probe.written(name, number.high)}")
-        return f"{named} rather than {probe.written(name, number.low)}", [number.low, number.high]
-    step = step_of(number)
-    unit = " days" if number.kind == "days" else ""
-    low = min(number.mean, number.high - step)  # a bounded number has no effect past its range
-    return f"Each extra {figure(step)}{unit} of {quote(title)}", [low, low + step]
+) -> tuple[str, list[Value], float]:
+    """The change that a column's sentence is about: in words, from and to, and how many times."""
+    fit, title, variable = probe.fit, probe.title(name), probe.fit.variables[name]
+    start, points = variable.reference, variable.points
+    if variable.form == "line" and (amount := variable.amount):
+        size = fit.codebook.per.get(name) or amount.step
+        words = " ".join(filter(None, [f"{size:,.12g}", amount.unit, "of", quote(amount.title)]))
+        stretch = points[0].stretch * size / amount.size
+        return f"Each extra {words}", [start.value, points[0].value], stretch
+    rows = probe.rows({name: [start.value, *(point.value for point in points)]}, held)
+    rules = [rule for rule in fit.model.rules if name in rule.columns]
+    first, *others = direction @ scores(rules, rows.values, rows.length)
+    gaps = np.array(others) - first
+    if variable.form == "curve":
+        # From its lowest point to its highest, as the two ends of a U may be level.
+        start, end = (points[index] for index in sorted([gaps.argmin(), gaps.argmax()]))
+        taking = "Along its curve, taking" if name in fit.settings.smooth else "Taking"
+        words = f"{taking} {quote(title)} from {start.text} to {end.text}"
+        return words, [start.value, end.value], 1
+    # Of all its levels, the one that matters most: far from the reference, and common.
+    seen, is_list = fit.selection.cases.observations, variable.form == "options"
+    shares = np.array([seen.count(point.rows()) / seen.total for point in points if point.rows])
+    matters = np.abs(gaps) * np.sqrt(shares * (1 - shares) if is_list else shares)
+    matters[[point is start for point in points]] = -1
+    end = points[int(matters.argmax())]
+    words = (
+        f"{quote(end.text)} in {quote(title)}"
+        if is_list
+        else f"{quote(equals(probe.axis(name).name, end.text))} rather than {quote(start.text)}"
+    )
+    return words, [start.value, end.value], 1
 
 
 def _ratio(log_odds: float) -> str:
@@ -184,27 +182,39 @@ def _ratio(log_odds: float) -> str:
     return f"{ratio:.2f}" if 0.1 <= ratio < 10 else figure(ratio, 2)
 
 
-def odds_ratios(fit: Fit, label: str, most: int) -> pd.DataFrame:
-    """The clearest contrasts as log odds ratios, each number's for a round amount of it."""
-    table, terms = fit.contrasts.table, fit.trained.problem.encoder.terms
-    steps = np.array([math.prod(map(step_of, term.numbers)) for term in terms])
-    spreads = np.array([math.prod(number.scale for number in term.numbers) for term in terms])
-    has_factors = np.array([bool(term.factors) for term in terms])
-    rows = table[(table["class"] == label) & (table["note"] == "") & has_factors[table["owner"]]]
-    size = rows["estimate"].abs() * spreads[rows["owner"]] * np.sqrt(rows["cases"])
-    clarity = (rows["estimate"].abs() / rows["std_error"]).fillna(size * 0.4)  # about √(p(1 - p))
-    rows = rows.loc[clarity.nlargest(most).index]
-    step = steps[rows["owner"]]
-    scaled = rows[["estimate", "ci_low", "ci_high"]].mul(step, axis=0)
-    names = [
-        term if each == 1 else f"{term} (per {figure(each)})"
-        for term, each in zip(rows["term"], step, strict=True)
-    ]
-    return (
-        scaled.clip(-_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS)
-        .assign(term=names)
-        .sort_values("estimate")
-    )
+def _leading(rows: pd.DataFrame, sizes: pd.Series, ranking: pd.Series, most: int) -> pd.DataFrame:
+    """By their columns' importance. A column of many levels leaves room for the others."""
+    places = ranking.index.get_indexer(rows["column"])
+    within = sizes.groupby(rows["column"]).rank(method="first", ascending=False).to_numpy()
+    kept = np.sort(np.lexsort((within, places, (within - 1) // _ROWS_IN_TURN))[:most])
+    return rows.iloc[kept[np.argsort(places[kept], kind="stable")]]
+
+
+def odds_ratios(fit: Fit, ranking: pd.Series, label: str, most: int) -> pd.DataFrame:
+    """The leading rows of `fit.table()` for this class, without what takes a refit."""
+    table = fit.odds_ratios.table(fit.variables, None)
+    rows = table[(table["class"] == label) & (table["note"] == "")]
+    rows = rows[rows["column"].isin(ranking.index)]
+    sizes = np.log(rows["odds_ratio"].astype(float)).abs() * rows["cases"].fillna(1) ** 0.5
+    return _leading(rows, sizes, ranking, most)
+
+
+def margins_in_words(
+    fit: Fit, effects: pd.DataFrame, ranking: pd.Series, label: str, most: int
+) -> pd.DataFrame:
+    """The leading marginal effects on this class, in points and for the stated amounts."""
+    stated: dict[tuple[str, str], tuple[str, float]] = {}
+    for name, variable in fit.variables.items():
+        stated |= {(name, point.term): (variable.change(point), 1.0) for point in variable.listed}
+        if amount := variable.amount:
+            stated[name, amount.term] = amount.heading, amount.size
+    rows = effects[effects["class"] == label].dropna(subset="effect")
+    found = [stated[key] for key in zip(rows["column"], rows["term"], strict=True)]
+    names, amounts = [name for name, _ in found], [amount for _, amount in found]
+    figures = ["effect", "std_error", "ci_low", "ci_high"]
+    rows = rows.assign(term=names, **rows[figures].mul(100 * np.array(amounts), axis=0))
+    clarity = (rows["effect"] / rows["std_error"]).fillna(rows["effect"]).abs()
+    return _leading(rows, clarity, ranking, most)
 
 
 @dataclass(frozen=True)

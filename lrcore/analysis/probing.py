@@ -1,31 +1,32 @@
 """Asks a model about made-up rows: one or two columns vary, and the rest stay typical."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy import special
 
 from lrcore.arrays import Floats, Ints
+from lrcore.codebook import Codebook
 from lrcore.features.cases import Cases
 from lrcore.features.factors import Category
+from lrcore.features.target import Target
 from lrcore.features.terms import Rows
+from lrcore.fitting.effects.encoding import Value as Value
+from lrcore.fitting.effects.encoding import as_values
+from lrcore.fitting.effects.labelling import labelled_target
+from lrcore.fitting.effects.variables import quantiles
 from lrcore.fitting.fit import Fit
 from lrcore.lazy import cached_property
 from lrcore.model import Model
 from lrcore.phrases import figure
 from lrcore.settings import Kind
-from lrcore.tables.column import Values
 from lrcore.tables.dates import from_days
-from lrcore.tables.levels import BLANK, Levels, shown
-
-Value = float | str
+from lrcore.tables.levels import BLANK, shown
 
 _SAMPLE_ROWS = 20_000
 _GRID_POINTS = 61
-_LONGEST_TITLE = 40
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class Axis:
 class ModelProbe(ABC):
     """The part of a probe that needs no training rows, and so can be published."""
 
+    codebook = Codebook()
+
     def __init__(self, model: Model, kinds: Mapping[str, Kind], reference_class: int) -> None:
         self.model, self.kinds, self.reference_class = model, kinds, reference_class
 
@@ -47,35 +50,44 @@ class ModelProbe(ABC):
     @abstractmethod
     def typical(self) -> dict[str, Value]: ...
 
-    @abstractmethod
-    def title(self, name: str) -> str: ...
+    @property
+    def named_target(self) -> Target:
+        return labelled_target(self.model.target, self.codebook)
+
+    def title(self, name: str) -> str:
+        return self.codebook.title(name)
 
     def written(self, name: str, value: Value) -> str:
         if isinstance(value, str):
-            return shown(value)
-        if np.isnan(value):
-            return shown(BLANK)
-        if self.kinds[name] == "days":
-            return str(from_days(np.array([value]))[0].date())
-        return figure(value, 4)
+            text = shown(value)
+        elif np.isnan(value):
+            text = shown(BLANK)
+        elif self.kinds[name] == "days":
+            text = str(from_days(np.array([value]))[0].date())
+        else:
+            text = figure(value, 4)
+        return self.codebook.level(name, text)
+
+    def event(self, label: str, written: Callable[[str], str]) -> str:
+        target = self.named_target
+        return target.event(target.classes[self.model.classes.index(label)], written)
+
+    def odds(self, label: str, written: Callable[[str], str]) -> str:
+        """What this class's odds ratios are of."""
+        target, index = self.named_target, self.model.classes.index(label)
+        return target.odds(target.classes[index], self.reference_class, written)
 
     def rows(self, varied: Mapping[str, Sequence[Value]], held: Mapping[str, Value] = {}) -> Rows:
         length = len(next(iter(varied.values()))) if varied else 1
-        values: dict[str, Values] = {}
-        for name, usual in (self.typical | dict(held)).items():
-            column = varied.get(name, [usual] * length)
-            if self.kinds[name] not in ("number", "days"):
-                codes, labels = pd.factorize(np.array(column, object))
-                values[name] = Levels(codes, labels.tolist())
-            else:
-                values[name] = np.array(column, float)
+        usual = self.typical | dict(held)
+        values = {name: as_values(varied.get(name, [usual[name]] * length)) for name in usual}
         return Rows(values, length)
 
 
 class Probe(ModelProbe):
     def __init__(self, fit: Fit) -> None:
         super().__init__(fit.model, fit.selection.cases.kinds, fit.contrasts.reference_class)
-        self.fit = fit
+        self.fit, self.codebook = fit, fit.codebook
         self.sample: Cases = fit.selection.cases.sample(_SAMPLE_ROWS)
         # The model itself lacks the columns that the lasso dropped.
         factors = (factor for term in fit.trained.problem.encoder.terms for factor in term.factors)
@@ -96,18 +108,7 @@ class Probe(ModelProbe):
         }
 
     def quantiles(self, name: str, shares: Sequence[float] | Floats) -> Floats:
-        values, counts = self.sample.numbers(name), self.sample.observations.sizes
-        present = ~np.isnan(values)
-        if not present.any():
-            return np.zeros(len(shares))
-        return np.quantile(values[present], shares, method="inverted_cdf", weights=counts[present])
-
-    def title(self, name: str) -> str:
-        """The column's label from its file, if that is its alone and fits in a sentence."""
-        labels = self.fit.selection.table.labels
-        label = labels.get(name, name)
-        is_apt = len(label) <= _LONGEST_TITLE and list(labels.values()).count(label) == 1
-        return label if is_apt else name
+        return quantiles(self.sample, name, shares)
 
     def axis(self, name: str, most_levels: int = 12, *, stepped: bool = False) -> Axis:
         """`stepped` gives a number a few of its values, for use as a partner."""
@@ -115,7 +116,8 @@ class Probe(ModelProbe):
         if factor := self.categories.get(name):
             kept = factor.commonest(most_levels)
             levels = [factor.levels[code] for code in kept]
-            return Axis(name, factor.name.replace(name, title, 1), levels, list(map(shown, levels)))
+            labels = [self.written(name, level) for level in levels]
+            return Axis(name, factor.name.replace(name, title, 1), levels, labels)
         few = np.unique(self.quantiles(name, np.linspace(0, 1, 21)))
         numbers = self.sample.numbers(name)
         # A number that is mostly zero has few quantiles, but many values.

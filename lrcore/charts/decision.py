@@ -217,7 +217,7 @@ def curves(
     probe: Probe, names: Sequence[str], model: Model, *, band_for: str | None = None
 ) -> go.Figure:
     """Predictions along one feature, split by any second, with observed rates as rings."""
-    target = model.target
+    target = probe.named_target
     axes = curve_axes(probe, names)
     surface = probe.surface(axes, model)
     limits = probe.band(axes) if band_for else None
@@ -234,7 +234,7 @@ def curves(
                 name, colour, dash = level, theme.other_colour(split), theme.DASHES[split]
             else:
                 name, dash = f"{name}, {level}", theme.DASHES[split]
-        band = None if limits is None or target.classes[k] != band_for else limits[:, k, split]
+        band = None if limits is None or model.classes[k] != band_for else limits[:, k, split]
         aside = 0.0 if first.labels is None else 0.6 * (index + 0.5) / len(series) - 0.3
         group = {"legendgroup": str(index), "hovertemplate": "%{y:.1%}"}
         drawn = _predicted(first, surface[k, split], band, aside, name, colour, dash)

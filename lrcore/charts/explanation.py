@@ -1,11 +1,17 @@
 """Charts of what a model says."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from lrcore.analysis.explanation import Breakdown
+from lrcore.analysis.probing import Probe
+from lrcore.arrays import Floats
 from lrcore.charts import theme
+from lrcore.charts.decision import curves
+from lrcore.charts.ratios import log_axis
 
 _MOST_BARS = 15
 _MOST_STEPS = 10
@@ -28,31 +34,38 @@ def importance_chart(importance: pd.Series) -> go.Figure:
 
 
 def forest(ratios: pd.DataFrame, odds: str, colour: str) -> go.Figure:
-    middle, low, high = (
-        np.exp(ratios[name].to_numpy()) for name in ("estimate", "ci_low", "ci_high")
-    )
-    dots = theme.dots(middle, np.arange(len(middle)), {"color": colour, "size": 9})
-    dots |= {
-        "hovertemplate": "%{x:.3g}<extra></extra>",
-        "error_x": theme.error_bars(middle, low, high),
-    }
-    # One very wide interval runs off the side, and doesn't squeeze all the others.
-    centres = np.log10([*middle, 1.0])
-    ends = np.log10([*middle, *low, *high, 1.0])
-    left = max(np.nanmin(ends), centres.min() - 0.7)
-    right = min(np.nanmax(ends), centres.max() + 0.7)
-    decades = right - left
-    digits = (1, 1.2, 1.5, 2, 3, 5, 7) if decades < 1.2 else (1, 2, 5) if decades < 3.5 else (1,)
-    powers = range(-24, 25, max(1, int(decades // 6)))
-    marks = [float(f"{digit}e{power}") for power in powers for digit in digits]
+    middle, low, high = ratios[["odds_ratio", "ci_low", "ci_high"]].to_numpy(float).T
+    ends, marks = log_axis(middle, low, high)
     ticks = {"tickvals": marks, "ticktext": [f"{mark:,g}" for mark in marks]}
-    return theme.figure(
-        [theme.guide([1, 1], [-0.7, len(middle) - 0.3], "No effect"), dots],
-        theme.axis(f"Odds ratio of {odds}", type="log", range=[left - 0.05, right + 0.05], **ticks),
-        theme.level_axis("", list(ratios["term"]), range=[-0.7, len(middle) - 0.3]),
-        _height(len(middle)),
-        showlegend=False,
-    )
+    across = theme.axis(f"Odds ratio of {odds}", type="log", range=np.log10(ends).tolist(), **ticks)
+    return _intervals(list(ratios["term"]), (middle, low, high), 1, across, colour)
+
+
+def marginal_chart(effects: pd.DataFrame, event: str, colour: str) -> go.Figure:
+    middle, low, high = effects[["effect", "ci_low", "ci_high"]].to_numpy(float).T
+    across = theme.axis(f"Average change in P({event}), percentage points")
+    return _intervals(list(effects["term"]), (middle, low, high), 0, across, colour)
+
+
+def _intervals(
+    names: list[str],
+    values: tuple[Floats, Floats, Floats],
+    null: float,
+    across: dict[str, Any],
+    colour: str,
+) -> go.Figure:
+    dots = theme.dots(values[0], np.arange(len(names)), {"color": colour, "size": 9})
+    dots |= {"hovertemplate": "%{x:.3g}<extra></extra>", "error_x": theme.error_bars(*values)}
+    ends = [len(names) - 0.3, -0.7]
+    traces = [theme.guide([null, null], ends, "No effect"), dots]
+    down = theme.level_axis("", names, range=ends)
+    return theme.figure(traces, across, down, _height(len(names)), showlegend=False)
+
+
+def small_curve(probe: Probe, name: str, label: str) -> go.Figure:
+    """One of many side by side. They share the probability's axis, so a flat one looks flat."""
+    names = [name, *probe.fit.settings.partners_of(name)[:1]]
+    return curves(probe, names, probe.fit.model, band_for=label).update_layout(height=280)
 
 
 def waterfall(breakdown: Breakdown, odds: str, towards: str, away: str) -> go.Figure:

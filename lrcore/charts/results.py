@@ -36,11 +36,11 @@ class FitCharts:
         return explanation_charts.importance_chart(self._ranking.rename(self._probe.title))
 
     def odds_ratios(self, label: str | None = None) -> go.Figure:
-        """A forest plot of the clearest contrasts."""
+        """A forest plot of the most important columns."""
         fit, target, label = self._fit, self._fit.model.target, self._class(label)
         return explanation_charts.forest(
-            explanation.odds_ratios(fit, label, _MOST_RATIOS),
-            target.odds(label, fit.contrasts.reference_class, theme.plain),
+            explanation.odds_ratios(fit, self._ranking, label, _MOST_RATIOS),
+            self._probe.odds(label, theme.plain),
             theme.class_colour(target.classes.index(label)),
         )
 

@@ -7,8 +7,10 @@ import click
 
 from lrcore.cli.apps import app, publish
 from lrcore.cli.fitting import evaluate, fit, read, suggest
+from lrcore.cli.paper import table
 from lrcore.cli.scoring import export, predict
 from lrcore.errors import InputError
+from lrcore.version import VERSION
 
 
 class _Commands(click.Group):
@@ -19,8 +21,10 @@ class _Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(cls=_Commands, commands=[app, read, fit, evaluate, suggest, predict, export, publish])
-@click.version_option(package_name="lrcore")
+@click.group(
+    cls=_Commands, commands=[app, read, fit, table, evaluate, suggest, predict, export, publish]
+)
+@click.version_option(VERSION)
 def main() -> None:
     """Turn a CSV into a logistic regression."""
     for stream in (sys.stdout, sys.stderr):

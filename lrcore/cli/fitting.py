@@ -31,6 +31,11 @@ Options = dict[str, Any]
 _TABLES: dict[str, Callable[[lrcore.Fit], pd.DataFrame]] = {
     "coefficients": lambda fit: weights_table(fit).drop(columns=["rows", "target"]),
     "term-tests": lambda fit: fit.term_tests,
+    "margins": lambda fit: fit.margins,
+    "checks": lambda fit: pd.DataFrame(
+        [(name, each.needs_attention, each.message) for name, each in fit.checks.items()],
+        columns=["check", "needs_attention", "message"],
+    ),
     "statistics": lambda fit: fit.statistics.rename_axis("statistic").reset_index(name="value"),
     "path": lambda fit: fit.path,
     "history": lambda fit: fit.history,

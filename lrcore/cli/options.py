@@ -212,6 +212,30 @@ fit_options = _together(
     _flag("--options", "A JSON file of the library's options, as from suggest.", _saved, type=FILE),
 )
 
+codebook_options = _together(
+    _flag(
+        "--label",
+        "What to call a column, or a level given as COLUMN=LEVEL.",
+        lambda given: {"labels": dict([given])},
+        each="COLUMN LABEL",
+        into="codebook",
+    ),
+    _flag(
+        "--per",
+        "State a number's odds ratio for this amount.",
+        lambda given: {"per": dict([given])},
+        each="COLUMN AMOUNT",
+        into="codebook",
+    ),
+    _flag(
+        "--at",
+        "State a number's odds ratios at these values, against the first.",
+        lambda given: {"at": {given[0]: [given[1]]}},
+        each="COLUMN VALUE",
+        into="codebook",
+    ),
+)
+
 modelling = _together(
     click.argument("file", type=FILE),
     click.option(

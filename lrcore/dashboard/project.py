@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field
 
+from lrcore.codebook import Codebook
 from lrcore.dashboard.choices import Choices, Value
 from lrcore.settings import Settings
 from lrcore.tables.options import Reading
@@ -52,6 +53,7 @@ class View(Value):
     referred_category: str | None = None
     profile: str | None = None
     partner: str | None = None
+    first_curve: int = 0
     term_filter: str = ""
     what_if_columns: tuple[str, ...] | None = None
     what_if: dict[str, float | str] = Field(default_factory=dict)  # "" is a blank
@@ -75,6 +77,7 @@ class Project(Value):
     settings: Settings  # what the choices come to on this table, with every feature named
     choices: Choices = Choices()
     threshold: float = Field(default=0.5, ge=0, le=1)
+    codebook: Codebook = Codebook()
     view: View = View()
 
     def for_another_outcome(self) -> Self:

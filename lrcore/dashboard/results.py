@@ -51,7 +51,7 @@ class Result:
 
     @cached_property
     def version(self) -> str:
-        settings = self.fit.settings.model_dump_json().encode()
+        settings = (self.fit.settings.model_dump_json() + self.fit.given.model_dump_json()).encode()
         return hashlib.sha256(self.fit.trained.weights.tobytes() + settings).hexdigest()
 
 
@@ -74,10 +74,19 @@ def result(current: Workspace) -> Result | None:
         if trained.fit.stop == "stopped":
             offer_to_continue(current, trained, "Continue", limit)
     current.memo("fit:recorded", trained, lambda: current.record(trained.fit))
-    if not (reference := current.settings.reference):
+    return _as_reported(current, trained)
+
+
+def _as_reported(current: Workspace, trained: Result) -> Result:
+    """With the visitor's references and labels, which need no new fit."""
+    fit, reference, codebook = trained.fit, current.settings.reference, current.project.codebook
+    if reference:
+        key = trained, str(reference)
+        trained = current.memo("fit:reference", key, lambda: Result(fit.with_reference(reference)))
+    if codebook == trained.fit.given:
         return trained
-    key = (trained, str(reference))
-    return current.memo("fit:reference", key, lambda: Result(trained.fit.with_reference(reference)))
+    key = trained, codebook.model_dump_json()
+    return current.memo("fit:labelled", key, lambda: Result(trained.fit.with_codebook(codebook)))
 
 
 def offer_to_continue(current: Workspace, trained: Result, label: str, iterations: int) -> None:

@@ -15,6 +15,7 @@ from typing import IO, Any, Literal, Self, TypeVar, cast
 import pyarrow as pa
 
 from lrcore.analysis.likely_target import check_is_table
+from lrcore.codebook import Codebook
 from lrcore.dashboard import ledger
 from lrcore.dashboard.choices import Choices
 from lrcore.dashboard.jobs import Job, Shelf
@@ -150,6 +151,13 @@ class Workspace:
         """Set the title or the notes."""
         self.project = self.project.changed(**changes)
 
+    @property
+    def codebook(self) -> Codebook:
+        return self.project.codebook.over(self.table.labels)
+
+    def relabel(self, codebook: Codebook) -> None:
+        self.project = self.project.changed(codebook=codebook)
+
     def show(self, **changes: Any) -> None:
         self.project = self.project.changed(view=self.view.changed(**changes))
 
@@ -212,12 +220,11 @@ class Workspace:
 
     @property
     def titled(self) -> Callable[[str], str]:
-        """Gives a column's name with any label that its file has for it.
+        """Gives a column's name with any label.
 
         Streamlit keeps such a function for the whole session, so it must not hold the table.
         """
-        titles = {name: f"{label} ({name})" for name, label in self.table.labels.items()}
-        return lambda name: titles.get(name, name)
+        return self.codebook.with_name
 
     def adopt(self, model: Model) -> None:
         """A saved model's settings, for this table."""

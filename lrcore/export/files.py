@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from pathlib import PurePath
 
+import numpy as np
 import pandas as pd
 
 from lrcore.export.spreadsheet import frame_csv
@@ -43,6 +44,15 @@ def weights_table(fit: Fit) -> pd.DataFrame:
     if ending := unfinished(fit):
         table["note"] = (f"training {ending}, so not an optimum; " + table["note"]).str.rstrip("; ")
     return table.astype({"rows": "int64"}).assign(target=fit.model.target.name)
+
+
+def tidied_weights(fit: Fit) -> pd.DataFrame:
+    """For reading: without weights that only repeat the estimates, or a class of zeros."""
+    table, target = weights_table(fit).drop(columns="target"), fit.model.target
+    if np.allclose(table["weight"].fillna(0), table["estimate"].fillna(0), rtol=1e-9, atol=1e-12):
+        is_reference = table["class"] == target.classes[fit.contrasts.reference_class]
+        return table[~is_reference].drop(columns="weight")
+    return table
 
 
 def covering_most_rows(weights: pd.DataFrame, most: int) -> pd.DataFrame:

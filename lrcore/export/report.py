@@ -1,13 +1,14 @@
 """One HTML file about a fit, which opens offline. The template escapes all text."""
 
-import jinja2
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
-from lrcore.analysis import explanation
+from lrcore.analysis import explanation, readable
 from lrcore.analysis.curves import Curves
 from lrcore.analysis.evaluation import Evaluation
 from lrcore.analysis.probing import Probe
@@ -16,14 +17,20 @@ from lrcore.analysis.verdict import METRIC_NAMES, verdict
 from lrcore.charts import evaluation as evaluation_charts
 from lrcore.charts import explanation as explanation_charts
 from lrcore.charts import grids, theme
-from lrcore.export.files import covering_most_rows, weights_table
+from lrcore.export.files import covering_most_rows, tidied_weights
+from lrcore.export.paper.layout import Layout
+from lrcore.export.paper.markup import templates
 from lrcore.features.target import Target
 from lrcore.fitting.fit import Fit
-from lrcore.phrases import figure
+from lrcore.fitting.inference import STATISTIC_NAMES
+from lrcore.phrases import figure, p_value
+from lrcore.solvers.solve import Monitor
 
 _MOST_ROWS = 500
 _MOST_CLASSES = 4
 _MOST_SENTENCES = 8
+_MOST_DRAWN = 25
+_LEADING_COLUMNS, _MOST_CURVES = 6, 60
 
 
 def report(
@@ -32,73 +39,93 @@ def report(
     file_name: str,
     threshold: float = 0.5,
     costs: tuple[float, float] = (1, 1),
+    title: str = "",
 ) -> str:
     """`held_out` may be the reason why there is none. `costs` are of a false alarm and a miss."""
-    probe, target, table = Probe(fit), fit.model.target, fit.selection.table
-    importance, reference = explanation.importance(probe), fit.contrasts.reference_class
-    labels = [label for k, label in enumerate(target.classes) if k != reference][:_MOST_CLASSES]
-    effects = {
-        label: (
-            [
-                each.sentence
-                for each in explanation.main_effects(probe, importance, label, _MOST_SENTENCES)
-            ],
-            explanation_charts.forest(
-                explanation.odds_ratios(fit, label, 20),
-                target.odds(label, reference, theme.plain),
-                theme.class_colour(target.classes.index(label)),
-            ),
-        )
-        for label in labels
-    }
-    charts: dict[str, go.Figure] = {}
-    if isinstance(held_out, Evaluation):
-        held_out = held_out.with_threshold(threshold)
-        charts = _held_out_charts(held_out.curves, target, threshold, costs)
-    weights = weights_table(fit)
-    templates = jinja2.Environment(
-        loader=jinja2.PackageLoader("lrcore.export", ""), autoescape=True
-    )
-    templates.filters |= {
+    probe, classes, table = Probe(fit), fit.model.classes, fit.selection.table
+    ranking = explanation.importance(probe)
+    compared = [classes[k] for k in fit.contrasts.compared_classes]
+    explained = compared[:_MOST_CLASSES] if len(ranking) else []
+    weights = tidied_weights(fit)
+    weights = weights[weights["class"].isin(compared)]
+    sizes = fit.selection.cases.observations.unweighted.class_sizes
+    environment = templates()
+    environment.filters |= {
         "chart": _chart,
-        "figure": lambda value: "" if pd.isna(value) else figure(value, 4),
+        "figure": lambda value, digits=4: "" if pd.isna(value) else figure(value, digits),
+        "p_value": p_value,
     }
-    return templates.get_template("report.html.jinja").render(
+    return environment.get_template("report.html.jinja").render(
         fit=fit,
-        penalty=fit.trained.penalty.title,
-        target=target,
+        title=title,
+        target=fit.named_target,
         file_name=file_name,
         plotly=Markup(get_plotlyjs()),
-        balance=grids.class_balance(target, fit.selection.cases.observations.class_sizes),
+        explanation=explanation,
+        effects=[_effects(probe, ranking, label) for label in explained],
+        importance=explanation_charts.importance_chart(ranking.rename(probe.title)),
+        layout=Layout.of(fit, Monitor()),
+        curves=_curves(probe, ranking, explained[0]) if explained else [],
+        statistics=fit.statistics[list(STATISTIC_NAMES)].rename(STATISTIC_NAMES).dropna(),
+        held_out=held_out
+        if isinstance(held_out, str)
+        else _held_out(held_out.with_threshold(threshold), fit.named_target, costs),
+        balance=grids.class_balance(fit.named_target, sizes),
         columns=[
-            (name, kind, summarise_column(table, name, kind))
+            (fit.codebook.with_name(name), kind, summarise_column(table, name, kind))
             for name, kind in fit.model.kinds.items()
         ],
-        held_out=held_out,
-        verdict=verdict(held_out) if isinstance(held_out, Evaluation) else None,
-        costs=_about_costs(held_out.curves, threshold, costs)
-        if isinstance(held_out, Evaluation)
-        else None,
-        metrics=held_out.metrics.rename(METRIC_NAMES) if isinstance(held_out, Evaluation) else None,
-        charts=charts,
-        importance=explanation_charts.importance_chart(importance.rename(probe.title)),
-        effects=effects,
         weights=covering_most_rows(weights, _MOST_ROWS),
         all_weights=len(weights),
     )
 
 
-def _held_out_charts(
-    curves: Curves, target: Target, threshold: float, costs: tuple[float, float]
-) -> dict[str, go.Figure]:
-    charts = {name: draw(curves, target) for name, draw in evaluation_charts.CURVES.items()}
+def _held_out(evaluation: Evaluation, target: Target, costs: tuple[float, float]) -> dict[str, Any]:
+    curves, threshold = evaluation.curves, evaluation.threshold
     at = f" at a threshold of {threshold:g}" if target.positive else ""
-    charts[f"Right and wrong{at}"] = evaluation_charts.confusion(
-        curves.confusion(threshold), target
-    )
+    charts = {name: draw(curves, target) for name, draw in evaluation_charts.CURVES.items()}
+    confusion = curves.confusion(threshold)
+    charts[f"Right and wrong{at}"] = evaluation_charts.confusion(confusion, target)
     if curves.has_threshold:
         charts["Cost by threshold"] = evaluation_charts.costs(curves, *costs, threshold, target)
-    return charts
+    tables = {
+        f"Decisions{at}": readable.decisions(evaluation),
+        "Ranking and calibration": readable.ranking_and_calibration(evaluation),
+    }
+    for label in evaluation.lift["class"].unique()[:_MOST_CLASSES]:
+        event = target.event(target.classes[evaluation.classes.index(label)])
+        tables[f"Lift by tenths, for {event}"] = readable.lift(evaluation, label)
+    return {
+        "verdict": verdict(evaluation),
+        "findings": evaluation.findings,
+        "metrics": evaluation.metrics.rename(METRIC_NAMES),
+        "costs": _about_costs(curves, threshold, costs),
+        "tables": tables,
+        "charts": charts,
+    }
+
+
+def _effects(probe: Probe, ranking: pd.Series, label: str) -> dict[str, Any]:
+    """What is said of one class."""
+    fit, odds = probe.fit, probe.odds(label, theme.plain)
+    colour = theme.class_colour(fit.model.classes.index(label))
+    ratios = explanation.odds_ratios(fit, ranking, label, _MOST_DRAWN)
+    return {
+        "odds": probe.odds(label, str),
+        "event": probe.event(label, str),
+        "sentences": explanation.main_effects(probe, ranking, label, _MOST_SENTENCES),
+        "forest": explanation_charts.forest(ratios, odds, colour),
+        "margins": explanation.margins_in_words(
+            fit, fit.marginal_effects, ranking, label, 2 * _MOST_DRAWN
+        ),
+    }
+
+
+def _curves(probe: Probe, ranking: pd.Series, label: str) -> list[go.Figure]:
+    """A chart for each leading column and each curve, the most important first."""
+    leading, smooth = ranking.index[:_LEADING_COLUMNS], probe.fit.settings.smooth
+    names = [name for name in ranking.index if name in leading or name in smooth]
+    return [explanation_charts.small_curve(probe, name, label) for name in names[:_MOST_CURVES]]
 
 
 def _about_costs(curves: Curves, threshold: float, costs: tuple[float, float]) -> str | None:

@@ -20,6 +20,7 @@ from lrcore.lazy import cached_property
 
 COLUMNS = ["class", "term", "weight", "estimate", "std_error", "ci_low", "ci_high", "p_value"]
 REFERENCE, REDUNDANT, NO_ROWS, CURVE = "reference", "redundant", "no rows", "curve"
+_ROUNDING = 1e-7
 
 
 class Coefficients:
@@ -100,6 +101,49 @@ class Coefficients:
         """From the flattened weights to the estimates, with nothing for a redundant one."""
         kept = sparse.diags_array((self.notes != REDUNDANT).astype(float))
         return sparse.kron(self.against_reference, kept @ self.contrasts, "csr")
+
+    @cached_property
+    def kept(self) -> dict[Term, slice]:
+        """The terms, but for those that the lasso dropped, and where their weights stand."""
+        spans, trained = self.encoder.spans.items(), self.trained
+        return {
+            term: span
+            for term, span in spans
+            if not trained.penalty.selects or trained.weights[:, span].any()
+        }
+
+    def crosses_of(self, name: str) -> list[tuple[str, ...]]:
+        crosses = (term.columns for term in self.kept if term.is_cross and name in term.columns)
+        return list(dict.fromkeys(crosses))
+
+    def partners_of(self, name: str) -> list[str]:
+        columns = (other for cross in self.crosses_of(name) for other in cross)
+        return [other for other in dict.fromkeys(columns) if other != name]
+
+    @property
+    def compared_classes(self) -> list[int]:
+        return [k for k in range(len(self.target.classes)) if k != self.reference_class]
+
+    def of_each_class(self, changes: sparse.csr_array) -> sparse.csr_array:
+        """From changes of encoded rows to combinations: the compared classes' log odds ratios."""
+        against = self.target.family.contrasts(self.reference_class)[self.compared_classes]
+        return sparse.kron(against, changes, "csr")
+
+    @property
+    def projection(self) -> sparse.csr_array:
+        """To the weights that give the same scores, with those at zero that these estimates pin."""
+        identity = sparse.eye_array(self.encoder.width, format="csr")
+        return identity if self._projection is None else self._projection
+
+    def identified(self, changes: sparse.csr_array) -> tuple[sparse.csr_array, Mask]:
+        """Changes of encoded rows as the data can measure them, and those that it can't.
+
+        As in R, of two columns that repeat each other the first gets the effect.
+        """
+        measured = changes @ self.projection
+        size = _ROUNDING * abs(changes).sum(axis=1)
+        is_arbitrary = abs(measured - changes).sum(axis=1) > size
+        return measured, is_arbitrary & (abs(changes) @ (self.notes == REDUNDANT) > size)
 
     @cached_property
     def spans(self) -> Floats:

@@ -1,20 +1,27 @@
 """`fit`, and the Fit that it returns. Everything but the weights is worked out on first use."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from lrcore.codebook import Codebook
 from lrcore.errors import InputError
 from lrcore.features.margins import closeness
 from lrcore.features.selection import Selection, select
+from lrcore.features.target import Target
 from lrcore.findings import Finding, most_serious_first
+from lrcore.fitting.checks import Check, checks
 from lrcore.fitting.coefficients import COLUMNS, Coefficients
 from lrcore.fitting.curves import curves
 from lrcore.fitting.diagnosis import diagnose
 from lrcore.fitting.diagnosis.ending import ending
+from lrcore.fitting.effects import marginal
+from lrcore.fitting.effects.labelling import checked, labelled_target
+from lrcore.fitting.effects.odds_ratios import OddsRatios
+from lrcore.fitting.effects.variables import Variable, variables
 from lrcore.fitting.footprint import check_room
 from lrcore.fitting.inference import Inference
 from lrcore.fitting.intervals import Intervals
@@ -71,6 +78,7 @@ def _check_references(selection: Selection) -> None:
 class Fit(Summarised):
     selection: Selection
     trained: Trained
+    given: Codebook = field(default_factory=Codebook)
 
     def __post_init__(self) -> None:
         if self.settings.reference:  # refuse an unknown level now, not when the table is first read
@@ -201,6 +209,69 @@ class Fit(Summarised):
     def contrasts(self) -> Coefficients:
         return Coefficients(self.trained, self.intervals, self.settings.reference)
 
+    @cached_property
+    def codebook(self) -> Codebook:
+        return self.given.over(self.selection.table.labels)
+
+    @property
+    def named_target(self) -> Target:
+        return labelled_target(self.selection.cases.target, self.codebook)
+
+    @cached_property
+    def variables(self) -> dict[str, Variable]:
+        return variables(self.selection.cases, self.contrasts, self.codebook)
+
+    @cached_property
+    def odds_ratios(self) -> OddsRatios:
+        return OddsRatios(self.selection, self.contrasts)
+
+    @cached_property
+    def marginal_effects(self) -> pd.DataFrame:
+        return marginal.marginal_effects(self.contrasts, Monitor())
+
+    @property
+    def margins(self) -> pd.DataFrame:
+        """Average marginal effects, as changes in probability."""
+        return self.marginal_effects[marginal.COLUMNS]
+
+    @cached_property
+    def checks(self) -> dict[str, Check]:
+        """The test of the whole model, collinearity, influential rows and linearity."""
+        return checks(self.odds_ratios, self.variables, self.codebook, Monitor())
+
+    def table(
+        self,
+        *,
+        labels: Mapping[str, str] | None = None,
+        per: Mapping[str, float] | None = None,
+        at: Mapping[str, Sequence[float]] | None = None,
+    ) -> pd.DataFrame:
+        """Crude and adjusted odds ratios, a row for each number or level. See `labelled`."""
+        labelled = self.labelled(labels=labels, per=per, at=at)
+        return self.odds_ratios.table(labelled.variables, Monitor())
+
+    def labelled(
+        self,
+        *,
+        labels: Mapping[str, str] | None = None,
+        per: Mapping[str, float] | None = None,
+        at: Mapping[str, Sequence[float]] | None = None,
+    ) -> "Fit":
+        """The same fit in the user's words, for its table, charts, checks and methods.
+
+        `labels` are by column or by `"column=level"`. A number's odds ratio is `per` an amount, or
+        is stated `at` some values against the first of them.
+        """
+        given = Codebook.of(labels=labels, per=per, at=at)
+        return self.with_codebook(self.given | checked(given, self.selection, self.contrasts))
+
+    def with_codebook(self, given: Codebook) -> "Fit":
+        """An entry that doesn't apply to this fit lies idle."""
+        other, _ = replace(self, given=given), self.odds_ratios
+        worded = ("given", "codebook", "variables", "checks", "charts")
+        vars(other).update({name: each for name, each in vars(self).items() if name not in worded})
+        return other
+
     def model_at(self, iteration: int | None) -> Model:
         """The model as it was at one of `trained.solution.snapshots`."""
         table, cases = self.selection.table, self.selection.cases
@@ -217,6 +288,6 @@ class Fit(Summarised):
     def with_reference(self, reference: Mapping[str, str]) -> "Fit":
         """The same fit, reported against other reference levels."""
         selection = replace(self.selection, settings=self.settings.changed(reference=reference))
-        other = Fit(selection, self.trained)
+        other = replace(self, selection=selection)
         other.__dict__["inference"] = self.inference  # it doesn't depend on the references
         return other

@@ -21,6 +21,15 @@ _NEAR_ENOUGH = 0.01  # standard errors from the optimum
 _SINGULAR = 1e-10
 _LEAST_COVERAGE = 0.85  # were a cluster's rows all one, as they seldom are
 
+STATISTIC_NAMES = {
+    "log_likelihood": "Log-likelihood",
+    "aic": "AIC",
+    "bic": "BIC",
+    "mcfadden": "McFadden R²",
+    "cox_snell": "Cox-Snell R²",
+    "nagelkerke": "Nagelkerke R²",
+}
+
 
 class Test(NamedTuple):
     df: int

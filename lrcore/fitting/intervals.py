@@ -43,8 +43,10 @@ class Intervals:
         self.penalty, self.asked = inference.trained.penalty, settings.intervals
         self._chose_penalty = settings.penalty == self.penalty.name
 
-    def wald(self, combinations: Combinations) -> Limits:
-        estimates = combinations @ self.inference.trained.weights.ravel()
+    def wald(self, combinations: Combinations, estimates: Floats | None = None) -> Limits:
+        """Given `estimates`, the combinations are their gradients, as in the delta method."""
+        if estimates is None:
+            estimates = combinations @ self.inference.trained.weights.ravel()
         errors = self.inference.standard_errors(combinations)
         errors = np.where(errors > 0, errors, np.nan)
         sound = np.where(self._are_biased(combinations, errors), np.nan, errors)
@@ -59,14 +61,10 @@ class Intervals:
     def best(self, combinations: Combinations, spans: Floats | float = 1.0) -> Limits:
         """Wald's, or the profile where that is asked for or needed."""
         limits = self.wald(combinations)
-        is_needed = (
-            self.penalty.adds_cases and self.inference.has_likelihood and not self.is_crowded
-        )
-        if self.penalty.shrinks or not (self.asked == "profile" if self.asked else is_needed):
+        if not self.prefers_profile:
             return limits
         every = np.flatnonzero(limits.error > 0).tolist()
-        most = max(len(every), self.objective.free.sum())
-        if self.asked or (self._chose_penalty and most * self._profile_cost <= _PATIENT):
+        if self.profiles_all(len(every)):
             found = {row: self._profile(combinations, row).exactly() for row in every}
         else:
             is_wide = limits.error * spans > _LONGEST_MOVE
@@ -79,6 +77,17 @@ class Intervals:
         for row, values in found.items():
             limits.low[row], limits.high[row], limits.p_value[row] = values
         return limits
+
+    @property
+    def prefers_profile(self) -> bool:
+        if self.asked or self.penalty.shrinks:
+            return self.asked == "profile" and not self.penalty.shrinks
+        return self.penalty.adds_cases and self.inference.has_likelihood and not self.is_crowded
+
+    def profiles_all(self, combinations: int = 0) -> bool:
+        """Whether each of so many gets an exact profile, and not only those that need one."""
+        cost = max(combinations, self.objective.free.sum()) * self._profile_cost
+        return bool(self.asked or (self._chose_penalty and cost <= _PATIENT))
 
     @cached_property
     def is_crowded(self) -> bool:

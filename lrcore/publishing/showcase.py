@@ -1,10 +1,9 @@
 """All that a model-only app shows beside its model: sentences, figures and charts, but no rows."""
 
 import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from pydantic import BaseModel
@@ -17,7 +16,10 @@ from lrcore.analysis.verdict import verdict
 from lrcore.charts import decision, theme
 from lrcore.charts import evaluation as evaluation_charts
 from lrcore.charts import explanation as explanation_charts
+from lrcore.features.terms import Rows
+from lrcore.fitting.effects.variables import Point, Variable, variables
 from lrcore.fitting.fit import Fit
+from lrcore.lazy import cached_property
 from lrcore.model import Model
 from lrcore.publishing.disclosure import FAR_FROM_WHOLE
 from lrcore.publishing.redaction import FEWEST_ROWS, Redaction, common_levels
@@ -113,7 +115,9 @@ def showcase(
 
     def effects(label: str) -> Effects:
         found = explanation.main_effects(probe, whole, label, _MOST_SENTENCES)
-        return Effects(sentences=[each.sentence for each in found], ratios=_ratios(probe, label))
+        return Effects(
+            sentences=[each.sentence for each in found], ratios=_ratios(probe, whole, label)
+        )
 
     def profile(name: str) -> Chart:
         partners = probe.fit.settings.partners_of(name)
@@ -145,11 +149,24 @@ def showcase(
 
 @dataclass(frozen=True, eq=False, repr=False)
 class _RedactedFit(Fit):
-    public: Model
+    public: Model = field(kw_only=True)
 
     @property
     def model(self) -> Model:
         return self.public
+
+    @cached_property
+    def variables(self) -> dict[str, Variable]:
+        seen = self.selection.cases.observations.unweighted
+
+        def is_rare(point: Point) -> bool:
+            if point.option:
+                return seen.count(Rows(values, len(seen)).product([point.option]) > 0) < FEWEST_ROWS
+            return point.rows is not None and seen.count(point.rows()) < FEWEST_ROWS
+
+        values = self.selection.cases.values
+        every = variables(self.selection.cases, self.contrasts, self.codebook)
+        return {name: variable.without(is_rare) for name, variable in every.items()}
 
 
 def _public_probe(fit: Fit, model: Model) -> Probe:
@@ -164,7 +181,11 @@ def _public_probe(fit: Fit, model: Model) -> Probe:
     crossed = {frozenset(rule.columns) for rule in model.rules}
     crosses = [cross for cross in fit.settings.crosses if frozenset(cross) in crossed]
     settings = fit.settings.model_copy(update={"reference": reference, "crosses": tuple(crosses)})
-    probe = Probe(_RedactedFit(replace(fit.selection, settings=settings), fit.trained, model))
+    probe = Probe(
+        _RedactedFit(
+            replace(fit.selection, settings=settings), fit.trained, fit.given, public=model
+        )
+    )
     for name, factor in whole.items():
         common = common_levels(factor)
         probe.categories[name] = (
@@ -173,15 +194,18 @@ def _public_probe(fit: Fit, model: Model) -> Probe:
     return probe
 
 
-def _ratios(probe: Probe, label: str) -> Chart | None:
+def _ratios(probe: Probe, ranking: pd.Series, label: str) -> Chart | None:
     fit, target = probe.fit, probe.model.target
-    ratios = explanation.odds_ratios(fit, label, _MOST_RATIOS)
-    rows, terms = fit.contrasts.table.loc[ratios.index], fit.trained.problem.encoder.terms
-    is_public = [set(terms[owner].columns) <= probe.model.kinds.keys() for owner in rows["owner"]]
-    ratios = ratios[(rows["cases"] >= FEWEST_ROWS) & np.array(is_public, bool)]
+    public = [
+        name
+        for name in ranking.index
+        if probe.model.kinds.keys() >= set(fit.contrasts.partners_of(name))
+    ]
+    ratios = explanation.odds_ratios(fit, ranking[public], label, _MOST_RATIOS)
+    ratios = ratios[~(ratios["cases"] < FEWEST_ROWS)]
     if ratios.empty:
         return None
-    odds = target.odds(label, probe.reference_class, theme.plain)
+    odds = probe.odds(label, theme.plain)
     colour = theme.class_colour(target.classes.index(label))
     return _saved(explanation_charts.forest(ratios, odds, colour))
 

@@ -18,7 +18,7 @@ def determinant_gradient(objective: Objective, weights: Floats, hessian: Factori
     """Of log det H. A row's part of it is tr(M·D), where D = diag(p) - p·pᵀ."""
     probabilities = objective.probabilities(weights)[objective.family.scored]
     slopes = np.empty_like(probabilities)
-    for rows, covariances in _score_covariances(objective, hessian):
+    for rows, covariances in score_covariances(objective, hessian):
         p = probabilities[:, rows]
         gaps = np.einsum("kkn->kn", covariances) - 2 * np.einsum("jkn,kn->jn", covariances, p)
         slopes[:, rows] = p * (gaps - np.einsum("kn,kn->n", p, gaps))
@@ -29,7 +29,7 @@ def leverages(objective: Objective, weights: Floats, hessian: Factorised) -> Flo
     """tr(M·D) for all of a row's cases. They add up to the number of weights."""
     probabilities = objective.probabilities(weights)[objective.family.scored]
     traces = np.empty(objective.design.rows)
-    for rows, covariances in _score_covariances(objective, hessian):
+    for rows, covariances in score_covariances(objective, hessian):
         p = probabilities[:, rows]
         traces[rows] = np.einsum("kkn,kn->n", covariances, p)
         traces[rows] -= np.einsum("jkn,jn,kn->n", covariances, p, p)
@@ -57,7 +57,7 @@ def leave_one_out(solution: Solution) -> float:
     )
     probabilities = family.probabilities(scores)[family.scored]
     residuals, identity = probabilities - seen.one_hot()[family.scored], np.eye(len(scores))
-    for rows, covariances in _score_covariances(objective, solution.hessian):
+    for rows, covariances in score_covariances(objective, solution.hessian):
         moves = np.einsum("jkn,kn->nj", covariances, residuals[:, rows])[:, :, None]
         p = probabilities[:, rows].T[:, :, None]
         leverages = covariances.T @ (p * (identity - p.transpose(0, 2, 1)))
@@ -66,7 +66,7 @@ def leave_one_out(solution: Solution) -> float:
     return seen.mean(log_losses(family.probabilities(scores), seen.labels))
 
 
-def _score_covariances(objective: Objective, hessian: Factorised) -> Iterator[tuple[slice, Floats]]:
+def score_covariances(objective: Objective, hessian: Factorised) -> Iterator[tuple[slice, Floats]]:
     """Some rows at a time, as (scored classes, scored classes, rows)."""
     design, (classes, width) = objective.design, hessian.free.shape
     covariance = np.zeros((classes * width, classes * width))

@@ -127,4 +127,7 @@ def test_a_variables_label_names_it_unless_it_is_long_or_shared(tmp_path):
     probe = Probe(lrcore.fit(tmp_path / "survey.sav", "y"))
     assert [probe.axis(name).name for name in labels] == ["Age, years", "plan", "a", "b"]
     label = probe.fit.model.classes[1]
-    assert "of “Age, years” multiplies" in explanation.effect(probe, "age", label).sentence
+    assert (
+        "Each extra 10 years of “Age” multiplies"
+        in explanation.effect(probe, "age", label).sentence
+    )

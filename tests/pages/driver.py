@@ -109,7 +109,10 @@ class App(AppTest):
         for page in PAGES:
             self.go(page)
             yield page
-            for label in self._views():
+            seen = set()
+            while unseen := {k: value for k, (_, value) in self._views().items() if k not in seen}:
+                # Expanders come before the next tab, which would hide those of this one.
+                seen.add(label := max(unseen, key=lambda label: unseen[label] is True))
                 self.open(label)
                 yield page
         self._opened.clear()

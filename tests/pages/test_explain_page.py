@@ -1,7 +1,9 @@
 """The numbers on the Explain page, against statsmodels."""
 
 import io
+import re
 from datetime import date
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -32,15 +34,23 @@ def test_sentences_importance_and_odds_ratios(frame, oracle):
     checks.check_sentences(app.text, oracle, label)
     checks.check_importance(app.charts["importance"], oracle)
     checks.check_forest(app.charts["forest"], oracle, label)
-    assert "The 5 clearest contrasts with the reference levels." in app.text.splitlines()
+    forest, bars = app.charts["forest"], app.charts["importance"]
+    columns = [re.split("[,:]", name)[0] for name in forest.labels("y", range(5))]
+    assert list(dict.fromkeys(columns)) == bars.labels("y", range(4))
     assert "Intervals are 95%.\n" in app.text
 
 
 def test_a_crossed_column_is_stated_for_two_values_of_its_partner(frame):
     oracle = Oracle(frame, [*MAIN_EFFECTS, *AGE_BY_PLAN])
     app = explain(frame, label=(label := strongest(oracle)), crosses=[("age", "plan")])
-    checks.check_forest(app.charts["forest"], oracle, label)
-    assert "A crossed column's own ratio holds where" in app.text
+    expected = checks.main_ratios(oracle, label)
+    expected = {name: each for name, each in expected.items() if name[0] in "sr"}
+    for plan in ("basic", "plus", "pro"):
+        expected[f"age, per unit (plan = {plan})"] = oracle.odds_ratio(label, age=[0, 1], plan=plan)
+    for plan, age in product(("plus", "pro"), quantile(frame.age, [0.1, 0.5, 0.9]).round()):
+        ratios = oracle.odds_ratio(label, plan=["basic", plan], age=age)
+        expected[f"plan: {plan} vs basic (age = {age:g})"] = ratios
+    checks.check_forest(app.charts["forest"], oracle, label, expected)
     slopes = {
         plan: oracle.odds_ratio(label, age=[0, 10], plan=plan) for plan in ("basic", "plus", "pro")
     }
@@ -96,11 +106,11 @@ def test_sentences_for_a_flag_a_whole_number_a_date_and_a_bend():
     assert app.set("day", date(2026, 1, 1)).metrics == {"Probability of y = yes": f"{share:.1%}"}
 
     app = explain(frame, "Coefficients", features=["age"], binned={"age": [40, 50]})
-    steps = {f"step {edge}": lambda rows, edge=edge: rows.age >= edge for edge in (40, 50)}
-    oracle, ends = Oracle(frame.assign(**steps), [*steps]), quantile(frame.age, [0.1, 0.9])
-    ratios = oracle.odds_ratio("yes", **{f"step {edge}": ends >= edge for edge in (40, 50)})
-    assert f"bends; going from {ends[0]:g} to {ends[1]:g} multiplies" in app.text
-    assert f"by {stated(ratios)}." in app.text
+    oracle = Oracle(
+        frame.assign(mid=frame.age.between(40, 49.99), old=frame.age >= 50), ["mid", "old"]
+    )
+    ratios = stated(oracle.odds_ratio("yes", mid=0, old=[0, 1]))
+    assert f"age ≥ 50 rather than < 40 multiplies the odds of y = yes by {ratios}." in app.text
 
 
 def test_the_curve_of_a_number_with_its_band_and_observed_rates(frame, oracle):
@@ -204,7 +214,10 @@ def test_the_coefficients_follow_the_references(frame, oracle):
     terms = [term.replace("=pro", "=basic") for term in MAIN_EFFECTS]
     other = Oracle(frame, terms, reference)
     checks.check_coefficients(pd.DataFrame({"class": "yes", **app.table("term")}), other)
-    checks.check_forest(app.open("Odds ratios").charts["forest"], other, other.others[0])
+    assert set(app.table("term").get("class", other.others)) == set(other.others)
+    assert "weight" not in app.table("term")
+    expected = checks.main_ratios(other, other.others[0], "pro")
+    checks.check_forest(app.open("Odds ratios").charts["forest"], other, other.others[0], expected)
     saved = app.go("train").download("Weights (CSV)")
     checks.check_coefficients(pd.read_csv(io.BytesIO(saved)), other)
 
@@ -256,7 +269,7 @@ def test_figures_that_would_not_hold_are_left_out(options, caption):
     assert_allclose(
         app.table("term")["estimate"], lrcore.fit(frame, "y", **options).coefficients["estimate"]
     )
-    assert "Likelihood-ratio tests need" in app.open("Tests").text
+    assert "Tests need" in app.open("Tests").text
     assert not app.dataframe
 
 
@@ -313,10 +326,16 @@ def test_a_large_or_small_odds_ratio_keeps_two_figures(odds, text):
     assert f"x = b rather than a multiplies the odds of y = 1 by {text} (" in app.text
 
 
-def test_a_bend_in_a_number_that_is_mostly_zero_is_stated_over_its_whole_range():
-    frame = customers(1200).assign(gain=lambda frame: np.maximum(frame.index - 1100, 0))
-    app = explain(frame, features=["gain"], binned=["gain"], penalty="ridge", strength=1)
-    assert f"going from 0 to {quantile(frame.gain, 0.99)} multiplies" in app.text
+def test_a_curve_is_stated_from_its_lowest_point_to_its_highest():
+    frame = customers(1200).assign(y=lambda rows: (abs(rows.age - 45) > rows.index % 20) * 1)
+    options = {"features": ["age"], "smooth": ["age"], "penalty": "none"}
+    text = explain(frame, **options).text
+    start, end, ratio = re.search(r"taking age from (\d+) to (\d+) .* by (\S+) \(", text).groups()
+    assert "44" in (start, end)
+    rows = pd.DataFrame({"age": [float(start), float(end)]})
+    shares = lrcore.fit(frame, "y", **options).model.predict_proba(rows)
+    odds = shares["1"] / shares["0"]
+    assert float(ratio) == pytest.approx(odds[1] / odds[0], rel=0.05)
 
 
 def test_one_very_wide_interval_runs_off_the_forest_plot():

@@ -55,9 +55,9 @@ def test_of_many_columns_the_leading_ones_are_explained(wide):
     assert re.findall(r"Each extra 1 of (\w+)", app.text) == [f"x{n}" for n in range(6)]
     assert len(app.charts["importance"].traces[0]["x"]) == 15
     forest = app.charts["forest"]
-    assert set(forest.labels("y", forest.traces[1]["y"])) == set(
-        weights["p_value"].nsmallest(25).index
-    )
+    drawn = [name.removesuffix(", per unit") for name in forest.labels("y", range(25))]
+    assert drawn[:15] == app.charts["importance"].labels("y", range(15))
+    assert_allclose(forest.traces[1]["x"], np.exp(weights["estimate"][drawn]), rtol=1e-5)
 
     chart = app.open("What if").charts["waterfall"]
     assert len(app.number_input) == 10

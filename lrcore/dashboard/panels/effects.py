@@ -1,4 +1,4 @@
-"""Each column's effect: in words, as an odds ratio, and as a curve."""
+"""Each column's effect: in words, as a change in probability, and as a curve."""
 
 from functools import partial
 
@@ -8,14 +8,17 @@ from lrcore.analysis import explanation
 from lrcore.charts import explanation as charts
 from lrcore.charts import theme
 from lrcore.charts.decision import curve_axes, curves, levels_left_out
-from lrcore.dashboard import controls, display
+from lrcore.dashboard import controls, display, results
 from lrcore.dashboard.panels import progress, weights
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.text import sentence
 from lrcore.dashboard.workspace import Workspace
+from lrcore.fitting.effects.marginal import marginal_effects
 
 _MOST_SENTENCES = 6
-_MOST_RATIOS = 25
+MOST_DRAWN = 25
+_MOST_MARGINS = 1_000
+_CURVES_AT_ONCE = 9
 
 
 def sentences(current: Workspace, trained: Result, label: str) -> None:
@@ -34,31 +37,57 @@ def sentences(current: Workspace, trained: Result, label: str) -> None:
     weights.missing_intervals(trained.fit)
 
 
-def forest(current: Workspace, trained: Result, label: str) -> None:
+def marginal(current: Workspace, trained: Result, label: str) -> None:
     fit = trained.fit
-    target = fit.model.target
-    work = partial(explanation.odds_ratios, fit, label, _MOST_RATIOS)
-    ratios = current.memo("fit:ratios", (trained, label), work)
-    odds = target.odds(label, fit.contrasts.reference_class, theme.plain)
-    colour = theme.class_colour(target.classes.index(label))
-    display.chart(charts.forest(ratios, odds, colour), "forest")
-    caption = f"The {len(ratios)} clearest contrasts with the reference levels."
-    if fit.settings.crosses:
-        caption += (
-            " A crossed column's own ratio holds where its partner is at its reference level, "
-            "or at 0."
+    key = current.fit_key, str(fit.settings.reference), fit.trained.weights.tobytes()
+    effects = results.computed(current, "margins", key, partial(marginal_effects, fit.contrasts))
+    rows = explanation.margins_in_words(fit, effects, trained.importance, label, _MOST_MARGINS)
+    index, event = fit.model.classes.index(label), trained.probe.event(label, theme.plain)
+    chart = charts.marginal_chart(rows.head(MOST_DRAWN), event, theme.class_colour(index))
+    display.chart(chart, "margins")
+    st.caption(f"{explanation.ABOUT_MARGINS} {weights.about_intervals(fit)}")
+    names = {"effect": "Points", "std_error": "Std. error", "ci_low": "95% from", "ci_high": "to"}
+    config = {
+        name: st.column_config.NumberColumn(each, format="%.3g") for name, each in names.items()
+    }
+    config |= {"term": st.column_config.Column("Change"), "p_value": weights.p_value_column(fit)}
+    shown = rows.drop(columns=["class", "column"])
+    st.dataframe(shown, hide_index=True, column_config=config, placeholder="")
+
+
+def all_curves(trained: Result, label: str) -> None:
+    fit = trained.fit
+    names = [name for name in trained.importance.index if name in fit.settings.smooth]
+    first = 0
+    if len(names) > _CURVES_AT_ONCE:
+        first = controls.pick(
+            "Curves to show",
+            "first_curve",
+            range(0, len(names), _CURVES_AT_ONCE),
+            "They are in order of importance.",
+            format_func=lambda start: f"{start + 1} to {min(start + _CURVES_AT_ONCE, len(names))}",
+            width=280,
         )
-    st.caption(caption)
+    for index, name in enumerate(names[first : first + _CURVES_AT_ONCE]):
+        if index % 3 == 0:
+            places = st.columns(3)
+        with places[index % 3]:
+            display.chart(charts.small_curve(trained.probe, name, label), f"curve:{name}")
+    st.caption(f"The most important come first. {explanation.ABOUT_CURVES}")
 
 
 def profile(trained: Result, label: str) -> None:
-    names = list(trained.importance.index)
+    names, titled = list(trained.importance.index), trained.fit.codebook.with_name
     with st.container(horizontal=True):
-        name = controls.pick("Column", "profile", names, "The column to vary.", width=280)
+        name = controls.pick(
+            "Column", "profile", names, "The column to vary.", format_func=titled, width=280
+        )
         partners = trained.fit.settings.partners_of(name)
         if len(partners) > 1:
             hint = "One of its cross partners."
-            partners = [controls.pick("Split by", "partner", partners, hint, width=280)]
+            partners = [
+                controls.pick("Split by", "partner", partners, hint, format_func=titled, width=280)
+            ]
     chosen = [name, *partners]
     display.chart(curves(trained.probe, chosen, trained.fit.model, band_for=label), "profile")
     st.caption(

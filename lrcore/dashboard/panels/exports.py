@@ -25,7 +25,7 @@ Build = Callable[[], str | bytes]
 _ABOUT = {
     "report.html": (
         "Report (HTML)",
-        "Findings, held-out results and charts, in one file that opens offline.",
+        "Odds ratios, checks, held-out results and methods, in one file that opens offline.",
     ),
     "weights.csv": ("Weights (CSV)", "A row for each weight, in your units, with its interval."),
     "model.json": ("Model (JSON)", "For this page, `lrcore.load` and `lrcore predict`."),
@@ -63,7 +63,7 @@ def offer(current: Workspace, model: Model, version: str, trained: Result | None
         builds["sql-weights.csv"] = lambda: model.weights_table().to_csv(index=False)
     if trained:
         builds |= _about_the_fit(current, trained)
-    held_out = results.how_held_out(current), current.project.view.costs
+    held_out = results.how_held_out(current), current.project.view.costs, current.project.title
     state = version, model.threshold, dialect, table, joins, held_out
 
     def whole() -> bytes:
@@ -107,7 +107,12 @@ def _about_the_fit(current: Workspace, trained: Result) -> dict[str, Build]:
     evaluation = held_out(current, fit)
     return {
         "report.html": lambda: report(
-            fit, evaluation(), project.source.name, project.threshold, project.view.costs
+            fit,
+            evaluation(),
+            project.source.name,
+            project.threshold,
+            project.view.costs,
+            project.title,
         ),
         "weights.csv": partial(weights_csv, fit),
         "refit.py": partial(recipe, fit, project.source.name, project.reading, project.threshold),

@@ -42,7 +42,7 @@ def held_values(trained: Result, varied: list[str], notes: Sequence[str] = ()) -
     """A chart's caption: any notes, and the columns that it doesn't vary."""
     probe, every = trained.probe, None
     held = [
-        quote(f"{name} = {probe.written(name, probe.typical[name])}")
+        quote(f"{probe.title(name)} = {probe.written(name, probe.typical[name])}")
         for name in trained.importance.index
         if name not in varied
     ]

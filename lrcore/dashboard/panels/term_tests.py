@@ -1,4 +1,4 @@
-"""How well the model fits, and a likelihood-ratio test of each term."""
+"""How well the model fits, and a test of each term."""
 
 from functools import partial
 from typing import Any
@@ -10,38 +10,33 @@ from lrcore.dashboard import results
 from lrcore.dashboard.panels import weights
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.workspace import Workspace
+from lrcore.fitting.inference import STATISTIC_NAMES
 from lrcore.fitting.term_tests import term_tests
 
 
 def show(current: Workspace, trained: Result) -> None:
     fit = trained.fit
-    names = {
-        "log_likelihood": "Log-likelihood",
-        "aic": "AIC",
-        "bic": "BIC",
-        "mcfadden": "McFadden R²",
-        "cox_snell": "Cox-Snell R²",
-        "nagelkerke": "Nagelkerke R²",
-    }
     with st.container(horizontal=True):
-        for name, label in names.items():
+        for name, label in STATISTIC_NAMES.items():
             value = fit.statistics[name]
             digits = 3 if "R²" in label else 1
             st.metric(label, f"{value:,.{digits}f}" if np.isfinite(value) else "n/a")
     if fit.trained.penalty.shrinks or not fit.inference.at_optimum:
-        st.caption(
-            "Likelihood-ratio tests need a fit without ridge, at its optimum, and this is not one."
-        )
+        st.caption("Tests need a fit without ridge or the lasso, at its optimum.")
         return
 
+    is_simple = fit.inference.has_likelihood
     config: dict[str, Any] = {
         "term": "Term",
-        "statistic": st.column_config.NumberColumn("χ²", format="%.2f"),
+        "statistic": st.column_config.NumberColumn(
+            "χ²" if is_simple else "Wald's F", format="%.2f"
+        ),
         "p_value": weights.p_value_column(fit),
     }
     tests = results.computed(current, "tests", trained.version, partial(term_tests, fit.inference))
     st.dataframe(tests, hide_index=True, column_config=config, placeholder="")
     st.caption(
-        "Each whole term is tested against the model without it. Crosses that contain it "
-        "are left out of both."
+        "Each whole term is tested against the model without it, by "
+        + ("the likelihood ratio, or Wald's test for a curve." if is_simple else "Wald's test.")
+        + " Crosses that contain it are left out of both."
     )

@@ -9,7 +9,7 @@ from lrcore.dashboard import controls, display, results
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.text import code, sentence
 from lrcore.dashboard.workspace import Workspace
-from lrcore.export.files import covering_most_rows, unfinished, weights_csv, weights_table
+from lrcore.export.files import covering_most_rows, tidied_weights, unfinished, weights_csv
 from lrcore.fitting.fit import Fit
 
 _MOST_ROWS = 1_000
@@ -74,7 +74,7 @@ def _choose_intervals(current: Workspace) -> None:
 
 def table(current: Workspace, trained: Result) -> None:
     fit = trained.fit
-    rows = current.memo("fit:weights", trained, lambda: weights_table(fit).drop(columns="target"))
+    rows = current.memo("fit:weights", trained, partial(tidied_weights, fit))
     if len(rows) > 50:
         hint = "Show only the terms that contain this text."
         if wanted := controls.view(st.text_input, "Find a term", "term_filter", hint, width=320):
@@ -103,9 +103,9 @@ def table(current: Workspace, trained: Result) -> None:
     if target.positive:
         rows = rows.drop(columns="class")
         meaning += f" of {code(target.event(target.classes[1]))}"
-    if fit.contrasts.weights is fit.contrasts.estimates:
-        rows = rows.drop(columns="weight")
     else:
+        meaning += f" against {code(target.classes[fit.contrasts.reference_class])}"
+    if "weight" in rows:
         meaning += "; a weight is what the model scores with"
     st.dataframe(rows, hide_index=True, column_config=config | labels, placeholder="")
     st.caption(f"{meaning}. {about_intervals(fit)}{more}")

@@ -14,6 +14,7 @@ from lrcore.analysis.probing import ModelProbe, Value
 from lrcore.arrays import Floats
 from lrcore.charts import explanation as charts
 from lrcore.charts import theme
+from lrcore.codebook import Codebook
 from lrcore.dashboard import controls, display
 from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Workspace
@@ -43,9 +44,9 @@ def show(current: Workspace, probe: ModelProbe, ranking: Iterable[str], label: s
     target = probe.model.target
     reference = probe.reference_class
     with answer:
-        outcome = code(target.event(label))
+        outcome = code(probe.event(label, str))
         st.metric(f"Probability of {outcome}", f"{breakdown.probabilities[label]:.1%}")
-        odds = target.odds(label, reference, theme.plain)
+        odds = probe.odds(label, theme.plain)
         colours = map(theme.class_colour, (target.classes.index(label), reference))
         display.chart(charts.waterfall(breakdown, odds, *colours), "waterfall")
 
@@ -74,13 +75,20 @@ def _input(current: Workspace, probe: ModelProbe, name: str) -> Value:
         current.show(what_if=current.view.what_if | {key: BLANK if new is None else new})
 
     hint = "This row's value. It starts at a typical one, and can be left blank."
-    ask = partial(controls.bound, label=code(name), apply=remember, help=hint, key=f"if:{key}")
+    ask = partial(
+        controls.bound, label=code(probe.title(name)), apply=remember, help=hint, key=f"if:{key}"
+    )
     if options := probe.model.options.get(name):
         return _options_input(ask, remember, options, str(value))
     if factor := probe.model.categories.get(name):
         levels = list(dict.fromkeys([*factor.levels, BLANK]))
         value = value if value in levels else probe.typical[name]
-        ask(st.selectbox, value=value, options=levels, format_func=shown)
+        ask(
+            st.selectbox,
+            value=value,
+            options=levels,
+            format_func=partial(_labelled, probe.codebook, name),
+        )
         return value
 
     limits = _DAYS if kind == "days" else (-math.inf, math.inf)
@@ -98,6 +106,10 @@ def _input(current: Workspace, probe: ModelProbe, name: str) -> Value:
         cell = pd.Series([number], dtype=float)
     read = probe.model.formats[name].read(from_series(name, cell, "."), Convention())
     return float(cast(Floats, read.values)[0])
+
+
+def _labelled(codebook: Codebook, name: str, level: str) -> str:
+    return codebook.level(name, shown(level))
 
 
 def _options_input(

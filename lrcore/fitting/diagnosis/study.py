@@ -7,14 +7,15 @@ import numpy as np
 from lrcore.findings import Finding, Remedy
 from lrcore.fitting.coefficients import Coefficients
 from lrcore.fitting.inference import Inference
+from lrcore.fitting.problem import Problem
 from lrcore.phrases import count, figure, percent, quote, quoted
 
 _ENOUGH_CLUSTERS = 30
 
 
-def description(inference: Inference) -> str:
-    """What was done about trials, case weights, clusters and prevalence. Empty if nothing."""
-    problem, sentences = inference.trained.problem, []
+def description(problem: Problem) -> list[str]:
+    """Sentences on what was done about trials, case weights, clusters and prevalence."""
+    sentences = []
     settings, seen = problem.settings, problem.observations.uncollapsed[0]
     if settings.trials:
         sentences.append(
@@ -33,25 +34,26 @@ def description(inference: Inference) -> str:
             f"Rows with the same {quote(settings.cluster)} belong together, in "
             f"{count(seen.units, 'cluster')}."
         )
-    if not inference.has_likelihood and inference.degrees >= 1:
-        sentences.append(
-            "Standard errors are sandwich estimates, and intervals and tests are Wald's, with "
-            f"{count(inference.degrees, 'degree')} of freedom."
-        )
     if settings.prevalence:
         sentences.append(
             f"The intercept is corrected from the table's "
             f"{percent(seen.class_sizes[1] / seen.total, 1)} of positive cases to a prevalence of "
             f"{figure(100 * settings.prevalence, 6)}%."
         )
-    return " ".join(sentences)
+    return sentences
 
 
 def study_findings(coefficients: Coefficients) -> Iterator[Finding]:
     inference, problem = coefficients.intervals.inference, coefficients.trained.problem
     name, units = problem.settings.cluster, problem.observations.units
-    if message := description(inference):
-        yield Finding("study", message)
+    sentences = description(problem)
+    if not inference.has_likelihood and inference.degrees >= 1:
+        sentences.append(
+            "Standard errors are sandwich estimates, and intervals and tests are Wald's, with "
+            f"{count(inference.degrees, 'degree')} of freedom."
+        )
+    if sentences:
+        yield Finding("study", " ".join(sentences))
     if name and inference.degrees < 1:
         yield Finding(
             "few-clusters",

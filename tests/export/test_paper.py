@@ -1,0 +1,247 @@
+"""The odds-ratio table in each of its formats, read back and compared with R."""
+
+import io
+import json
+import re
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import docx
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from bs4 import BeautifulSoup
+from click.testing import CliRunner
+from PIL import Image
+
+import lrcore
+from lrcore import phrases
+from lrcore.charts.ratios import log_axis
+from lrcore.cli import main
+from lrcore.export.paper import FORMATS
+from lrcore.export.paper.layout import Layout, with_interval
+from lrcore.solvers.solve import Monitor
+from tests.paper import PATIENTS, SURVEY, R, check_printed, study, word_rows
+from tests.support import DATA
+
+SVG = "{http://www.w3.org/2000/svg}"
+AWKWARD = "=SUM(A1) & 50% <b>$x_1$ \\input{~} [a]\x07"
+
+
+def excel_rows(content):
+    rows = openpyxl.load_workbook(io.BytesIO(content))["Table"].iter_rows(min_row=2)
+    return [[cell.value or "" for cell in row] for row in rows][:-3]
+
+
+def html_rows(content):
+    rows = BeautifulSoup(content, "html.parser")("tr")
+    return [[cell.text for cell in row(["th", "td"])] for row in rows]
+
+
+def latex_rows(content):
+    text = content.decode().replace("--", "–").replace(r"\textless{}", "<")
+    text = text.replace(r"\textgreater{}", ">")
+    body = text[text.index(r"\endfoot") : text.index(r"\end{longtable}")]
+    return [re.sub(r"\\[a-z]+|[{}]| \\\\$", "", line).split(" & ") for line in body.splitlines()]
+
+
+READERS = {".docx": word_rows, ".xlsx": excel_rows, ".html": html_rows, ".tex": latex_rows}
+
+
+def laid_out(fit):
+    return Layout.of(fit, Monitor())
+
+
+@pytest.fixture(scope="module")
+def layout():
+    return laid_out(study(**SURVEY))
+
+
+@pytest.mark.parametrize("suffix", READERS)
+def test_every_printed_figure_is_rs(layout, suffix):
+    check_printed(READERS[suffix](FORMATS[suffix](layout)), R["survey"])
+
+
+def test_each_format_has_the_title_the_notes_and_the_methods(layout):
+    texts = [layout.title, " ".join(layout.notes), layout.methods]
+    assert texts[0] == "Odds ratios of y = 1"
+    assert "400 observations, of which 198 are events (y = 1)." in texts[1]
+    assert "Percentages are weighted, and counts are not." in texts[1]
+    document = docx.Document(io.BytesIO(FORMATS[".docx"](layout)))
+    book = openpyxl.load_workbook(io.BytesIO(FORMATS[".xlsx"](layout)))
+    for written in (
+        " ".join(paragraph.text for paragraph in document.paragraphs),
+        " ".join(cell.value or "" for cell in book["Table"]["A"]),
+        BeautifulSoup(FORMATS[".html"](layout), "html.parser").text,
+        FORMATS[".tex"](layout).decode().replace("``", "“").replace("''", "”").replace("\\%", "%"),
+    ):
+        assert all(text in written for text in texts)
+    numbers = pd.read_excel(book, "Numbers", engine="openpyxl")
+    figures = layout.frame.select_dtypes("number")
+    np.testing.assert_allclose(numbers[figures.columns], figures)
+
+
+def test_word_marks_headings_and_indents_levels(layout):
+    (table,) = docx.Document(io.BytesIO(FORMATS[".docx"](layout))).tables
+    first = {row.cells[0].text: row.cells[0].paragraphs[0] for row in table.rows}
+    assert [bool(first[name].runs[0].bold) for name in ("Variable", "arm", "a")] == [1, 1, 0]
+    assert first["a"].paragraph_format.left_indent > first["arm"].paragraph_format.left_indent == 0
+    assert first["arm"].paragraph_format.keep_with_next
+    assert ["tblHeader" in row._tr.xml for row in table.rows[:2]] == [True, False]
+
+
+def test_classes_strata_and_curves_are_laid_out_in_blocks():
+    frame = PATIENTS.assign(bmi=PATIENTS.bmi.mask(PATIENTS.index % 6 == 0))
+    options = {"crosses": [("age", "sex")], "smooth": ["dose"]}
+    fit = study(frame, "grade", features=["age", "dose", "sex", "bmi"], **options).labelled(
+        labels={"grade=low": "Low"}, at={"age": [40, 60], "dose": [2, 5]}, per={"age": 10}
+    )
+    layout = laid_out(fit)
+    block = [
+        *("age, per 10", " sex = f", " sex = m", " Interaction", "dose", " 2", " 5"),
+        *("sex", " age = 40", "  f", "  m", " age = 60", "  f", "  m", " Interaction"),
+        *("bmi", " per unit", " (blank)"),
+    ]
+    headings = [" " * line.indent + line.cells[0] for line in layout.lines]
+    assert headings == ["Low against high", *block, "mid against high", *block]
+    tests = layout.frame.loc[0, ["variable_p_value", "interaction_p_value"]]
+    assert [layout.lines[n].cells[6] for n in (1, 4)] == list(map(phrases.p_value, tests))
+    assert layout.notes[-2:] == [
+        "The ratios of “dose” compare the stated values.",
+        "A blank in “bmi” is compared with the mean.",
+    ]
+    for suffix, read in READERS.items():
+        rows = read(FORMATS[suffix](layout))[1:]
+        assert "Low against high" in rows[0][0]
+        assert rows[2] == list(layout.lines[2].cells)
+
+
+def test_what_has_no_ratio_says_why():
+    frame = PATIENTS.query("arm != 'c' or sex != 'm'").assign(
+        months=lambda rows: 12 * rows.age, smoker=lambda rows: rows.smoker * rows.y
+    )
+    features = ["age", "months", "arm", "sex", "smoker"]
+    fit = study(frame, features=features, crosses=[("arm", "sex")], penalty="auto")
+    layout = laid_out(fit)
+    cells = {line.row["term"]: line.cells for line in layout.lines if line.row}
+    assert cells["arm: c vs b (sex = m)"] == ("c", "0 (0.0)", "0", "No data", "", "No data", "")
+    assert cells["months, per 100"][5] == "Not estimable"
+    assert cells["months, per 100"][3][0].isdigit()
+    assert "For separation, the crude ratios of “smoker” have Firth's correction." in layout.notes
+
+
+def test_users_text_stays_text():
+    layout = laid_out(study(features=["arm"]).labelled(labels={"arm": AWKWARD, "y": AWKWARD[1:]}))
+    assert word_rows(FORMATS[".docx"](layout))[1][0] == AWKWARD[:-1]
+    assert html_rows(FORMATS[".html"](layout))[1][0] == AWKWARD
+    book = openpyxl.load_workbook(io.BytesIO(FORMATS[".xlsx"](layout)))
+    assert book["Table"]["A3"].value.startswith(AWKWARD[:-1])
+    assert {cell.data_type for sheet in book for row in sheet for cell in row} == {"s", "n"}
+    assert (
+        r"=SUM(A1) \& 50\% \textless{}b\textgreater{}\$x\_1\$ "
+        r"\textbackslash{}input\{\textasciitilde{}\} {[}a{]}"
+    ) in FORMATS[".tex"](layout).decode()
+    picture = ElementTree.fromstring(FORMATS[".svg"](layout))
+    assert AWKWARD[:-1] in [each.text for each in picture.iter(f"{SVG}text")]
+
+
+def test_the_forest_plot_puts_each_interval_where_its_axis_says(layout):
+    picture = ElementTree.fromstring(FORMATS[".svg"](layout))
+    texts = {each.text: each for each in reversed([*picture.iter(f"{SVG}text")])}
+    one, two = (float(texts[tick].get("x")) for tick in ("1", "2"))
+    bars = picture.find(f".//{SVG}g[@id='intervals']")
+    ends = [re.findall(r"[\d.]+", bar.get("d", "")) for bar in bars]
+    ends = np.array([each for each in ends if each], float)
+    rows = layout.frame.dropna(subset="ci_low")
+    drawn = 2 ** ((ends[:, [0, 2]] - one) / (two - one))
+    np.testing.assert_allclose(drawn, rows[["ci_low", "ci_high"]], rtol=1e-4)
+    for row, y in zip(rows.to_dict("records"), ends[:, 1], strict=True):
+        text = with_interval(row["odds_ratio"], row["ci_low"], row["ci_high"])
+        assert float(texts[text].get("y")) == pytest.approx(y, abs=4)
+    assert "Odds ratio of y = 1 (log scale)" in texts
+    image = Image.open(io.BytesIO(FORMATS[".png"](layout)))
+    assert image.info["dpi"][0] == pytest.approx(300, abs=0.1)
+
+
+@pytest.mark.parametrize("widest", [1.001, 1.02, 1.5, 9, 300, 1e7, 1e200])
+def test_a_log_axis_has_a_few_round_ticks_at_any_width(widest):
+    ratios = np.array([1 / widest**0.5, widest, np.nan])
+    (first, last), ticks = log_axis(ratios, ratios, ratios)
+    assert 2 <= len(ticks) <= 8
+    assert 1 in ticks
+    assert first < min(1 / min(widest, 1e20) ** 0.5, *ticks)
+    assert last > max(min(widest, 1e20), *ticks)
+
+
+@pytest.mark.parametrize(
+    ("values", "text"),
+    [
+        ((2.517, 1.148, 12.345678), "2.52 (1.15–12.35)"),
+        ((0.0994, 0.0004, 0.0996), "0.099 (<0.001–0.10)"),
+        ((99.996, 99.99, 1e4), "100 (99.99–>9,999)"),
+        ((1.002, 1.0004, 1.004), "1.002 (1.000–1.004)"),
+        ((1.5, np.nan, np.nan), "1.50"),
+        ((np.nan, np.nan, np.nan), "—"),
+    ],
+)
+def test_ratios_are_rounded_as_journals_do(values, text):
+    assert with_interval(*values) == text
+
+
+def test_p_values_are_rounded_as_journals_do():
+    texts = list(map(phrases.p_value, [0.00099, 0.001, 0.0494, 0.0996, 0.99, 0.991, np.nan]))
+    assert texts == ["<0.001", "0.001", "0.049", "0.10", "0.99", ">0.99", ""]
+    assert [phrases.p_clause(texts[n]) for n in (0, 2)] == ["p < 0.001", "p = 0.049"]
+
+
+def test_saving_goes_by_the_files_name(tmp_path):
+    lrcore.save_table(study(), tmp_path / "table.DOCX")
+    check_printed(word_rows((tmp_path / "table.DOCX").read_bytes()), R["plain"])
+    for path, message in (("table.pdf", "ends in one of .docx"), ("no/table.tex", "Can't write")):
+        with pytest.raises(lrcore.InputError, match=message):
+            lrcore.save_table(study(features=["age"]), tmp_path / path)
+    for suffix in FORMATS:
+        lrcore.save_table(study(features=[]), tmp_path / f"empty{suffix}")
+        assert (tmp_path / f"empty{suffix}").stat().st_size
+
+
+def test_the_command_gives_the_librarys_table(tmp_path):
+    given = ["table", str(DATA / "paper" / "patients.csv"), "--target", "y"]
+    given += [
+        "--feature",
+        "age",
+        "--feature",
+        "dose",
+        "--label",
+        "age",
+        "Age",
+        "--per",
+        "age",
+        "10",
+        "--at",
+        "dose",
+        "5",
+        "--at",
+        "dose",
+        "0",
+    ]
+    fit = study(features=["age", "dose"])
+    expected = fit.table(labels={"age": "Age"}, per={"age": 10}, at={"dose": [5, 0]})
+    result = CliRunner().invoke(main, [*given, "--json", "--out", str(tmp_path / "table.html")])
+    printed = pd.DataFrame(json.loads(result.stdout)["table"])
+    assert printed["term"].tolist() == ["Age, per 10", "dose: 0 vs 5", "dose: 5"]
+    np.testing.assert_allclose(printed["odds_ratio"], expected["odds_ratio"])
+    row = html_rows((tmp_path / "table.html").read_bytes())[1]
+    assert re.split("  +", CliRunner().invoke(main, given).stdout.splitlines()[1]) == row
+    shown = ["fit", *given[1:8], "--show", "margins", "--show", "checks", "--json"]
+    printed = json.loads(CliRunner().invoke(main, shown).stdout)
+    assert [row["effect"] for row in printed["margins"]] == pytest.approx(fit.margins["effect"])
+    assert printed["checks"][0]["message"] == fit.checks["model"].message
+
+
+@pytest.mark.journey
+def test_importing_lrcore_loads_no_writer():
+    code = "import sys, lrcore; print(*{'docx', 'matplotlib', 'jinja2'} & sys.modules.keys())"
+    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""
