@@ -34,7 +34,7 @@ def test_scikit_learns_own_checks():
 
 def test_it_has_every_option_but_those_that_make_the_labels():
     options = Settings.model_fields.keys() - {"target", "cut", "trials"}
-    assert Classifier().get_params().keys() >= options
+    assert Classifier().get_params().keys() == options
 
 
 @pytest.mark.parametrize("convert", [pd.DataFrame, pl.DataFrame])

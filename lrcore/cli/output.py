@@ -29,7 +29,12 @@ def progress(stage: str) -> Iterator[Monitor]:
         if done.wait(_REFRESH):
             return
         with click.progressbar(
-            length=_STEPS, file=sys.stderr, hidden=not sys.stderr.isatty(), show_eta=False, width=20
+            length=_STEPS,
+            label=stage,
+            file=sys.stderr,
+            hidden=not sys.stderr.isatty(),
+            show_eta=False,
+            width=20,
         ) as bar:
             while not done.is_set():
                 bar.label, bar.pos = _stage(monitor), int(_STEPS * monitor.fraction)

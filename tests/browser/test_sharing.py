@@ -1,6 +1,7 @@
 """Many visitors on one server, with files that mean trouble."""
 
 import csv
+import os
 import re
 import subprocess
 import sys
@@ -131,6 +132,11 @@ def test_a_wheel_gives_a_working_app_from_any_folder(visit, tmp_path):
         "lrcore",
         f"lrcore-{version('lrcore')}.dist-info",
     }
+    customers().to_csv(tmp_path / "rows.csv", index=False)
+    publish = [site / "bin" / "lrcore", "publish", "rows.csv", "published", "--with-data"]
+    subprocess.run(publish, check=True, cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(site)})
+    assert (tmp_path / "published" / "pages" / "train.py").is_file()
+    assert not (tmp_path / "published" / "lrcore" / "app").exists()
     with serve([site / "bin" / "lrcore", "app"], "--port", cwd=tmp_path, PYTHONPATH=str(site)) as (
         url,
         server,
