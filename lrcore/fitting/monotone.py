@@ -12,10 +12,11 @@ import numpy as np
 
 from lrcore.arrays import Floats
 from lrcore.errors import InputError
-from lrcore.features.factors import Category, Curve, Factor, Number, Ranges
+from lrcore.features.factors import Category, Curve, Factor, Missing, Number, Ranges
+from lrcore.features.terms import Product
 from lrcore.fitting.problem import Problem
 from lrcore.fitting.trained import Trained
-from lrcore.phrases import quote, quoted
+from lrcore.phrases import quote
 from lrcore.scoring.rules import Rule, scores
 from lrcore.solvers.cone import Cone, Held, Rises, keeping_to
 from lrcore.solvers.hessians import MOST_EXACT
@@ -59,16 +60,18 @@ def held(free: Trained, solver: Solver, monitor: Monitor) -> Trained:
 def _cone(trained: Trained) -> Cone:
     """From the scoring rules themselves, so that it covers cells that training never saw."""
     encoder, directions = trained.problem.encoder, trained.problem.settings.monotone
-    is_held = np.array([not directions.keys().isdisjoint(term.columns) for term in encoder.terms])
+    is_held = np.array([any(_moves(term, name) for name in directions) for term in encoder.terms])
     indexes = np.flatnonzero(is_held[encoder.owners] & trained.objective.free[0])
-    if not len(indexes):
-        raise InputError(
-            f"{quoted(directions)} can't be monotone, for lack of an effect that other columns "
-            "don't already have."
-        )
+    if not len(indexes):  # other columns already say all that these could
+        return Cone(indexes, [])
     rules = trained.rules_for(np.eye(encoder.width)[indexes])
-    own = {name: [rule for rule in rules if name in rule.columns] for name in directions}
+    own = {name: [rule for rule in rules if _moves(rule, name)] for name in directions}
     return Cone(indexes, [_rises(name, own[name], _SIGNS[directions[name]]) for name in own])
+
+
+def _moves(product: Product, name: str) -> bool:
+    """Whether it changes as this number grows."""
+    return name in product.columns and not isinstance(product.factors[0], Missing)
 
 
 def _rises(name: str, rules: Sequence[Rule], sign: int) -> Rises:

@@ -51,8 +51,8 @@ class Cone:
     rises: Sequence[Rises]
 
     def broken(self, weights: Floats) -> Floats:
-        slack = _ROUNDING * np.abs(weights).max()
-        return np.vstack([each.broken(weights, slack) for each in self.rises])
+        slack = _ROUNDING * np.abs(weights).max(initial=0)
+        return np.array([row for each in self.rises for row in each.broken(weights, slack)])
 
     def holds(self, weights: Floats) -> bool:
         return not len(self.broken(weights[0, self.indexes]))
@@ -67,7 +67,7 @@ class Cone:
         root, whitened = np.eye(len(own)), own
         if covariance is not None:
             variances, axes = np.linalg.eigh(covariance)
-            spreads = np.sqrt(variances.clip(1e-15 * variances[-1]))
+            spreads = np.sqrt(variances.clip(1e-15 * variances.max(initial=0)))
             root, whitened = axes * spreads, own @ axes / spreads
         rows, moved, distance = np.zeros((0, len(own))), own, 0.0
         while len(broken := self.broken(moved)):

@@ -74,6 +74,25 @@ def test_it_holds_in_cells_without_rows_and_under_separation(penalty):
     assert steps(fit.model).min() > -1e-12
 
 
+@pytest.mark.parametrize("shape", ["smooth", "binned"])
+def test_blanks_keep_an_effect_of_their_own(shape):
+    frame = wavy().assign(x=lambda rows: rows.x.mask(rows.index % 10 == 0))
+    fit = lrcore.fit(frame, "y", features=[], monotone=UP, penalty="none", **{shape: ["x"]})
+    assert steps(fit.model).min() > -1e-12
+    blank = fit.model.predict_proba(frame[:1])["1"].item()
+    assert blank == pytest.approx(frame.y[frame.x.isna()].mean())
+
+
+@pytest.mark.parametrize("solver", ["newton", "gd"])
+def test_a_column_with_one_value_has_nothing_to_hold(solver):
+    frame = wavy().assign(x=3)
+    fit = lrcore.fit(frame, "y", features=["z"], monotone=UP, solver=solver, tolerance=1e-8)
+    assert_allclose(
+        by_term(fit).drop("x"), by_term(lrcore.fit(frame, "y", features=["z"])), atol=1e-6
+    )
+    assert found(fit, "redundant")
+
+
 def test_two_crossed_columns_are_each_held_their_own_way():
     directions = UP | {"z": "decreasing"}
     fit = lrcore.fit(wavy(), "y", smooth=["x", "z"], crosses=[("x", "z")], monotone=directions)
