@@ -31,7 +31,7 @@ def shuffled(observations: Observations, folds: int, seed: int) -> Folds:
 
     Counted rows are dealt exactly as their copies would be.
     """
-    if observations.clusters is not None:
+    if observations.clusters is not None and observations.units > 1:
         return clustered(observations, observations.clusters, folds, seed)
     random, rows = np.random.default_rng(seed), np.arange(len(observations))
     if observations.counts is None:

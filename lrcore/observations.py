@@ -90,7 +90,7 @@ class Observations:
         """With case weights that average 1, so that a penalty weighs as much as without them."""
         if self.case_weights is None:
             return self
-        shares = self.case_weights / self.case_weights.max()
+        shares = np.maximum(self.case_weights / self.case_weights.max(), 1e-100)  # none becomes 0
         return replace(self, case_weights=shares / self.unweighted.mean(shares))
 
     def at_prevalence(self, prevalence: float | None) -> Self:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from lrcore.analysis.evaluation import Evaluation
-from lrcore.phrases import figure, percent
+from lrcore.phrases import percent
 
 _SHARES = ("sensitivity", "specificity", "precision", "npv")
 _FIGURES = {
@@ -13,7 +13,7 @@ _FIGURES = {
     "npv": ("Negative predictive value", "Of the rows not flagged, the share that is right."),
     "f1": ("F1", "The harmonic mean of sensitivity and precision."),
     "auc": ("AUC", "The area under the ROC curve. 0.5 is chance."),
-    "gini": ("Gini", "Twice the AUC, less 1. 0 is chance."),
+    "gini": ("Gini", "The AUC rescaled, so that chance is 0 and the best is 1."),
     "ks": ("KS", "The widest gap between the true and false positive rates."),
     "average_precision": (
         "Average precision",
@@ -22,14 +22,24 @@ _FIGURES = {
     "slope": ("Calibration slope", "1 is right. Below it, the probabilities are too extreme."),
     "intercept": ("Calibration intercept", "0 is right. Below it, they are too high overall."),
 }
+
+
+def _rows(size: float) -> str:
+    return f"{size:,.1f}".removesuffix(".0")
+
+
+def _share(share: float) -> str:
+    return percent(round(share, 12), 1)  # sums of case weights are a rounding error off
+
+
 _LIFT = {
     "tenth": ("Tenth", str),
-    "cases": ("Rows", lambda size: figure(size, 4)),
-    "events": ("In the class", lambda size: figure(size, 4)),
-    "predicted": ("Predicted", lambda share: percent(share, 1)),
-    "observed": ("Observed", lambda share: percent(round(share, 12), 1)),
+    "cases": ("Rows", _rows),
+    "events": ("In the class", _rows),
+    "predicted": ("Predicted", _share),
+    "observed": ("Observed", _share),
     "lift": ("Lift", "{:.2f}".format),
-    "captured": ("Found so far", lambda share: percent(round(share, 12), 1)),
+    "captured": ("Found so far", _share),
     "cumulative_lift": ("Lift so far", "{:.2f}".format),
 }
 
@@ -66,6 +76,6 @@ def _figures(table: pd.DataFrame, evaluation: Evaluation) -> pd.DataFrame:
 
 def _rounded(metric: str, values: list[float]) -> list[str]:
     def written(value: float) -> str:
-        return percent(round(value, 12), 1) if metric in _SHARES else f"{value:z.3f}"
+        return _share(value) if metric in _SHARES else f"{value:z.3f}"
 
     return ["" if pd.isna(value) else written(value) for value in values]

@@ -147,6 +147,14 @@ def test_a_cluster_stays_in_one_fold_however_rows_are_held_out():
         lrcore.evaluate(frame, "y", features=MAINS, cluster="school", group="day")
 
 
+@pytest.mark.parametrize("penalty", ["ridge", "lasso"])
+def test_a_penalty_can_be_tuned_on_the_one_cluster_that_a_fold_leaves(penalty):
+    frame = customers(200).assign(site=np.arange(200) % 2)
+    result = lrcore.evaluate(frame, "y", cluster="site", penalty=penalty)
+    assert result.method.startswith("2-fold")
+    assert result.metrics.loc["auc", "value"] > 0.55
+
+
 def test_each_fold_is_the_fit_of_the_other_rows():
     options = {"features": MAINS, "prevalence": 0.1, "penalty": "ridge", "strength": 20, **BOTH}
     result = lrcore.evaluate(PUPILS, "y", **options)

@@ -298,6 +298,18 @@ def test_a_level_in_few_clusters_has_no_interval_unless_asked(kind, holding, is_
         assert asked.coefficients["ci_low"].count() == 3
 
 
+def test_weighted_cases_that_are_no_more_than_the_weights_have_no_errors():
+    fit = lrcore.fit(
+        PUPILS[:3].assign(y=[0, 1, 0]),
+        "y",
+        features=["age", "size"],
+        case_weights="w",
+        penalty="firth",
+    )
+    assert fit.coefficients["std_error"].isna().all()
+    assert "no standard errors" in str(fit.findings[0])
+
+
 def test_rows_of_no_weight_are_left_out_and_those_of_no_cluster_stand_alone():
     frame = PUPILS.copy()
     frame.loc[:1, "w"] = 0

@@ -29,6 +29,8 @@ def test_trials_are_one_click_away_and_go_with_their_target():
     app = start(frame).configure(target="grew").run().press("Use sown as the trials")
     assert f"{len(frame)} used" in app.text
     assert "Trials by class: " in app.text
+    shown = app.go("predict").table("p_yes")
+    assert list(shown["sown"]) == list(frame.sown[: len(shown)])
     assert app.configure(target="dose").workspace.settings.trials is None
     assert app.configure(target="grew").workspace.settings.trials == "sown"
 

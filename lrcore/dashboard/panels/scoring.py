@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -155,10 +156,12 @@ def _summarise(scored: ScoredFile, name: str, with_notes: bool) -> None:
 
 def _first_rows(current: Workspace, model: Model) -> pd.DataFrame:
     """From the cases in memory, so that a large file isn't read again."""
-    cases = current.selection.cases[:_PREVIEW_ROWS]
+    # A row of trials may stand behind two cases.
+    places, firsts = np.unique(current.selection.positions[: 2 * _PREVIEW_ROWS], return_index=True)
+    cases = current.selection.cases[firsts[:_PREVIEW_ROWS]]
     shares = model.probabilities(dict(cases.values), len(cases))
     added = pd.DataFrame(shares.T, columns=[f"p_{label}" for label in model.classes])
-    typed = current.table.rows(current.selection.positions[:_PREVIEW_ROWS])
+    typed = current.table.rows(places[:_PREVIEW_ROWS])
     rows = pd.concat([added, typed.reset_index(drop=True)], axis=1)
     return rows.set_axis(unique_names(list(rows.columns))[0], axis=1)
 

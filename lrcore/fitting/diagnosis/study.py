@@ -64,6 +64,9 @@ def study_findings(coefficients: Coefficients) -> Iterator[Finding]:
             "problem",
             (_as_feature(inference, name),),
         )
+    elif inference.degrees < 1:
+        message = "There are no more cases than weights, so there are no standard errors."
+        yield Finding("few-rows", message, severity="problem")
     elif name and units < _ENOUGH_CLUSTERS:
         yield Finding(
             "few-clusters",
