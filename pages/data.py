@@ -13,7 +13,7 @@ source.choose(current)
 with st.container(border=True):
     target.choose(current)
     try:
-        st.caption(source.account_of_rows(current))
+        st.caption(source.account_of_rows(current) + study.in_force(current))
         columns.findings(current)
         with st.container(horizontal=True):
             shell.lead_to("features", "Next: see the features")

@@ -189,7 +189,8 @@ class Probe(ModelProbe):
 
     def observed(self, axes: Sequence[Axis]) -> tuple[Floats, Floats]:
         """Positions along the first axis, and the cases there as (classes, second axis, first)."""
-        seen, first = self.sample.observations, self._bins(axes[0], self.sample)
+        seen = self.sample.observations.at_prevalence(self.fit.settings.prevalence)
+        first = self._bins(axes[0], self.sample)
         second = self._bins(axes[1], self.sample) if len(axes) > 1 else np.zeros_like(first)
         positions = np.arange(len(axes[0].values), dtype=float)
         if axes[0].labels is None:

@@ -1,5 +1,7 @@
 """An evaluation's tables for each class, named and rounded for the page and the report."""
 
+from collections.abc import Callable
+
 import pandas as pd
 
 from lrcore.analysis.evaluation import Evaluation
@@ -32,7 +34,7 @@ def _share(share: float) -> str:
     return percent(round(share, 12), 1)  # sums of case weights are a rounding error off
 
 
-_LIFT = {
+_LIFT: dict[str, tuple[str, Callable[[float], str]]] = {
     "tenth": ("Tenth", str),
     "cases": ("Rows", _rows),
     "events": ("In the class", _rows),

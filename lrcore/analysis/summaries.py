@@ -123,7 +123,7 @@ def cross_table(vocabulary: Vocabulary, names: tuple[str, ...]) -> CrossTable:
         codes.append(rows.codes)
         levels.append(list(map(shown, rows.labels)))
     shape = [seen.classes, *(len(each) + 1 for each in levels)]
-    sizes = seen.tally(joint([seen.labels, *codes], shape), math.prod(shape))
+    sizes = seen.unweighted.tally(joint([seen.labels, *codes], shape), math.prod(shape))
     shown_part = sizes.reshape(shape)[(slice(None), *(slice(-1),) * len(names))]
     table = CrossTable(list(names), levels, shown_part, is_cut)
     return _flattened(table) if len(names) > 2 else table

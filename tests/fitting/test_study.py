@@ -9,6 +9,8 @@ import statsmodels.api as sm
 from scipy import special, stats
 
 import lrcore
+from lrcore.analysis.probing import Probe
+from lrcore.charts.decision import curve_axes
 from lrcore.features import assembly
 from lrcore.fitting import clusters
 from lrcore.fitting.strength import tuning_folds
@@ -121,6 +123,32 @@ def test_a_counted_row_is_as_many_cases(design):
     options = {"features": MAINS, "penalty": "none", **design}
     copies = frame.loc[frame.index.repeat(frame.n)]
     assert_same(lrcore.fit(frame, "y", counts="n", **options), lrcore.fit(copies, "y", **options))
+
+
+@pytest.mark.parametrize(
+    ("classes", "options"),
+    [
+        (2, {"penalty": "lasso", "strength": 4}),
+        (3, {"penalty": "lasso", "strength": 4, "l1_ratio": 0.5}),
+        (3, {"penalty": "ridge", "strength": 20, "crosses": [("plan", "region", "age")]}),
+        (2, {"penalty": "none", "binned": {"age": [35, 50]}, "monotone": {"spend": "increasing"}}),
+    ],
+)
+def test_whole_weights_give_the_model_of_as_many_rows(classes, options):
+    frame = customers(300, classes).assign(n=np.arange(300) % 4 + 1)
+    frame.loc[::20, "spend"] = np.nan
+    weighted = lrcore.fit(frame, "y", case_weights="n", **options)
+    stronger = {"strength": 2.5 * options["strength"]} if "strength" in options else {}
+    counted = lrcore.fit(frame, "y", counts="n", **options | stronger)
+    shares = [each.model.predict_proba(frame) for each in (weighted, counted)]
+    np.testing.assert_allclose(*shares, atol=1e-6)
+
+
+def test_observed_rates_in_a_chart_refer_to_the_prevalence():
+    probe = Probe(lrcore.fit(PUPILS, "y", features=["track"], prevalence=0.02))
+    axes = curve_axes(probe, ["track"])
+    cases = probe.observed(axes)[1]
+    np.testing.assert_allclose(cases / cases.sum(axis=0), probe.surface(axes, probe.model))
 
 
 def test_ridge_errors_are_the_sandwich_with_the_prior_in_its_meat():

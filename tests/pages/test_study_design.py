@@ -8,8 +8,7 @@ from tests.pages.driver import start
 from tests.support import customers
 
 
-@pytest.mark.journey
-def test_a_design_holds_on_every_page_and_can_be_taken_back():
+def test_a_design_reaches_the_evaluation_and_can_be_taken_back():
     app = start(PUPILS).configure(target="y").open("Study design")
     assert app.widget("Case weights").options == ["age", "size", "w"]
     app.set("Case weights", "w").set("Cluster", "school").set("True prevalence, %", 7)
@@ -17,20 +16,26 @@ def test_a_design_holds_on_every_page_and_can_be_taken_back():
     assert app.widget("True prevalence, %").value == 7
     assert app.widget("Row counts").options == ["age", "size"]
     assert f"{(PUPILS.y == 'yes').sum()} of yes" in app.text
-    app.visit_everything()
+    assert "school is the cluster and the true prevalence is 7%." in app.text
     text = app.go("evaluate").text
     assert "keeping each school whole, with rows weighted by w, at a prevalence of 7%" in text
     app.go("data", "Study design").set("Cluster", None).set("True prevalence, %", None)
     assert app.workspace.settings.options == {"case_weights": "w"}
 
 
+@pytest.mark.journey
+def test_every_view_works_with_the_whole_design():
+    design = {"trials": "sown", "case_weights": "w", "cluster": "tray", "prevalence": 0.1}
+    start(seeds()[0]).configure(target="grew").configure(**design).visit_everything()
+
+
 def test_trials_are_one_click_away_and_go_with_their_target():
     frame = seeds()[0][["dose", "sown", "grew"]].query("sown > 0")
     app = start(frame).configure(target="grew").run().press("Use sown as the trials")
-    assert f"{len(frame)} used" in app.text
+    assert f"{len(frame)} used. By the study's design, sown is the number of trials." in app.text
     assert "Trials by class: " in app.text
     shown = app.go("predict").table("p_yes")
-    assert list(shown["sown"]) == list(frame.sown[: len(shown)])
+    assert list(shown["sown"].astype(int)) == list(frame.sown[: len(shown)])
     assert app.configure(target="dose").workspace.settings.trials is None
     assert app.configure(target="grew").workspace.settings.trials == "sown"
 

@@ -5,7 +5,9 @@ from functools import partial
 import streamlit as st
 
 from lrcore.dashboard import controls
+from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Workspace
+from lrcore.phrases import listing
 
 # For each option: its label, what it means to leave it empty, and its help.
 _COLUMNS = {
@@ -43,6 +45,15 @@ def show(current: Workspace) -> None:
             )
             controls.setting(box, label, option, hint)
         _prevalence(current)
+
+
+def in_force(current: Workspace) -> str:
+    """For the top of the page, since the controls are in a tab."""
+    settings = current.settings
+    parts = [f"{code(name)} is the {role}" for name, role in settings.study_columns.items()]
+    if settings.prevalence:
+        parts.append(f"the true prevalence is {100 * settings.prevalence:g}%")
+    return f" By the study's design, {listing(parts)}." if parts else ""
 
 
 def _candidates(current: Workspace, option: str) -> list[str]:
