@@ -24,6 +24,7 @@ BENCHMARKS = {
     "searching": "search:searching",
     "publishing": "publishing:publishing",
     "dashboard": "browser:dashboard",
+    "visitors": "visitors:visitors",
 }
 
 if __name__ == "__main__":
