@@ -1,76 +1,65 @@
-"""The steps of a visit, for Undo and Redo. Any change of the project or the file is a step."""
+"""The steps of a visit, for Undo and Redo. Any change of the project is a step."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from pydantic import BaseModel
 
 from lrcore import limits
 from lrcore.dashboard import ledger
-from lrcore.dashboard.project import Project
+from lrcore.dashboard.project import Project, Source
 from lrcore.dashboard.workspace import Upload
 from lrcore.phrases import listing, quote
 
 MOST_STEPS = 100
 
 
-@dataclass(frozen=True)
-class Step:
-    upload: Upload
-    project: Project
-
-
 class History:
-    def __init__(self) -> None:
-        self._steps: list[Step] = []
-        self._now = -1
+    """The files of other steps are kept while there is room. The steps outlive them."""
 
-    def record(self, step: Step) -> None:
-        if step != self.neighbour(0):
-            self._steps = [*self._steps[: self._now + 1], step][-MOST_STEPS - 1 :]
+    def __init__(self) -> None:
+        self._steps: list[Project] = []
+        self._now = -1
+        self.files: dict[Source, Upload] = {}  # the open one last
+
+    def record(self, upload: Upload, project: Project) -> None:
+        if project != self.neighbour(0):
+            self._steps = [*self._steps[: self._now + 1], project][-MOST_STEPS - 1 :]
             self._now = len(self._steps) - 1
-            while self._now and not self._has_room():
-                del self._steps[0]
-                self._now -= 1
-            ledger.shared.hold(self, self._other_files())
+        needed = {step.source for step in self._steps} - {project.source}
+        others = [(source, file) for source, file in self.files.items() if source in needed]
+        while (size := sum(len(file.content) for _, file in others)) > limits.max_file_bytes():
+            del others[0]
+        self.files = dict(others if upload.sample else [*others, (project.source, upload)])
+        ledger.shared.hold(self, size)
+        if size:
+            ledger.shared.offer(self, size)
+        else:
+            ledger.shared.withdraw(self)
+
+    def release(self) -> None:
+        self.files = {}
 
     def copy(self) -> "History":
         twin = History()
-        twin._steps, twin._now = self._steps[:], self._now
-        ledger.shared.hold(twin, ledger.shared.held_by(self))
+        twin._steps, twin._now, twin.files = self._steps[:], self._now, self.files
         return twin
 
-    @property
-    def files(self) -> set[Upload]:
-        return {step.upload for step in self._steps}
-
-    def neighbour(self, offset: int) -> Step | None:
+    def neighbour(self, offset: int) -> Project | None:
         index = self._now + offset
         return self._steps[index] if 0 <= index < len(self._steps) else None
 
-    def move(self, offset: int, arrived: Step) -> None:
+    def move(self, offset: int, arrived: Project) -> None:
         self._now += offset
         self._steps[self._now] = arrived
-        ledger.shared.hold(self, self._other_files())
 
     def change(self, offset: int) -> str:
         """What lies between this step and its neighbour, in a few words."""
         first, second = sorted([self._now, self._now + offset])
         before, after = self._steps[first], self._steps[second]
-        if before.upload is not after.upload:
-            return f"opening {quote(after.upload.name)} in place of {quote(before.upload.name)}"
-        names = [*dict.fromkeys(_differences(before.project, after.project))] or ["settings"]
+        if before.source != after.source:
+            return f"opening {quote(after.source.name)} in place of {quote(before.source.name)}"
+        names = [*dict.fromkeys(_differences(before, after))] or ["settings"]
         return f"the change of {listing(names, 3).replace('_', ' ')}"
-
-    def _other_files(self) -> int:
-        """The bytes of the files that only the history holds."""
-        uploads = self.files - {self._steps[self._now].upload}
-        return sum(len(upload.content) for upload in uploads)
-
-    def _has_room(self) -> bool:
-        ledger.shared.hold(self, 0)
-        size = self._other_files()
-        return size <= limits.max_file_bytes() and ledger.shared.has_room(size)
 
 
 def _differences(before: BaseModel, after: BaseModel) -> Iterator[str]:

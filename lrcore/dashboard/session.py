@@ -1,16 +1,13 @@
 """The visit that this run of the page belongs to, and how a tab that returns gets its own back."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from urllib.parse import urlencode
 
 import streamlit as st
 
-from lrcore.dashboard import opening, project_file, retention, server, tab
-from lrcore.dashboard.project import Project
+from lrcore.dashboard import faults, opening, project_file, retention, server, tab
 from lrcore.dashboard.visit import Visit
 from lrcore.dashboard.workspace import Workspace
-from lrcore.errors import InputError
 
 Start = Callable[[Visit], None]  # opens the link in the address, or else the first table
 
@@ -89,7 +86,10 @@ def _arrive(answer: tab.Answer, start: Start, pages: Sequence[st.Page], page: st
     kept.link = link or kept.link
     if (stay := retention.shared.claim(kept.secret, server.session_id())) is None:
         stay = retention.shared.admit(_begun(start), server.session_id())
-        stay.visit.recall(_projects(kept), reopen=not is_new_link)
+        try:
+            stay.visit.recall(list(map(project_file.loads, kept.projects)), reopen=not is_new_link)
+        except Exception as error:  # or the tab would meet it again at every reload
+            stay.visit.message = f"This tab's earlier settings are lost. {faults.describe(error)}"
     elif is_new_link:
         start(stay.visit)
         stay.visit.notice = "The link is open. Undo brings back what you had before."
@@ -105,12 +105,6 @@ def _arrive(answer: tab.Answer, start: Start, pages: Sequence[st.Page], page: st
 def _join(stay: retention.Stay) -> None:
     st.session_state["visit"] = stay.visit
     st.session_state["kept"].secret = stay.secret
-
-
-def _projects(kept: tab.Kept) -> list[Project]:
-    with suppress(InputError):  # as when the server has gone back to an older lrcore
-        return [project_file.loads(each) for each in kept.projects]
-    return []
 
 
 def forget() -> None:

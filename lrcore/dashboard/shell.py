@@ -46,8 +46,9 @@ def run(folder: Path) -> None:
     )
     page = frame([*pages.values(), alias], "lrcore", opening.start)
     current = session.workspace()
-    if session.visit().only_waits:
-        keeping.wait_for_table()
+    visit = session.visit()
+    if visit.lost and visit.only_waits:
+        keeping.wait_for_table(visit.lost)
         source.refusal(current)
         return
     token = _pages.set(pages)

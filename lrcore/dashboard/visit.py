@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from lrcore import limits
 from lrcore.dashboard import ledger, project_file
-from lrcore.dashboard.history import History, Step
+from lrcore.dashboard.history import History
 from lrcore.dashboard.project import Project
 from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.errors import InputError
@@ -122,16 +122,12 @@ class Visit:
         assert self.workspace is not None
         start = self.workspace
         for project in projects:
-            if project.source.digest == start.upload.digest or project.source.sample in SAMPLES:
-                if reopen:
-                    self._reopen(project, start.upload)
-            else:
-                self.lost = project
-                self._stand_in = start.serial if reopen and project is projects[-1] else None
-
-    def _reopen(self, project: Project, start: Upload) -> None:
-        name = project.source.sample or ""
-        self.take_up(start if project.source.digest == start.digest else _sample(name), project)
+            is_open = reopen and project is projects[-1]
+            is_given = project.source.digest == self.given
+            if not (upload := start.upload if is_given else self._file_of(project)):
+                self.lost, self._stand_in = project, start.serial if is_open else None
+            elif is_open:
+                self.take_up(upload, project)
 
     @property
     def only_waits(self) -> bool:
@@ -151,7 +147,7 @@ class Visit:
     @property
     def files(self) -> set[Upload]:
         """All that the visitor has uploaded."""
-        files = self.history.files
+        files = set(self.history.files.values())
         if current := self.workspace:
             files |= {current.upload, *current.files.values()}
         if self.refusal and self.refusal.upload:
@@ -160,7 +156,7 @@ class Visit:
 
     @property
     def nbytes(self) -> int:
-        return ledger.shared.held_by(self, self.workspace, self.history, self.refusal)
+        return ledger.shared.held_by(self, self.workspace, self.refusal)
 
     def copy(self) -> "Visit":
         """One that goes its own way from here, sharing what never changes."""
@@ -185,16 +181,27 @@ class Visit:
     def record(self) -> None:
         """Whatever has changed since the last call becomes one step."""
         if (current := self.workspace) and not self.only_waits:
-            self.history.record(Step(current.upload, current.project))
+            self.history.record(current.upload, current.project)
 
     def move(self, steps: int) -> None:
         """Back through the history with -1, and forward again with 1."""
         self.record()
-        if step := self.history.neighbour(steps):
-            change = self.history.change(steps)
-            if self.take_up(step.upload, step.project) and self.workspace:
-                self.history.move(steps, Step(step.upload, self.workspace.project))
-                self.notice = f"{'Undone' if steps < 0 else 'Redone'}: {change}."
+        if not (project := self.history.neighbour(steps)):
+            return
+        change = self.history.change(steps)
+        if not (upload := self._file_of(project)):
+            self.lost = project
+        elif self.take_up(upload, project) and self.workspace:
+            self.history.move(steps, self.workspace.project)
+            self.notice = f"{'Undone' if steps < 0 else 'Redone'}: {change}."
+
+    def _file_of(self, project: Project) -> Upload | None:
+        source = project.source
+        if self.workspace and self.workspace.project.source == source:
+            return self.workspace.upload
+        if source.sample in SAMPLES:
+            return _sample(source.sample)
+        return self.history.files.get(source)
 
 
 def _sample(name: str) -> Upload:

@@ -2,10 +2,10 @@
 
 import pytest
 
-from lrcore.dashboard import project_file
+from lrcore.dashboard import ledger, project_file
 from lrcore.dashboard.history import MOST_STEPS
 from lrcore.dashboard.launch import FILE_SETTING
-from lrcore.limits import SETTING
+from lrcore.limits import SETTING, budget
 from tests.pages.driver import start
 from tests.support import DATA, customers
 
@@ -49,14 +49,25 @@ def test_the_history_is_bounded_in_steps_and_in_bytes(monkeypatch):
     for step in range(MOST_STEPS + 5):
         visit.workspace.set_threshold(step / 1000)
         visit.record()
-    assert visit.history.neighbour(-MOST_STEPS).project.threshold == 0.004
+    assert visit.history.neighbour(-MOST_STEPS).threshold == 0.004
     assert not visit.history.neighbour(-MOST_STEPS - 1)
     monkeypatch.setenv(SETTING, "8")
     app = start()
     for name in "abcd":
         app.upload("Upload your table", customers(15_000), name)  # two come to nearly 1 MB
     assert app.press("Undo").press("Undo").workspace.upload.name == "b"
-    assert "Undo" not in labels(app)
+    assert "The server no longer has a:" in app.press("Undo").text
+
+
+def test_a_replaced_file_gives_way_to_other_work_but_its_settings_stay(monkeypatch):
+    monkeypatch.setattr(ledger, "shared", ledger.Ledger())
+    app = start(FRAME).set("Positive class", "no")
+    work = app.workspace.project
+    app.upload("Upload your table", customers(), "other.csv")
+    ledger.shared.make_room(budget())
+    assert "The server no longer has mine.csv" in app.press("Undo").text
+    assert app.upload("Upload your table", FRAME).workspace.project == work
+    assert app.press("Undo").workspace.upload.name == "other.csv"
 
 
 def test_a_saved_project_opens_in_another_visit():

@@ -7,7 +7,6 @@ import pytest
 import lrcore
 from lrcore.dashboard import ledger
 from lrcore.limits import MB, SETTING
-from lrcore.samples import SAMPLES
 from tests.pages.driver import start
 from tests.support import customers
 
@@ -27,7 +26,7 @@ def free(shared):
 def test_a_visitor_holds_their_files_and_twice_their_table_and_no_more_after_a_refusal(shared):
     content = customers(20_000).to_csv(index=False).encode()
     app = start(content)
-    held = len(SAMPLES["churn"].content()) + len(content) + 2 * app.workspace.table.nbytes
+    held = len(content) + 2 * app.workspace.table.nbytes
     assert 200 * MB - free(shared) == pytest.approx(held, abs=MB / 100)
     app.go("predict").upload("File to score", content)
     assert 200 * MB - free(shared) == pytest.approx(held + len(content), abs=MB / 100)

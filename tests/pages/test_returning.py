@@ -87,9 +87,26 @@ def test_a_reload_takes_the_visit_over_and_a_new_tab_sees_nothing_of_it(browser,
     assert browser.closed == {"session 0"}
     assert again.press("Undo").widget("Positive class").value == "yes"
     assert str(FRAME.spend[0]) not in browser.storage["kept"]
-    for kept in (None, '{"secret": "guess"}', "{", '{"projects": ["1"]}'):
+    for kept in (None, '{"secret": "guess"}', "{"):
         assert browser.load({"kept": kept}).workspace.upload.sample == "churn"
         assert "guess" not in browser.storage["kept"]
+
+
+def test_a_tab_whose_project_cannot_be_read_is_told_once(browser):
+    browser.storage = {"kept": '{"projects": ["1"]}'}
+    assert start(expected=["earlier settings are lost"]).errors
+    assert browser.reload().workspace.upload.sample == "churn"
+
+
+@pytest.mark.journey
+def test_no_page_holds_on_to_a_table_that_was_forgotten(app):
+    app.configure(crosses=[("age", "plan")], smooth=["spend"]).visit_everything()
+    current = app.workspace
+    kept = list(map(weakref.ref, [current.upload, current.table, current.selection.cases]))
+    del current
+    app.session_state["visit"].release()  # and no run follows, as when a visitor has left
+    gc.collect()
+    assert [each() for each in kept] == [None] * 3
 
 
 def test_a_duplicate_goes_its_own_way_until_the_data_is_forgotten(browser, app):

@@ -6,7 +6,7 @@ import streamlit as st
 
 from lrcore import limits
 from lrcore.dashboard import controls, display, project_file, session
-from lrcore.dashboard.project import MOST_NOTES, MOST_TITLE
+from lrcore.dashboard.project import MOST_NOTES, MOST_TITLE, Project
 from lrcore.dashboard.text import code, sentence
 from lrcore.dashboard.workspace import Workspace
 from lrcore.export.files import file_stem
@@ -66,43 +66,44 @@ def misfit(current: Workspace) -> None:
             controls.action("Dismiss", dismiss, "Put this message away.")
 
 
-def wait_for_table() -> None:
+def wait_for_table(lost: Project) -> None:
     """In place of any page, so that a sample is never taken for the visitor's own data."""
     st.title("Welcome back", anchor=False)
-    lost_work()
+    visit = session.visit()
+    _say_what_is_lost(lost)
     hint = "The file that you were working on, or a project that you saved."
-    controls.uploader("Upload your table", session.visit().open_file, hint)
+    controls.uploader("Upload your table", visit.open_file, hint)
+    _forget()
 
 
 def lost_work() -> None:
     visit = session.visit()
-    if not visit.lost:
-        return
-    st.warning(
-        f"The server no longer has {code(visit.lost.source.name)}: it was kept too long, its "
-        "memory was needed, or the server restarted. This tab still has your settings. Upload "
-        "the same file, and everything comes back.",
-        icon=":material/history:",
-    )
-    with st.container(horizontal=True):
-        if not visit.only_waits:
+    if visit.lost:
+        _say_what_is_lost(visit.lost)
+        with st.container(horizontal=True):
             hint = "As far as they fit. Any that don't are listed."
             controls.action("Apply them to the open table", visit.apply_lost, hint)
             controls.action("Discard them", visit.drop_lost, "Carry on without those settings.")
-        else:
-            _forget()
+
+
+def _say_what_is_lost(lost: Project) -> None:
+    st.warning(
+        f"The server no longer has {code(lost.source.name)}: its time ran out, its memory was "
+        "needed, or the server restarted. This tab still has your settings. Upload the same "
+        "file, and everything comes back.",
+        icon=":material/history:",
+    )
 
 
 def privacy() -> None:
     visit = session.visit()
-    if not visit.files and not visit.lost:
-        return
-    if session.outlives_reload():
-        minutes = count(max(1, limits.keep_seconds() / 60), "minute")
-        st.caption(f"Your file stays in the server's memory for up to {minutes} after you leave.")
-    else:
+    if not session.outlives_reload():
         st.caption("This browser lets the page store nothing, so save a project before you reload.")
-    _forget()
+    if visit.files:
+        minutes = count(max(1, round(limits.keep_seconds() / 60)), "minute")
+        st.caption(f"Your file stays in the server's memory for up to {minutes} after you leave.")
+    if visit.files or visit.lost:
+        _forget()
 
 
 def _forget() -> None:
