@@ -17,6 +17,7 @@ from lrcore.features.selection import select
 from lrcore.findings import Finding
 from lrcore.phrases import listing, quote
 from lrcore.settings import Settings
+from lrcore.spelling import name_key
 from lrcore.tables.table import Table
 
 _MOST_NAMED = 12
@@ -39,11 +40,15 @@ class _Piece:
 def fitted(asked: Settings, table: Table) -> tuple[Settings, Finding | None]:
     """The settings that apply to this table, and a finding if they are not all that was asked."""
     pieces = list(_pieces((), asked.options))
-    if found := _most_of(asked.target, pieces, table):
+    # Features may be thousands, and those that the table lacks need no trial.
+    columns = set(map(name_key, table.columns))
+    absent = {name for name in asked.features or () if name_key(name) not in columns}
+    tried = [each for each in pieces if each.path[0] != "features" or str(each.value) not in absent]
+    if found := _most_of(asked.target, tried, table):
         settings, kept = found
         return settings, _finding(piece for piece in pieces if piece not in kept)
     guess = likely_target(table)
-    free = [piece for piece in pieces if piece.path[0] not in SCOPES["target"]]
+    free = [piece for piece in tried if piece.path[0] not in SCOPES["target"]]
     settings, kept = _most_of(guess, free, table) or (Settings(target=guess), set())
     targets = [_Piece(("target",), name) for name in asked.targets]
     return settings, _finding([*targets, *(piece for piece in pieces if piece not in kept)])

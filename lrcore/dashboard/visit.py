@@ -95,17 +95,19 @@ class Visit:
         self, upload: Upload, reading: Reading, settings: Settings | None = None
     ) -> Workspace | None:
         self.refusal = None
-        if self.workspace:
-            ledger.shared.hold(self.workspace, 0)  # about to go, so it mustn't crowd out the next
+        if before := self.workspace:
+            ledger.shared.hold(before, 0)  # about to go, so it mustn't crowd out the next
         try:
             self.workspace = Workspace(upload, settings, reading)
         except InputError as error:
-            if self.workspace:
-                self.workspace.hold_memory()
+            if before:
+                before.hold_memory()
             fits = ledger.shared.has_room(len(upload.content))
             kept = upload if fits and not isinstance(error, limits.NoRoomError) else None
             self._refuse(Refusal(upload.name, kept, reading, str(error)))
             return None
+        if before:
+            before.close()
         return self.workspace
 
     def _refuse(self, refusal: Refusal) -> None:
@@ -174,6 +176,8 @@ class Visit:
 
     def release(self) -> None:
         self.is_released = True
+        if self.workspace:
+            self.workspace.close()
         self._empty()
 
     # Undo

@@ -122,8 +122,13 @@ class Workspace:
     def drop(self, files: Set[Upload]) -> None:
         """And every result, since some were made from them."""
         self.files = {role: file for role, file in self.files.items() if file not in files}
-        _stop_all(self._jobs)
+        self.close()
         self._begin({})
+
+    def close(self) -> None:
+        """Stop its work now, without waiting for it to be collected."""
+        _stop_all(self._jobs)
+        self._jobs.clear()
 
     # The project
 
@@ -334,5 +339,5 @@ def _outcome(settings: Settings) -> object:
 
 
 def _stop_all(jobs: Mapping[str, Job[Any]]) -> None:
-    for job in jobs.values():
+    for job in list(jobs.values()):
         job.stop()

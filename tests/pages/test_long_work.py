@@ -1,5 +1,6 @@
 """Work that takes a while: its progress, stopping it, and keeping what it gave."""
 
+from functools import partial
 from unittest import mock
 
 import pytest
@@ -7,6 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from lrcore.dashboard import ledger
 from lrcore.dashboard.jobs import MOST_SHELVED
+from lrcore.dashboard.visit import Visit
 from lrcore.errors import InputError
 from lrcore.limits import budget
 from lrcore.solvers.solve import Monitor
@@ -108,3 +110,13 @@ def test_earlier_models_are_few_and_give_way_to_work_that_needs_the_room(large):
     assert [is_trained(large, strength) for strength in (2, 1)] == [True, False]
     ledger.shared.make_room(budget())
     assert not is_trained(large, 2)
+
+
+def test_work_stops_when_its_table_is_replaced_or_released():
+    visit = Visit()
+    visit.open_sample("xor")
+    for end in (partial(visit.open_sample, "wine"), visit.release):
+        current = visit.workspace
+        job = current.start("wait", None, lambda monitor: monitor.interrupt.wait(30))
+        end()
+        assert job.result() is True

@@ -58,7 +58,7 @@ def _is_crosses_only(current: Workspace) -> bool:
 
 
 def _add_cross(current: Workspace, names: list[str]) -> None:
-    crosses = current.settings.crosses
+    crosses, titled = current.settings.crosses, current.titled
 
     def columns_of(pick: str | Columns) -> Columns:
         return (pick,) if isinstance(pick, str) else pick
@@ -74,7 +74,7 @@ def _add_cross(current: Workspace, names: list[str]) -> None:
     box = partial(
         st.multiselect,
         options=options,
-        format_func=lambda pick: " × ".join(map(current.titled, columns_of(pick))),
+        format_func=lambda pick: " × ".join(map(titled, columns_of(pick))),
         select_all=False,
         placeholder="Pick two columns, or a cross and one" if crosses else "Pick two columns",
     )
