@@ -28,7 +28,8 @@ def linearity(model: Coefficients, codebook: Codebook, monitor: Monitor) -> Chec
     if reason := obstacle(inference):
         return Check(_TITLE, reason)
     test = _ScoreTest(inference)
-    straight = [n.column for n in model.encoder.plain_numbers.values() if not n.is_two_valued]
+    numbers = model.encoder.plain_numbers.values()
+    straight = [n.column for n in numbers if n.low < n.high and not n.is_two_valued]
     names = monitor.over(straight, "Testing each number for a bend")
     rows = [(name, *test(_bends(problem.cases, name))) for name in names]
     table = pd.DataFrame(rows, columns=["column", *Test._fields]).dropna()

@@ -22,7 +22,7 @@ from lrcore.tables.column import Values
 from lrcore.tables.levels import Levels
 
 COLUMNS = ["class", "term", "effect", "std_error", "ci_low", "ci_high", "p_value"]
-_NUDGE = 1e-4  # of a number's spread, for its derivative
+_NUDGE = 1e-4  # of about a number's spread, for its derivative
 
 
 @single_threaded_blas()
@@ -69,7 +69,7 @@ class _Population:
         name, changed = variable.column, variable.listed
         if variable.amount:
             numbers = self.cases.numbers(name)
-            nudge, sizes = _NUDGE * np.nanstd(numbers) or 1.0, self.sizes * ~np.isnan(numbers)
+            nudge, sizes = _NUDGE * variable.amount.step, self.sizes * ~np.isnan(numbers)
             effects, slopes = self._change(name, numbers - nudge / 2, numbers + nudge / 2, sizes)
             yield variable.amount.term, effects / nudge, slopes / nudge
             changed = [variable.blank] if variable.blank else []
