@@ -78,7 +78,7 @@ class _Pages:
             holdout.figures(pd.DataFrame(table))
 
     def what_if(self, current: Workspace) -> None:
-        what_if.show(current, self.probe, self.shown.titles, references.choose_class(self.probe))
+        what_if.show(current, self.probe, self.shown.columns, references.choose_class(self.probe))
 
     def predict(self, current: Workspace) -> None:
         model = self.probe.model
@@ -143,7 +143,7 @@ def _start(published: _Pages, visit: Visit) -> None:
 
 
 def _sidebar(published: _Pages, current: Workspace) -> None:
-    shown, target = published.shown, published.probe.model.target
+    shown, target = published.shown, published.probe.named_target
     outcome = code(target.event(target.positive) if target.positive else target.name)
     query = {}
     if (view := current.view.model_dump_json(include=_LINKED, exclude_defaults=True)) != "{}":

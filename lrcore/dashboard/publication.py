@@ -91,6 +91,7 @@ def workspace_of(
 def of(current: Workspace, with_data: bool, monitor: Monitor) -> tuple[Publication, list[Finding]]:
     """With what the author should know of the model, which this fits."""
     fit = fit_selection(current.selection, monitor).with_reference(current.settings.reference)
+    fit = fit.with_codebook(current.project.codebook)
     findings = [*filter(None, [current.misfit]), *(f for f in fit.findings if f.severity != "note")]
     if with_data:
         return WithData(current), findings

@@ -16,6 +16,7 @@ from lrcore.analysis.verdict import verdict
 from lrcore.charts import decision, theme
 from lrcore.charts import evaluation as evaluation_charts
 from lrcore.charts import explanation as explanation_charts
+from lrcore.codebook import Codebook
 from lrcore.features.terms import Rows
 from lrcore.fitting.effects.variables import Point, Variable, variables
 from lrcore.fitting.fit import Fit
@@ -23,7 +24,7 @@ from lrcore.lazy import cached_property
 from lrcore.model import Model
 from lrcore.publishing.disclosure import FAR_FROM_WHOLE
 from lrcore.publishing.redaction import FEWEST_ROWS, Redaction, common_levels
-from lrcore.tables.levels import BLANK
+from lrcore.tables.levels import BLANK, shown
 
 Chart = dict[str, Any]  # a Plotly figure
 
@@ -82,7 +83,8 @@ class Showcase(BaseModel):
     rows_scored_differently: int
     cautions: list[str]
     reference_class: int
-    titles: dict[str, str]  # by column, the most important first
+    columns: list[str]  # the most important first
+    codebook: Codebook
     typical: dict[str, Value]
     importance: Chart
     effects: dict[str, Effects]  # by class
@@ -93,14 +95,11 @@ class Showcase(BaseModel):
 class PublishedProbe(ModelProbe):
     def __init__(self, model: Model, showcase: Showcase) -> None:
         super().__init__(model, model.kinds, showcase.reference_class)
-        self._showcase = showcase
+        self._typical, self.codebook = showcase.typical, showcase.codebook
 
     @property
     def typical(self) -> dict[str, Value]:
-        return self._showcase.typical
-
-    def title(self, name: str) -> str:
-        return self._showcase.titles[name]
+        return self._typical
 
 
 def showcase(
@@ -112,6 +111,10 @@ def showcase(
     probe = _public_probe(fit, model)
     # Intervals come from the whole fit, so they would tell of a cross's withheld cells.
     whole = ranking[~ranking.index.isin(redaction.thinned)]
+    # With one level left, a category has nothing to compare.
+    whole = whole.drop(
+        [n for n, each in model.categories.items() if len(each.levels) < 2], errors="ignore"
+    )
 
     def effects(label: str) -> Effects:
         found = explanation.main_effects(probe, whole, label, _MOST_SENTENCES)
@@ -138,7 +141,8 @@ def showcase(
         rows_scored_differently=round(redaction.rows_scored_differently),
         cautions=[*cautions, *(text for kind, text in _CAUTIONS.items() if kind in kinds)],
         reference_class=probe.reference_class,
-        titles={name: probe.title(name) for name in ranking.index},
+        columns=list(ranking.index),
+        codebook=_public_labels(probe),
         typical={name: probe.typical[name] for name in model.kinds},
         importance=_saved(explanation_charts.importance_chart(ranking.rename(probe.title))),
         effects={label: effects(label) for label in model.classes if label != reference},
@@ -192,6 +196,21 @@ def _public_probe(fit: Fit, model: Model) -> Probe:
             common if common.levels else replace(factor, levels=(BLANK,), counts=(1,), aliases={})
         )
     return probe
+
+
+def _public_labels(probe: Probe) -> Codebook:
+    """Of the target and the public columns, and of no withheld level."""
+    model, given = probe.model, probe.codebook.labels
+    levels = {name: list(map(shown, factor.levels)) for name, factor in model.categories.items()}
+    levels |= {name: [each.option for each in own] for name, own in model.options.items()}
+    levels[model.target.name] = list(model.classes)
+    for name in model.kinds.keys() - levels.keys():  # a number of two values may have labels
+        levels[name] = [
+            point.term.removeprefix(f"{name}=") for point in probe.fit.variables[name].points
+        ]
+    keys = [f"{name}={level}" for name, own in levels.items() for level in own]
+    titles = {name: title for name in levels if (title := probe.title(name)) != name}
+    return Codebook(labels=titles | {key: given[key] for key in keys if key in given})
 
 
 def _ratios(probe: Probe, ranking: pd.Series, label: str) -> Chart | None:

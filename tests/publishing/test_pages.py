@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import lrcore
+from lrcore.codebook import Codebook
 from lrcore.publishing import folder
 from tests.pages.driver import App, start
 from tests.support import customers
@@ -76,6 +77,23 @@ def test_a_model_only_app_gives_the_authors_numbers(publish, classes):
         assert visit(published, "predict", **link_of(app)).widget("Threshold").value == 0.2
     scored = pd.read_csv(io.BytesIO(app.download("Scored file")))
     assert list(scored["prediction"]) == list(model.predict(rows))
+
+
+def test_the_authors_labels_go_along_but_not_those_of_what_is_withheld(publish, tmp_path):
+    frame = customers(300).assign(member=lambda rows: rows.index % 2, unused=1)
+    frame.loc[0, "plan"] = "rare"
+    labels = {"age": "Age, years", "plan=basic": "Starter", "y=yes": "Stayed", "member=0": "Guest"}
+    labels |= {"plan=rare": "secret level", "unused": "secret column"}
+    author = start(frame)
+    author.workspace.relabel(Codebook(labels=labels, per={"age": 5}))
+    (tmp_path / "mine.lrcore").write_bytes(author.run().download("Save project"))
+    published, _ = publish(tmp_path / "mine.lrcore")
+    assert "secret" not in (published / folder.SHOWCASE).read_text("utf-8")
+    app = visit(published)
+    assert "Each extra 5 years of Age multiplies the odds of y = Stayed" in app.text
+    assert "Starter" in app.go_to("what-if").widget("plan").options
+    assert app.widget("Age, years").value == frame["age"].quantile(0.5, "lower")
+    assert "member = Guest" in str(app.get("plotly_chart")[0].proto.spec)
 
 
 def test_a_damaged_link_to_a_model_only_app(publish):
