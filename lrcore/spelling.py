@@ -55,9 +55,10 @@ def ascii_lower(text: str) -> str:
 def level_key(text: str) -> str:
     """Spellings with the same key are one level."""
     text = tidy(unicodedata.normalize("NFKC", text))
-    if _DECIMAL.fullmatch(text):
+    if "." in text and _DECIMAL.fullmatch(text):
         return number_label(float(text))
-    return text.casefold() if ignores_case(text) else text
+    folded = text.casefold()
+    return folded if folded == text or ignores_case(text) else text
 
 
 def cell_text(cell: object) -> str:

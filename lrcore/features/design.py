@@ -113,6 +113,12 @@ class Block:
         return self.cells.indices.reshape(self.rows, -1).T, self.cells.data.reshape(self.rows, -1).T
 
     @cached_property
+    def squared_cells(self) -> sparse.csr_array | None:
+        if self.cells is None or (self.cells.data == 1).all():
+            return self.cells
+        return self.cells.power(2)
+
+    @cached_property
     def _by_cell(self) -> sparse.csc_array:
         assert self.cells is not None
         return self.cells.T
@@ -140,6 +146,19 @@ class Design:
     @property
     def width(self) -> int:
         return len(self.blocks[0].numbers) if self.layout is None else int(self.layout.shape[1])
+
+    @cached_property
+    def nesting(self) -> tuple[sparse.csr_array, sparse.csr_array] | None:
+        """With a row for each parent in each nesting: which are its children, and which it is."""
+        if not self.nestings:
+            return None
+        cells, levels = [], []
+        for children, parents in self.nestings:
+            first, count = parents.min(), np.ptp(parents) + 1
+            entries = np.ones(len(children)), (parents - first, children)
+            cells.append(sparse.csr_array(entries, (count, self.width)))
+            levels.append(sparse.eye_array(count, self.width, k=first, format="csr"))
+        return sparse.vstack(cells, "csr"), sparse.vstack(levels, "csr")
 
     def __getitem__(self, rows: Ints) -> "Design":
         """These rows, which must ascend."""
@@ -212,8 +231,7 @@ class Design:
         """The diagonal of Xᵀ·D·X, for each row of `curvature` as D."""
 
         def visit(rows: slice, block: Block) -> Floats:
-            squares = Block(block.numbers**2, None if block.cells is None else block.cells.power(2))
-            return squares.transposed_times(curvature[:, rows])
+            return Block(block.numbers**2, block.squared_cells).transposed_times(curvature[:, rows])
 
         return self.total(visit)
 

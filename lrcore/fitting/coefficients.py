@@ -39,7 +39,8 @@ class Coefficients:
     @cached_property
     def basis(self) -> Basis | None:
         problem = self.trained.problem
-        return problem.basis(self.reference) if problem.can_pin else None
+        is_needed = self.trained.basis is not None or not problem.is_wide
+        return problem.basis(self.reference) if is_needed else None
 
     @cached_property
     def on_reference(self) -> Mask:

@@ -7,8 +7,8 @@ from lrcore import limits
 from lrcore.features.cases import Cases
 from lrcore.features.factors.curve import ramps_for
 from lrcore.features.factors.ranges import ranges_for
-from lrcore.settings import Settings
-from lrcore.solvers.hessians import MOST_EXACT, MOST_FACTORISED_RIDGE
+from lrcore.settings import SHRINKING, Settings
+from lrcore.solvers.hessians import MOST_EXACT, WIDE
 from lrcore.tables import lists
 
 
@@ -37,10 +37,16 @@ def footprint(cases: Cases, settings: Settings) -> Footprint:
         width += depth * min(rows, math.prod(levels.get(name, 1) for name in names))
         columns += depth * math.prod(options.get(name, 1) for name in names)
     weights = classes * width
-    hessian = 5 * weights**2 if (len(cases.target.classes) - 1) * width <= MOST_EXACT else 0
+    size = (len(cases.target.classes) - 1) * width
+    # A wide model with few rows for each weight gets ridge, which needs no Hessian.
+    is_shrunk = settings.penalty in SHRINKING or (
+        settings.penalty == "auto" and total * math.log(len(cases.target.classes)) < 40 * size
+    )
+    most = WIDE if is_shrunk and not settings.intervals and not settings.monotone else MOST_EXACT
+    hessian = 5 * weights**2 if size <= most else 0
     if settings.penalty == "lasso":  # its path is followed in five folds at once
         columns += 5 * (classes + 3)
-        hessian = max(hessian, 9 * min(weights, MOST_FACTORISED_RIDGE) ** 2 + 30 * weights)
+        hessian = max(hessian, 9 * min(weights, WIDE) ** 2 + 30 * weights)
     return Footprint(weights, 8 * (rows * (columns + 4 * classes + 6) + 40 * weights + hessian))
 
 

@@ -12,7 +12,7 @@ from lrcore.fitting.nested import Nested
 from lrcore.fitting.sandwich import sandwich
 from lrcore.fitting.trained import Trained
 from lrcore.lazy import cached_property
-from lrcore.solvers.hessians import MOST_EXACT, Factorised
+from lrcore.solvers.hessians import MOST_EXACT, WIDE, Factorised
 from lrcore.solvers.leverage import determinant_gradient, determined
 from lrcore.solvers.objective import Point
 
@@ -44,7 +44,10 @@ class Inference:
     @cached_property
     def hessian(self) -> Factorised | None:
         trained, solution = self.trained, self.trained.solution
-        is_too_wide = trained.basis is None and self.objective.free.size > MOST_EXACT
+        # A wide ridge's intervals hardly ever hold, so they are worked out only on request.
+        problem = trained.problem
+        is_dear = not problem.can_pin if problem.settings.intervals else problem.is_wide
+        is_too_wide = trained.basis is None and is_dear
         if trained.is_separated or trained.stop == "diverged" or is_too_wide:
             return None
         if trained.penalty.selects:  # no interval holds for weights that these rows selected

@@ -18,7 +18,7 @@ from lrcore.fitting.basis import Basis
 from lrcore.lazy import cached_property
 from lrcore.observations import Observations
 from lrcore.settings import Settings
-from lrcore.solvers.hessians import MOST_EXACT
+from lrcore.solvers.hessians import MANY_CLASSES, MOST_EXACT, WIDE
 from lrcore.solvers.objective import Objective
 from lrcore.solvers.penalties import Penalty
 from lrcore.tables.outliers import far_values
@@ -58,8 +58,17 @@ class Problem:
         return gram
 
     @property
+    def size(self) -> int:
+        """The weights of all the classes but one."""
+        return (self.family.classes - 1) * self.encoder.width
+
+    @property
     def can_pin(self) -> bool:
-        return (self.family.classes - 1) * self.encoder.width <= MOST_EXACT
+        return self.size <= MOST_EXACT
+
+    @property
+    def is_wide(self) -> bool:
+        return self.size > WIDE or self.family.classes > MANY_CLASSES
 
     @cached_property
     def far_columns(self) -> dict[str, Mask]:

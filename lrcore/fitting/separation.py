@@ -8,6 +8,7 @@ from lrcore.arrays import Floats, Mask
 from lrcore.features.factors import Number
 from lrcore.features.terms import Term
 from lrcore.fitting.problem import Problem
+from lrcore.solvers.objective import Point
 from lrcore.solvers.solve import Solution
 from lrcore.spelling import number_label
 
@@ -70,18 +71,33 @@ def separating_direction(solution: Solution) -> Floats | None:
 def explain(problem: Problem, one_sided: OneSided, direction: Floats | None) -> Separation | None:
     if direction is None and not one_sided.weights.any():
         return None
-    for index, number in problem.encoder.plain_numbers.items():
-        if index not in one_sided.labels and _splits(problem, number):
-            return Separation(one_sided, number=number.column)
+    if number := _splitting_number(problem, one_sided):
+        return Separation(one_sided, number=number)
     if direction is None:
         return Separation(one_sided)
-    squares = problem.gram.diagonal() * (direction**2).sum(axis=0)
+    lengths = problem.design.gram_diagonal(problem.observations.sizes[None])[0]
+    squares = lengths * (direction**2).sum(axis=0)
     sizes = {
         term: squares[span].sum() for term, span in problem.encoder.spans.items() if term.factors
     }
     terms = sorted(sizes, key=sizes.__getitem__, reverse=True)
     leading = tuple(term for term in terms if sizes[term] >= 0.01 * sizes[terms[0]])
     return Separation(one_sided, combination=leading)
+
+
+def at_a_glance(problem: Problem, point: Point) -> Separation | None:
+    """What shows without a plain fit, given the end of a penalised one."""
+    one_sided = find_one_sided(problem)
+    if problem.encoder.has_intercept and (number := _splitting_number(problem, one_sided)):
+        return Separation(one_sided, number=number)
+    return explain(problem, one_sided, point.weights if point.accuracy > 1 - 1e-12 else None)
+
+
+def _splitting_number(problem: Problem, one_sided: OneSided) -> str | None:
+    for index, number in problem.encoder.plain_numbers.items():
+        if index not in one_sided.labels and _splits(problem, number):
+            return number.column
+    return None
 
 
 def _splits(problem: Problem, number: Number) -> bool:

@@ -58,8 +58,14 @@ def auto(problem: Problem, solver: Solver, monitor: Monitor) -> Trained:
     That is maximum likelihood where it is finite, and otherwise Firth's. Newton at its defaults
     decides, so the choice depends on the data and never on the solver.
     """
+    if problem.is_wide:  # a comparison would take many seconds
+        shrunk = ridge(problem, Newton(), monitor)
+        cause = separation.at_a_glance(problem, shrunk.solution.point)
+        is_ample = shrunk.objective.overfitting(shrunk.solution.point) < _NO_NEED_TO_COMPARE
+        if cause or not (is_ample and problem.can_pin) or shrunk.stop == "stopped":
+            return _solved_again(replace(shrunk, separation=cause), solver, monitor)
     plain, cause = _plain_likelihood(problem, monitor)
-    if cause and problem.can_pin and _has_rows_for_firth(problem):
+    if cause and _has_rows_for_firth(problem, plain):
         plain = replace(firth(problem, Newton(), monitor), separation=cause)
     elif cause or not plain:
         return replace(ridge(problem, solver, monitor), separation=cause)
@@ -189,8 +195,10 @@ def _ridge(
     return replace(_solved(problem, penalty, solver, monitor), strengths=strengths)
 
 
-def _has_rows_for_firth(problem: Problem) -> bool:
+def _has_rows_for_firth(problem: Problem, plain: Trained | None) -> bool:
     """Judged on a rough fit under slight ridge, which is far quicker than Firth's own."""
+    if problem.is_wide or (plain and plain.objective.overfitting(plain.solution.point) > 1):
+        return False
     slight = Ridge(np.full(problem.encoder.width, 0.3))
     objective = problem.objective(slight, problem.basis({}))
     objective = replace(objective, free=objective.free & ~problem.encoder.wiggles)

@@ -1,18 +1,17 @@
 """Two ways to solve H·step = gradient: factorise the Hessian, or only multiply by it."""
 
-import math
-
 import numpy as np
 from scipy.linalg import lapack
 
-from lrcore.arrays import Floats, Ints
+from lrcore.arrays import Floats
 from lrcore.solvers.objective import Objective
 
 # Up to this many weights × classes the Hessian can be formed, so a fit can be pinned, checked for
 # separation and given standard errors.
 MOST_EXACT = 4_000
-# Under ridge, conjugate gradients are already quicker from here.
-MOST_FACTORISED_RIDGE = 1_200
+# From here that takes seconds, and under ridge conjugate gradients are quicker.
+WIDE = 1_200
+MANY_CLASSES = 40  # it also takes a pass over the rows for each pair of these
 _MOST_PRODUCTS = 500
 
 
@@ -61,17 +60,13 @@ class Iterative:
         self._scale = objective.free / diagonal
         # Raising a level while lowering its cells changes hardly any score, so the loss is far
         # flatter that way than the diagonal suggests. Each such direction gets its own scale.
-        self._nestings = []
-        for children, parents in objective.design.nestings if strengths.any() else ():
-            cells, first = slice(children[0], children[-1] + 1), parents.min()
-            levels, parents = slice(first, parents.max() + 1), parents - first
-            absorbed = curvature[:, cells] / diagonal[:, cells]
-            covered = _sums(parents, absorbed * diagonal[:, cells])
-            flatness = _sums(parents, absorbed * strengths[cells]) + strengths[levels]
-            flatness += np.maximum(curvature[:, levels] - covered, 0) + 1e-12
-            self._nestings.append(
-                (cells, levels, parents, absorbed, objective.free[:, levels] / flatness)
-            )
+        self._nesting = objective.design.nesting if strengths.any() else None
+        if self._nesting:
+            cells, levels = self._nesting
+            self._absorbed = curvature / diagonal
+            flatness = cells @ (self._absorbed * strengths).T + (levels @ strengths)[:, None]
+            flatness += np.maximum(levels @ curvature.T - cells @ curvature.T, 0) + 1e-12
+            self._nested_scale = (levels @ objective.free.T) / flatness
 
     def solve(self, gradient: Floats, precision: float = 0.01) -> Floats:
         """Stops when the residual has shrunk to `precision` times its first size."""
@@ -94,23 +89,23 @@ class Iterative:
 
     def _precondition(self, residual: Floats) -> Floats:
         preconditioned = residual * self._scale
-        for cells, levels, parents, absorbed, scale in self._nestings:
-            rise = (residual[:, levels] - _sums(parents, absorbed * residual[:, cells])) * scale
-            preconditioned[:, levels] += rise
-            preconditioned[:, cells] -= absorbed * rise.take(parents, axis=1)
+        if self._nesting:
+            cells, levels = self._nesting
+            rise = levels @ residual.T - cells @ (self._absorbed * residual).T
+            rise *= self._nested_scale
+            preconditioned += (levels.T @ rise).T - self._absorbed * (cells.T @ rise).T
         if len(preconditioned) > 1:
             preconditioned -= preconditioned.mean(axis=0) * self.objective.shifting
             preconditioned *= self.objective.free
         return preconditioned
 
 
-def _sums(parents: Ints, values: Floats) -> Floats:
-    return np.array([np.bincount(parents, row) for row in values])
-
-
 def can_factorise(objective: Objective) -> bool:
-    size = math.prod(objective.free[objective.free.any(axis=1)].shape)
-    return size <= (MOST_FACTORISED_RIDGE if objective.penalty.shrinks else MOST_EXACT)
+    """Whether that is quick enough for each of Newton's steps."""
+    classes, width = objective.free[objective.free.any(axis=1)].shape
+    if objective.penalty.shrinks:
+        return classes * width <= WIDE and classes <= MANY_CLASSES
+    return classes * width <= MOST_EXACT
 
 
 def hessian_at(objective: Objective, weights: Floats) -> Factorised | Iterative:

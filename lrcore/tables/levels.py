@@ -14,6 +14,7 @@ from lrcore.spelling import MISSING_WORDS, TRUTH, ignores_case, level_key, numbe
 
 BLANK = ""
 ANSWERS = TRUTH | {"0": 0, "1": 1}
+_MOST_ANSWERS = 100  # spellings of them, and of blanks
 
 
 def shown(level: str) -> str:
@@ -63,13 +64,16 @@ def from_numbers(values: NDArray[Any]) -> Levels:
 
 def from_texts(codes: Ints, texts: list[str]) -> Levels:
     """Texts may repeat once their padding has gone."""
-    return Levels(codes, texts).renamed({})
+    levels = Levels(codes, texts)
+    return levels.renamed({}) if len(set(texts)) < len(texts) else levels
 
 
 def merged(levels: Levels) -> Levels:
     """One level for each key, named by its most frequent spelling."""
     keys = [level_key(text) for text in levels.labels]
-    answers = _answers(set(keys))
+    answers = _answers(set(keys)) if len(keys) <= _MOST_ANSWERS else {}
+    if not answers and keys == levels.labels:
+        return levels
     spellings = defaultdict(list)
     for place, key in enumerate(keys):
         spellings[answers.get(key, key)].append(place)

@@ -24,9 +24,9 @@ _SAMPLE_ROWS = 1000
 def missing_codes(values: Floats) -> list[float]:
     """Values such as 999 or -99 at either end, with any neighbours such as 998."""
     ends = np.fmin.reduce(values, initial=0), np.fmax.reduce(values, initial=0)
-    if not any(_NINES.fullmatch(number_label(abs(end))) for end in ends):
+    if not any(_NINES.fullmatch(number_label(abs(float(end)))) for end in ends):
         return []
-    distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    distinct, counts = np.unique(values[~np.isnan(values)].astype(float), return_counts=True)
     low = _codes_at_top(-distinct[::-1], counts[::-1])
     high = _codes_at_top(distinct[low:], counts[low:])
     # Codes at the top may have hidden how far the ones at the bottom are.

@@ -38,5 +38,5 @@ def test_the_strength_maximises_laplaces_approximation(spread):
 def test_a_wide_model_of_three_classes_gets_nearly_the_exact_strength(monkeypatch):
     frame = shops(3, 0.4, levels=150)
     exact = lrcore.fit(frame, "y", penalty="ridge").strength
-    monkeypatch.setattr(hessians, "MOST_FACTORISED_RIDGE", 0)
+    monkeypatch.setattr(hessians, "WIDE", 0)
     assert lrcore.fit(frame, "y", penalty="ridge").strength == pytest.approx(exact, rel=0.15)

@@ -1,5 +1,6 @@
 """The figures in findings, the limits at which they appear, and the remedies that they offer."""
 
+import itertools
 import re
 
 import numpy as np
@@ -218,3 +219,35 @@ def test_a_two_valued_number_is_named_by_its_one_sided_value(low, high, side):
     assert f"only one class occurs where “flag={rare}”" in findings[0].message
     frame.loc[0, "y"] = "no"
     assert lrcore.fit(frame, "y", penalty="none").findings == []
+
+
+def test_a_wide_model_gets_plain_likelihood_only_with_rows_to_spare(monkeypatch):
+    def table(repeats):
+        cells = itertools.product(range(30), [0, 1], range(repeats))
+        return pd.DataFrame(cells, columns=["shop", "y", "n"]).astype({"shop": "category"})
+
+    monkeypatch.setattr("lrcore.fitting.problem.WIDE", 30)
+    # 31 weights add 1% to the loss at 2,236 rows.
+    assert lrcore.fit(table(38), "y", features=["shop"]).penalty == "none"
+    fit = lrcore.fit(table(37), "y", features=["shop"])
+    (finding,) = found(fit, "too-wide")
+    assert "has 31 weights, a great many for these rows. Ridge was used" in finding.message
+    assert fit.inference.covariance is None
+    plain = lrcore.fit(table(37), "y", features=["shop"], **finding.remedies[1].changes)
+    assert plain.coefficients["p_value"].count() == 30
+    asked = lrcore.fit(table(37), "y", features=["shop"], intervals="wald")
+    assert (asked.penalty, asked.coefficients["std_error"].count()) == ("ridge", 30)
+    lone = pd.concat([table(100), pd.DataFrame({"shop": ["new"], "y": 1})]).astype({"shop": "str"})
+    assert lrcore.fit(lone, "y", features=["shop"]).penalty == "ridge"
+
+
+@pytest.mark.parametrize(("turned", "words"), [(False, "“x” alone splits"), (True, "together can")])
+def test_separation_among_many_classes_is_named_without_a_plain_fit(turned, words):
+    random, labels = np.random.default_rng(0), np.repeat(np.arange(42), 8)
+    centres = 50 * np.array([np.cos(labels / 42 * 2 * np.pi), np.sin(labels / 42 * 2 * np.pi)])
+    x, z = centres + random.normal(0, 0.5 if turned else 0.001, centres.shape)
+    frame = pd.DataFrame({"x": x, "z": z, "y": [f"class {label}" for label in labels]})
+    fit = lrcore.fit(frame, "y")
+    (finding,) = found(fit, "separation")
+    assert words in finding.message
+    assert (fit.penalty, fit.stop, fit.inference.covariance) == ("ridge", "converged", None)

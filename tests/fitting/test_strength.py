@@ -34,7 +34,7 @@ def test_cross_validation_relaxes_the_evidence_where_cells_are_nearly_separated(
 def test_a_wide_models_estimate_of_the_evidence_gives_nearly_the_exact_strength(monkeypatch):
     frame = shops(1, 6000, spread=0.7)
     exact = lrcore.fit(frame, "y", penalty="ridge").strength
-    monkeypatch.setattr(hessians, "MOST_FACTORISED_RIDGE", 0)
+    monkeypatch.setattr(hessians, "WIDE", 0)
     assert lrcore.fit(frame, "y", penalty="ridge").strength == pytest.approx(exact, rel=0.1)
 
 

@@ -83,7 +83,7 @@ def test_conjugate_gradients_reach_the_factorised_answer(classes, monkeypatch):
     frame = customers(1500, classes).assign(shop=pd.Categorical(np.arange(1500) % 37))
     options = {"crosses": [("shop", "plan")], "penalty": "ridge", "strength": 2, "tolerance": 1e-9}
     plain = lrcore.fit(frame, "y", **options)
-    monkeypatch.setattr(hessians, "MOST_FACTORISED_RIDGE", 0)
+    monkeypatch.setattr(hessians, "WIDE", 0)
     wide = lrcore.fit(frame, "y", **options)
     np.testing.assert_allclose(wide.trained.weights, plain.trained.weights, atol=1e-7)
 

@@ -66,7 +66,13 @@ class Category(Discrete):
     def codes(self, values: Levels) -> Ints:
         if tuple(values.labels) == self.levels:
             return values.codes
-        return np.array([self.code(label) for label in values.labels], np.int32).take(values.codes)
+        # Matching other spellings is slow, and of no use for a label that no row has.
+        exact = self.spellings.exact
+        codes = np.array([exact.get(label, -1) for label in values.labels], np.int32)
+        if (unmatched := codes < 0).any():
+            for place in np.flatnonzero(unmatched & (values.tally() > 0)).tolist():
+                codes[place] = self.code(values.labels[place])
+        return codes.take(values.codes)
 
     def label(self, code: int) -> str:
         return f"{self.name}={shown(self.levels[code])}"

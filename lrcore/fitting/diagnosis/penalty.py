@@ -30,13 +30,7 @@ def why_penalised(trained: Trained, settings: Settings) -> Iterator[Finding]:
             remedies=(FIRTH, NO_PENALTY),
         )
     elif settings.penalty == "auto" and trained.penalty.shrinks:
-        yield Finding(
-            "too-wide",
-            f"The model has more than {MOST_EXACT:,} weights, too many for plain maximum "
-            f"likelihood. {_what_was_done(trained)} To avoid that, pool rare levels or "
-            "use fewer crosses.",
-            remedies=(Remedy("Pool rare levels", {"min_count": max(20, 2 * settings.min_count)}),),
-        )
+        yield _too_wide(trained, settings)
     if trained.penalty.selects:
         yield _selection(trained, settings)
     if settings.strength and not trained.strengths:
@@ -55,6 +49,19 @@ def why_penalised(trained: Trained, settings: Settings) -> Iterator[Finding]:
             "nearest of them.",
             (name,),
         )
+
+
+def _too_wide(trained: Trained, settings: Settings) -> Finding:
+    remedies = [Remedy("Pool rare levels", {"min_count": max(20, 2 * settings.min_count)})]
+    cause = f"more than {MOST_EXACT:,} weights, too many for plain maximum likelihood"
+    if trained.problem.can_pin:
+        cause = f"{trained.problem.size:,} weights, a great many for these rows"
+        remedies.append(NO_PENALTY)
+    return Finding(
+        "too-wide",
+        f"The model has {cause}. {_what_was_done(trained)} You can instead {offered(remedies)}.",
+        remedies=tuple(remedies),
+    )
 
 
 def _selection(trained: Trained, settings: Settings) -> Finding:

@@ -17,6 +17,7 @@ from lrcore.tables.text_column import TextColumn
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
 _FRACTION = re.compile(r"-?\d{1,3}[.,]\d{1,3}", re.ASCII)  # within single precision
+_RETYPED = re.compile(f"{_DATE.pattern}|{_FRACTION.pattern}", re.ASCII)
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,8 @@ class CategoryFormat(TextFormat):
         """The levels get aliases for what a database or a DataFrame would make of them."""
         levels = column.levels
         has_commas = isinstance(column, TextColumn | MeasuredColumn) and column.decimal == ","
-        stored = {form: label for label in levels.labels for form in _stored(label, has_commas)}
+        retyped = filter(_RETYPED.fullmatch, levels.labels)
+        stored = {form: label for label in retyped for form in _stored(label, has_commas)}
         if stored:
             taken = set(map(level_key, levels.labels))
             stored = {form: label for form, label in stored.items() if level_key(form) not in taken}
@@ -81,7 +83,7 @@ def _stored(label: str, has_commas: bool) -> list[str]:
     """A date as a timestamp; a fraction with either mark, and after single precision."""
     if _DATE.fullmatch(label):
         return [f"{label} 00:00:00"]
-    if not _FRACTION.fullmatch(label) or ("," in label and not has_commas):
+    if "," in label and not has_commas:
         return []
     plain = label.replace(",", ".")
     single = float(np.float32(plain))
