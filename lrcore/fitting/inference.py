@@ -12,7 +12,7 @@ from lrcore.fitting.nested import Nested
 from lrcore.fitting.sandwich import sandwich
 from lrcore.fitting.trained import Trained
 from lrcore.lazy import cached_property
-from lrcore.solvers.hessians import MOST_EXACT, WIDE, Factorised
+from lrcore.solvers.hessians import Factorised
 from lrcore.solvers.leverage import determinant_gradient, determined
 from lrcore.solvers.objective import Point
 

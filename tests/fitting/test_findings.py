@@ -238,16 +238,22 @@ def test_a_wide_model_gets_plain_likelihood_only_with_rows_to_spare(monkeypatch)
     asked = lrcore.fit(table(37), "y", features=["shop"], intervals="wald")
     assert (asked.penalty, asked.coefficients["std_error"].count()) == ("ridge", 30)
     lone = pd.concat([table(100), pd.DataFrame({"shop": ["new"], "y": 1})]).astype({"shop": "str"})
-    assert lrcore.fit(lone, "y", features=["shop"]).penalty == "ridge"
+    assert lrcore.fit(lone, "y", features=["shop"], kinds={"shop": "category"}).penalty == "ridge"
 
 
-@pytest.mark.parametrize(("turned", "words"), [(False, "“x” alone splits"), (True, "together can")])
-def test_separation_among_many_classes_is_named_without_a_plain_fit(turned, words):
-    random, labels = np.random.default_rng(0), np.repeat(np.arange(42), 8)
-    centres = 50 * np.array([np.cos(labels / 42 * 2 * np.pi), np.sin(labels / 42 * 2 * np.pi)])
-    x, z = centres + random.normal(0, 0.5 if turned else 0.001, centres.shape)
-    frame = pd.DataFrame({"x": x, "z": z, "y": [f"class {label}" for label in labels]})
-    fit = lrcore.fit(frame, "y")
+def test_many_separated_classes_get_ridge_without_a_plain_fit():
+    labels = np.repeat(np.arange(41), 8)
+    x = labels + np.random.default_rng(0).normal(0, 0.1, len(labels))
+    fit = lrcore.fit(pd.DataFrame({"x": x, "y": [f"class {label}" for label in labels]}), "y")
     (finding,) = found(fit, "separation")
-    assert words in finding.message
+    assert "“x” alone splits" in finding.message
     assert (fit.penalty, fit.stop, fit.inference.covariance) == ("ridge", "converged", None)
+
+
+def test_a_wide_model_that_makes_no_error_is_separated(monkeypatch):
+    monkeypatch.setattr("lrcore.fitting.problem.WIDE", 2)
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 2)), columns=["x", "z"])
+    frame = frame.assign(y=frame.x > frame.z)[(frame.x - frame.z).abs() > 0.3]
+    (finding,) = found(lrcore.fit(frame, "y"), "separation")
+    assert "together can split" in finding.message
+    assert set(finding.columns) == {"x", "z"}

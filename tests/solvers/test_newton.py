@@ -101,5 +101,5 @@ def test_the_preconditioner_knows_that_cells_lie_within_levels():
         return len(made)
 
     nested, diagonal = (hessians.Iterative(objective, point.weights) for _ in range(2))
-    diagonal._nestings = []
+    diagonal._nesting = None
     assert products(nested) < 0.8 * products(diagonal)
