@@ -99,7 +99,8 @@ class Visitor:
             unexpected = unexpected.filter(has_not_text=piece)
         expect(unexpected).to_have_count(0, timeout=5000)
         expect(self.page.get_by_test_id("stException")).to_have_count(0)
-        assert not [address for address in self.requests if not _LOCAL.match(address)]
+        outside = [address for address in self.requests if not _LOCAL.match(address)]
+        assert not outside, f"Requests to other sites: {outside}"
 
     @contextmanager
     def expecting(self, piece):
