@@ -12,6 +12,7 @@ BENCHMARKS = {
     "lasso": "lasso:lasso",
     "defaults": "defaults:defaults",
     "study": "study:study",
+    "curves": "curves:curves",
     "quality": "quality:quality",
     "growth": "growth:growth",
     "descent": "descent:descent",

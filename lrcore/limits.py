@@ -16,6 +16,7 @@ KEEP_SETTING = "LRCORE_KEEP_SECONDS"
 MAX_COLUMNS = 5_000
 MAX_CLASSES = 100
 MAX_CROSSED = 6  # columns in one cross
+MAX_CROSSED_CURVES = 3
 MAX_EDGES = 200  # of one column's ranges
 MAX_OPTIONS = 100  # in a column of lists
 

@@ -32,6 +32,13 @@ def check_shapes(settings: Settings, kinds: Mapping[str, Kind]) -> None:
             raise InputError(
                 f"{quote(name)} has {len(edges):,} edges, and the limit is {limits.MAX_EDGES}."
             )
+    for cross in settings.crosses:
+        curves = [name for name in cross if name in settings.smooth]
+        if len(curves) > limits.MAX_CROSSED_CURVES:
+            raise InputError(
+                f"A cross takes at most {limits.MAX_CROSSED_CURVES} smooth columns, and one has "
+                f"{quoted(curves)}."
+            )
     if both := [name for name in settings.smooth if name in settings.binned]:
         raise InputError(f"{quoted(both)} can be smooth or binned, but not both.")
 

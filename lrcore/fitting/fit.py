@@ -14,7 +14,7 @@ from lrcore.features.selection import Selection, select
 from lrcore.features.target import Target
 from lrcore.findings import Finding, most_serious_first
 from lrcore.fitting.checks import Check, checks
-from lrcore.fitting.coefficients import COLUMNS, Coefficients
+from lrcore.fitting.coefficients import COLUMNS, CURVE, Coefficients
 from lrcore.fitting.curves import curves
 from lrcore.fitting.diagnosis import diagnose
 from lrcore.fitting.diagnosis.ending import ending
@@ -96,7 +96,7 @@ class Fit(Summarised):
             f"Log-odds of {quote(outcome)} against {quote(reference)}, from "
             f"{count(self.rows_used, 'row')}, with penalty {self.penalty}."
         )
-        shown = table.loc[(table["class"] != reference) & (table["note"] == ""), COLUMNS]
+        shown = table.loc[(table["class"] != reference) & table["note"].isin(["", CURVE]), COLUMNS]
         shown = shown.drop(columns=["class", "weight"] if target.positive else "weight")
         serious = [each for each in self.findings if each.severity != "note"]
         notes = [each.message for each in (self.ending, *serious)]

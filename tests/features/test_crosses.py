@@ -13,6 +13,8 @@ from numpy.testing import assert_allclose
 from scipy import special
 
 import lrcore
+from lrcore.features.terms import Rows
+from lrcore.scoring.reasons import reasons
 from tests.oracle import column
 from tests.support import SHARED, by_term, customers, found
 
@@ -60,7 +62,7 @@ def test_a_cross_with_all_its_lower_terms(names):
     lower = [each for size in range(len(names), 1, -1) for each in combinations(names, size)]
     fit, theirs = check("*".join(names), features=names, crosses=lower)
     same_contrasts(fit, theirs)
-    assert not found(fit, "redundant")
+    assert not found(fit, "redundant") + found(fit, "missing-crosses")
     shrunk = lrcore.fit(
         FRAME, "event", features=names, crosses=lower, penalty="ridge", strength=1e-7
     )
@@ -137,6 +139,24 @@ def test_dates_are_cut_at_days():
     ]
 
 
+def test_a_cross_with_a_number_offers_the_smaller_crosses_that_it_lacks():
+    given = [("age", "plan", "region"), ("plan", "age"), TRIPLE]
+    (finding,) = found(lrcore.fit(FRAME, "event", features=[], crosses=given), "missing-crosses")
+    assert "“age × plan × region” but not “age × region” and “plan × region”." in finding.message
+    assert finding.remedies[0].changes == {"crosses": (*given, ("age", "region"), TRIPLE[:2])}
+
+
+def test_reasons_name_a_curve_or_a_whole_cross_by_its_values():
+    frame = FRAME.assign(event=FRAME.event | (abs(FRAME.age - 45) > 15))
+    options = {"features": [], "smooth": ["age"], "binned": {"spend": [900]}}
+    model = lrcore.fit(frame, "event", crosses=[("spend", *TRIPLE[:2])], **options).model
+    rows = frame[:2].assign(age=[20, 45], spend=300, plan="pro", region="north")
+    values = {name: each.values for name, each in model.cells(model.read(rows)).items()}
+    first, second, _ = reasons(model, Rows(values, 2), np.ones(2, int))
+    cross = "spend=300 × plan=pro × region=north"
+    assert (first, second[0]) == (["age=20", cross], cross)
+
+
 def test_a_cross_that_is_too_large_is_refused():
     frame = pd.DataFrame({name: [f"{name}{n}" for n in range(200)] for name in "abcdefg"})
     frame["y"] = frame.index % 2
@@ -144,3 +164,6 @@ def test_a_cross_that_is_too_large_is_refused():
         lrcore.fit(frame, "y", crosses=[tuple("abcdefg")])
     with pytest.raises(lrcore.InputError, match="too many combinations"):
         lrcore.fit(frame, "y", crosses=[tuple("abcdef")])
+    numbers = frame.assign(**dict.fromkeys("abcd", np.sin(frame.index)))
+    with pytest.raises(lrcore.InputError, match="at most 3 smooth columns"):
+        lrcore.fit(numbers, "y", smooth=list("abcd"), crosses=[tuple("abcd")])

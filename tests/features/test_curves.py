@@ -105,6 +105,7 @@ def test_a_curve_is_one_row_of_the_coefficients_and_has_a_table_of_its_own(fit):
     terms = fit.coefficients["term"].tolist()
     assert terms[:1] + terms[2:] == ["(Intercept)", "z", "g=a", "g=b"]
     low, high = map(float, terms[1].removeprefix("x (curve, from ")[:-1].split(" to "))
+    assert terms[1] in fit.summary()
     assert_allclose([low, high], [2.5, 7.5], atol=0.45)
     rise = np.diff(log_odds(fit.model, x=[low, high]))[0]
     assert fit.coefficients.loc[1, ["weight", "estimate"]].tolist() == pytest.approx(

@@ -9,7 +9,7 @@ from lrcore.fitting.diagnosis.leakage import leakage
 from lrcore.fitting.diagnosis.penalty import missing_intervals, why_penalised
 from lrcore.fitting.diagnosis.redundancy import near_redundancy, redundancy
 from lrcore.fitting.diagnosis.scarcity import empty_cells, too_few_rows
-from lrcore.fitting.diagnosis.shapes import held_flat, unshaped
+from lrcore.fitting.diagnosis.shapes import held_flat, missing_margins, unshaped
 from lrcore.fitting.diagnosis.study import study_findings
 from lrcore.fitting.trained import Trained
 from lrcore.settings import Settings
@@ -26,6 +26,7 @@ def diagnose(trained: Trained, coefficients: Coefficients, settings: Settings) -
     yield from near_redundancy(trained, coefficients, settings)
     yield from empty_cells(trained)
     yield from unshaped(trained, settings)
+    yield from missing_margins(trained, settings)
     yield from held_flat(trained, settings)
     if settings.searched:
         yield Finding(

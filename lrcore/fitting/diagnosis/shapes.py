@@ -1,6 +1,7 @@
-"""Where a curve, ranges or a direction did not come out as asked."""
+"""Where a curve, ranges, a direction or a large cross may not be what was meant."""
 
 from collections.abc import Iterator
+from itertools import combinations
 
 import numpy as np
 
@@ -8,7 +9,7 @@ from lrcore.features.factors import Number, Ranges
 from lrcore.features.shapes import idle_edges
 from lrcore.findings import Finding, Remedy
 from lrcore.fitting.trained import Trained
-from lrcore.phrases import quote
+from lrcore.phrases import quote, quoted
 from lrcore.scoring.rules import scores
 from lrcore.settings import Settings
 
@@ -22,6 +23,28 @@ def unshaped(trained: Trained, settings: Settings) -> Iterator[Finding]:
         elif isinstance(factor, Number) and (name := factor.column) in settings.smooth:
             message = f"{quote(name)} has too few values for a curve, so its effect is a line."
             yield Finding("no-curve", message, (name,))
+
+
+def missing_margins(trained: Trained, settings: Settings) -> Iterator[Finding]:
+    """Without its smaller crosses, a cross of numbers changes with where their zeros lie."""
+    crosses = set(map(frozenset, settings.crosses))
+    lacking, named = {}, dict[tuple[str, ...], None]()
+    for term in trained.problem.encoder.terms:
+        if len(term.factors) > 2 and term.numbers and not term.curves:
+            sizes = range(2, len(term.columns))
+            smaller = (each for size in sizes for each in combinations(term.columns, size))
+            for cross in smaller:
+                if frozenset(cross) not in crosses:
+                    lacking[frozenset(cross)], named[term.columns] = cross, None
+    if lacking and not settings.searched:
+        yield Finding(
+            "missing-crosses",
+            f"The model has {quoted(map(' × '.join, named))} but not "
+            f"{quoted(map(' × '.join, lacking.values()))}. As a rule the smaller crosses belong in "
+            "it too, or its effects depend on where a number's zero lies.",
+            tuple(dict.fromkeys(sum(named, ()))),
+            remedies=(Remedy("Add them", {"crosses": (*settings.crosses, *lacking.values())}),),
+        )
 
 
 def held_flat(trained: Trained, settings: Settings) -> Iterator[Finding]:
