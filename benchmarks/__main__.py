@@ -13,6 +13,7 @@ BENCHMARKS = {
     "defaults": "defaults:defaults",
     "study": "study:study",
     "curves": "curves:curves",
+    "paper": "paper:paper",
     "quality": "quality:quality",
     "growth": "growth:growth",
     "descent": "descent:descent",

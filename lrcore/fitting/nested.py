@@ -11,7 +11,7 @@ from lrcore.fitting.trained import Trained
 from lrcore.lazy import cached_property
 from lrcore.solvers.curvature import Kept
 from lrcore.solvers.hessians import Factorised
-from lrcore.solvers.newton import line_search, newton
+from lrcore.solvers.newton import Newton, line_search, newton
 from lrcore.solvers.objective import Objective
 from lrcore.solvers.penalties import Penalty
 from lrcore.solvers.solve import Path, Solution, Solver, solve
@@ -30,7 +30,12 @@ class _Resumed(Solver):
         point = line_search(objective, origin := objective.origin(), -start)
         if point is origin:
             point = objective.at(origin.weights)
-        return newton(objective, point, Kept(objective, self.hessian))
+        last = None
+        for reached, promised in newton(objective, point, Kept(objective, self.hessian)):
+            if reached is last:  # the start threw a rare level so far out that no step is accepted
+                break
+            yield (last := reached), promised
+        yield from Newton().path(objective, None)
 
 
 class Nested:

@@ -48,3 +48,10 @@ def test_the_tests_can_be_stopped():
     monitor.interrupt.set()
     with pytest.raises(lrcore.InputError, match="stopped"):
         term_tests(lrcore.fit(customers(), "y").inference, monitor)
+
+
+def test_a_start_from_which_no_step_is_accepted_is_given_up(monkeypatch):
+    expected = lrcore.fit(customers(), "y", penalty="firth").term_tests["statistic"]
+    monkeypatch.setattr("lrcore.fitting.nested.newton", lambda _, start, __: [(start, 1e6)] * 200)
+    found = lrcore.fit(customers(), "y", penalty="firth").term_tests["statistic"]
+    assert found.tolist() == pytest.approx(expected.tolist(), abs=1e-5)
