@@ -49,7 +49,8 @@ def test_progress_is_reported_and_stop_keeps_it(stopped):
     ("page", "view", "work", "answer"),
     [
         ("evaluate", None, "results.cross_validate", "Guessing"),
-        ("predict", None, "panels.scoring._survey", "Scored 600 rows"),
+        ("explain", "Tests", "panels.term_tests.term_tests", "Each whole term"),
+        ("predict", "Score a file", "panels.scoring._survey", "Scored 600 rows"),
     ],
 )
 def test_stop_leaves_no_partial_result_and_the_work_can_start_again(page, view, work, answer):
@@ -70,7 +71,9 @@ def test_stop_leaves_no_partial_result_and_the_work_can_start_again(page, view, 
     for text in (app.text, app.run().text):
         assert "You stopped this" in text
         assert answer not in text
-    assert answer in app.press("Start again").text
+    if page == "evaluate":
+        assert b"was stopped" not in app.go("predict", "Export the model").download("Report")
+    assert answer in app.go(page, view).press("Start again").text
 
 
 def test_a_monitor_counts_the_steps_and_ends_them_once_stopped():

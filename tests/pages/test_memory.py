@@ -73,3 +73,33 @@ def test_a_scored_file_is_offered_only_where_it_and_a_copy_fit(shared):
 
 def test_the_uploader_states_the_largest_file():
     assert start().file_uploader[0].proto.max_upload_size_mb == 25
+
+
+class Spare:
+    def __init__(self, shared, megabytes, **options):
+        self.is_released = False
+        shared.hold(self, megabytes * MB)
+        shared.offer(self, megabytes * MB, **options)
+
+    def release(self):
+        self.is_released = True
+
+
+def test_what_is_on_offer_goes_in_order_and_only_as_far_as_it_helps(shared):
+    present = threading.Event()
+    shared.hold(present, 80 * MB)
+    spares = [Spare(shared, 40), Spare(shared, 40), Spare(shared, 40, first=True)]
+    assert [shared.has_room(size * MB) for size in (120, 121)] == [True, False]
+    with pytest.raises(lrcore.InputError), shared.reserve("This", 121 * MB):
+        pass
+    assert not any(each.is_released for each in spares)
+    for size, released in ((40, [0, 0, 1]), (80, [1, 0, 1]), (120, [1, 1, 1])):
+        with shared.reserve("This", size * MB):
+            assert [each.is_released for each in spares] == released
+
+
+def test_work_does_not_wait_for_ever_behind_that_of_a_visitor_who_has_left(shared, monkeypatch):
+    monkeypatch.setattr(ledger, "_PATIENCE", 0.01)
+    absent = Spare(shared, 100)
+    with shared.reserve("Theirs", 100 * MB), shared.reserve("Mine", 50 * MB):
+        assert absent.is_released

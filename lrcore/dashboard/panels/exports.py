@@ -95,7 +95,9 @@ def held_out(current: Workspace, fit: Fit) -> Callable[[], Evaluation | str]:
         if fit.stop == "stopped":
             return "Training was stopped early."
         try:
-            return job.result() if job else results.evaluate(fit.selection, how, Monitor())
+            if job and not job.is_abandoned:
+                return job.result()
+            return results.evaluate(fit.selection, how, Monitor())
         except InputError as error:
             return str(error)
 
