@@ -10,6 +10,7 @@ current = shell.begin(__file__, "Data")
 display.lead("Upload a table and choose what to predict. lrcore fits a logistic regression to it.")
 source.choose(current)
 
+refusal = None
 with st.container(border=True):
     target.choose(current)
     try:
@@ -19,7 +20,10 @@ with st.container(border=True):
             shell.lead_to("features", "Next: see the features")
             shell.lead_to("train", "Or train now")
     except InputError as error:  # the rest of the page is where it gets mended
-        display.refusal(error)
+        refusal = error
+with st.container(key="in-view"):
+    if refusal:
+        display.refusal(refusal)
         controls.undo()
 
 views = {

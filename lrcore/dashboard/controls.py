@@ -47,7 +47,14 @@ def _act(key: str) -> None:
                 f"The cross {quoted(map(' × '.join, lost))} is left out with its column."
             )
     except Exception as error:  # callbacks run before the shell, which can't catch their errors
-        session.say(faults.describe(error))
+        session.visit().faults[key] = faults.describe(error)
+
+
+def show_fault(*keys: str) -> None:
+    """Why these controls' latest changes were refused, if they were."""
+    for key in keys:
+        if message := session.visit().faults.pop(key, None):
+            st.error(sentence(message), icon=":material/error:")
 
 
 def bound(
@@ -59,6 +66,7 @@ def bound(
         st.session_state[key] = value
     on_change = callback(key, lambda: apply(st.session_state[key]))
     widget(label, key=key, help=help, on_change=on_change, **options)
+    show_fault(key)
     return value
 
 
@@ -94,7 +102,9 @@ def pick(label: str, name: str, choices: Iterable[T], help: str, **options: Any)
 
 
 def action(label: str, run: Callable[[], object], help: str, **options: Any) -> None:
-    st.button(label, on_click=callback(options.get("key", label), run), help=help, **options)
+    key = options.get("key", label)
+    st.button(label, on_click=callback(key, run), help=help, **options)
+    show_fault(key)
 
 
 def undo() -> None:
@@ -123,6 +133,7 @@ def uploader(label: str, take: Callable[[Upload], object], help: str) -> None:
     st.file_uploader(
         label, key=key, on_change=callback(label, hand_over), help=help, max_upload_size=megabytes
     )
+    show_fault(label)
 
 
 def download(

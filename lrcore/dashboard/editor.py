@@ -42,6 +42,7 @@ def editor(
     for cell, value in originals.items():
         frame.at[cell] = value
     st.data_editor(frame, key=key, on_change=controls.callback(name, on_change), **options)
+    controls.show_fault(name)
 
 
 def _edits(key: str) -> Cells:

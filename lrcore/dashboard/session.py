@@ -22,11 +22,6 @@ def workspace() -> Workspace:
     return current
 
 
-def say(message: str) -> None:
-    """Show an error at the top of the page that is drawn next."""
-    visit().message = message
-
-
 def mention(message: str) -> None:
     """Show a passing notice on the page that is drawn next."""
     visit().notice = message

@@ -73,13 +73,18 @@ def frame(pages: list[st.Page], name: str, start: session.Start) -> st.Page:
 
 def draw(page: st.Page) -> bool:
     """False if it ended in an error, which is shown."""
+    failure = None
     try:
         with suppress(display.NothingToShowError):
             page.run()
     except Exception as error:
-        display.refusal(error)
-        return False
-    return True
+        failure = error
+    if failure or session.visit().faults:
+        with st.container(key="in-view-last"):
+            controls.show_fault(*session.visit().faults)  # whose controls have left the page
+            if failure:
+                display.refusal(failure)
+    return failure is None
 
 
 def begin(page_file: str, title: str) -> Workspace:

@@ -54,6 +54,14 @@ async function afterTheRun(event) {
   button.click();
 }
 
+// On a phone the sidebar covers the page that was just chosen in it.
+function closeSidebar(event) {
+  const isChoice = event.target.closest?.('[data-testid="stSidebarNavLink"]');
+  if (isChoice && matchMedia("(max-width: 767px)").matches) {
+    setTimeout(() => document.querySelector('[data-testid="stSidebarCollapseButton"] button')?.click());
+  }
+}
+
 export default function ({ data, setTriggerValue }) {
   const tab = storage(data.pages);
   if (data.keep) tab.write(data.keep);
@@ -62,6 +70,7 @@ export default function ({ data, setTriggerValue }) {
   if (!window.lrcoreRerun) {
     watchForFailures(() => window.lrcoreRerun());
     document.addEventListener("click", afterTheRun, true);
+    document.addEventListener("click", closeSidebar, true);
   }
   window.lrcoreRerun = () => setTriggerValue("failed", true);
 }

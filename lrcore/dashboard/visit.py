@@ -40,6 +40,7 @@ class Visit:
         self._stand_in: int | None = None  # the workspace that was opened for want of it
         self.message: str | None = None  # an error, for the page that is drawn next
         self.notice: str | None = None  # and a passing remark
+        self.faults: dict[str, str] = {}  # why a change was refused, by control
         self.failed_downloads: dict[str, str] = {}  # why, by button
 
     # Opening
