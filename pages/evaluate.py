@@ -15,16 +15,15 @@ current = shell.begin(__file__, "Evaluate")
 def show() -> None:
     if not (trained := results.result(current)):
         return
-    if trained.fit.stop == "stopped":
-        st.info("Training was stopped early. Train to the end to see held-out results.")
-        return
+    if steps := len(trained.fit.history) - 1 if trained.fit.stop == "stopped" else None:
+        st.info(f"Training was stopped early, so these are the results of iteration {steps:,}.")
     answer = st.container()
     holdout.choose(current)
     if not (how := results.how_held_out(current)):
         st.info("Choose the column or the file to hold rows out by.")
         return
     try:
-        evaluation = results.evaluation(current, how).with_threshold(current.threshold)
+        evaluation = results.evaluation(current, how, steps).with_threshold(current.threshold)
     except InputError as error:
         st.warning(sentence(str(error)), icon=":material/warning:")
         return

@@ -67,18 +67,26 @@ def _are_grid(axes: Sequence[Axis]) -> bool:
     return [axis.labels is None for axis in axes] == [False, False]
 
 
-def about(probe: Probe, axes: Sequence[Axis]) -> list[str]:
-    """Sentences on what a decision chart leaves out."""
-    sentences = levels_left_out(probe, axes)
-    if _are_regions(axes):
-        if (rows := len(probe.fit.selection.cases)) > _MOST_POINTS:
-            sentences.append(f"{_MOST_POINTS} of the {rows:,} rows are drawn.")
-        if len(probe.typical) > 2:
-            sentences.append(
-                "The regions are a slice, so a row in another class's region may still be right: "
-                "only ringed rows are wrong."
-            )
+def about(probe: Probe, axes: Sequence[Axis], model: Model) -> list[str]:
+    """Sentences on what a decision chart marks, and what it leaves out."""
+    if not _are_regions(axes):
+        return levels_left_out(probe, axes)
+    cases, rows = _drawn_rows(probe, axes)[0], len(probe.fit.selection.cases)
+    drawn = (
+        f"these {rows:,} rows"
+        if rows == len(cases)
+        else f"the {len(cases)} rows drawn, of {rows:,}"
+    )
+    errors = int(_are_wrong(cases, model).sum())
+    sentences = [f"Rings mark the model's errors: {errors or 'none'} among {drawn}."]
+    if len(probe.typical) > 2:
+        sentences.append("The regions are a slice, so a row outside its own may still be right.")
     return sentences
+
+
+def _are_wrong(cases: Cases, model: Model) -> Mask:
+    """On all their own values, and not just the two that are drawn."""
+    return model.decide(model.probabilities(cases.values, len(cases))) != cases.observations.labels
 
 
 def levels_left_out(probe: Probe, axes: Sequence[Axis]) -> list[str]:
@@ -187,7 +195,7 @@ def _regions(probe: Probe, axes: list[Axis], model: Model) -> go.Figure:
         across, up = (positions[cases.observations.labels == k] for positions in points)
         marker = style | {"color": class_colour(k), "symbol": theme.class_symbol(k)}
         traces.append(theme.dots(across, up, marker, name=plain(label)))
-    wrong = model.decide(model.probabilities(cases.values, len(cases))) != cases.observations.labels
+    wrong = _are_wrong(cases, model)
     ring = {
         "symbol": "circle-open",
         "size": 9,

@@ -51,7 +51,7 @@ class Player {
 
   load(film, openStep) {
     this.open.onclick = () => {
-      this.seek(Math.round(this.position));
+      this.seek(Math.floor(this.position));
       openStep(film.iterations[this.position]);
     };
     if (film.version === this.film?.version) return;
@@ -115,7 +115,7 @@ class Player {
 
   tell(position) {
     this.position = this.slider.value = position;
-    this.status.textContent = this.slider.ariaValueText = this.film.captions[Math.round(position)];
+    this.status.textContent = this.slider.ariaValueText = this.film.captions[Math.floor(position)];
   }
 }
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar, cast
 
@@ -162,9 +162,13 @@ def how_held_out(current: Workspace) -> Scheme | Upload | None:
     return current.files.get("test") if view.hold_out == "test" else Scheme()
 
 
-def evaluation(current: Workspace, how: Scheme | Upload) -> Evaluation:
-    work = partial(evaluate, current.selection, how)
-    return computed(current, "evaluation", (current.fit_key, how), work, _size(current))
+def evaluation(current: Workspace, how: Scheme | Upload, steps: int | None = None) -> Evaluation:
+    """For a run that was stopped after some `steps`, each fold's fit ends there too."""
+    selection = current.selection
+    if steps is not None:
+        selection = replace(selection, settings=selection.settings.changed(iterations=steps))
+    work = partial(evaluate, selection, how)
+    return computed(current, "evaluation", (current.fit_key, how, steps), work, _size(current))
 
 
 def computed(

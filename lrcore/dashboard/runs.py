@@ -26,6 +26,8 @@ class PastRun:
 
     @classmethod
     def of(cls, number: int, settings: Settings, fit: Fit) -> "PastRun":
+        if fit.stop == "stopped":  # so that it is scored and restored as far as it got
+            settings = settings.changed(iterations=len(fit.history) - 1)
         method = SOLVERS[settings.solver]
         if settings.solver == "gd":
             method += f", alpha {settings.alpha:g}"

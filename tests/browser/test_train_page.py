@@ -68,13 +68,13 @@ def test_the_charts_move_together_and_the_server_hears_nothing_of_it(visit):
 def test_a_refusal_is_on_the_screen_with_its_cause(visit, tmp_path):
     visitor = visit(viewport={"width": 1200, "height": 600})
     (broken := tmp_path / "model.json").write_text("{")
-    visitor.open("Reuse a saved model's settings")
+    visitor.open(reuse := "Reuse the settings of a saved model or project")
     with visitor.expecting("model"):
-        visitor.upload(broken, "Model file (JSON)")
+        visitor.main.locator("input[type=file]").last.set_input_files(broken)
     expect(visitor.main.get_by_test_id("stExpander").last.get_by_role("alert")).to_be_visible()
     with visitor.expecting("continuous"):
         visitor.choose("Target", "monthly_fee")
-    visitor.main.get_by_text("Reuse a saved model's settings").scroll_into_view_if_needed()
+    visitor.main.get_by_text(reuse).scroll_into_view_if_needed()
     expect(visitor.widget("stSelectbox", "Target")).not_to_be_in_viewport()
     expect(visitor.errors).to_be_in_viewport(ratio=1)
 

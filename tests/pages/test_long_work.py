@@ -6,6 +6,7 @@ from unittest import mock
 import pytest
 from streamlit.delta_generator import DeltaGenerator
 
+import lrcore
 from lrcore.dashboard import ledger
 from lrcore.dashboard.jobs import MOST_SHELVED
 from lrcore.dashboard.visit import Visit
@@ -41,8 +42,23 @@ def test_progress_is_reported_and_stop_keeps_it(stopped):
     assert f"Stopped by you after {steps:,} iterations" in app.text
     assert app.widget("Continue")
     assert b"training stopped, so not an optimum" in app.download("Weights (CSV)")
-    assert "Training was stopped early" in app.go("evaluate").text
+    assert f"results of iteration {steps:,}." in app.go("evaluate", "Loss by iteration").text
+    assert app.charts["held-out loss"].traces[0]["x"][-1] == steps
     assert b"stopped early" in app.go("predict", "Export the model").download("Report")
+
+
+def test_continue_takes_a_stopped_run_up_and_never_loses_it(stopped):
+    app, _ = stopped
+    before = app.open("History").table("loss")
+    other = lrcore.fit(customers(), "y", solver="gd", iterations=1, penalty="ridge")
+    other.trained.solution.stop = "stopped"  # as if before the penalty had been chosen again
+    with mock.patch("lrcore.dashboard.results.fit_selection", return_value=other):
+        assert app.press("Continue").table("loss").equals(before)
+    press_stop = mock.Mock(side_effect=lambda *_: app.workspace.actions["Stop"]())
+    with mock.patch.object(DeltaGenerator, "progress", press_stop):
+        after = app.press("Continue").table("loss")
+    assert len(after) > len(before)
+    assert after[: len(before) - 1].equals(before[:-1])
 
 
 @pytest.mark.parametrize(

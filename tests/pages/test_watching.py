@@ -29,7 +29,7 @@ def test_the_rows_that_the_model_gets_wrong_are_ringed_and_no_others(frame):
     rings = app.charts["decision"].named("wrong")
     wrong = frame[Oracle(frame).probabilities(frame).idxmax(axis=1) != frame.y]
     assert_allclose([rings["x"][:-1], rings["y"][:-1]], wrong[["age", "spend"]].T)
-    assert "only ringed rows are wrong" in app.text
+    assert f"errors: {len(wrong)} among these 400 rows. The regions are a slice" in app.text
     first = lrcore.fit(frame, "y", penalty="none", iterations=1).model.predict(frame)
     played = app.frames("decision", "errors", "x")[1]
     assert_allclose(played[:-1], frame.age[first != frame.y], atol=0.01)

@@ -92,7 +92,7 @@ def _decision(current: Workspace, trained: Result, replay: Replay, player: Playe
         player.chart(
             "decision", figure, partial(decision.decision_tracks, probe, axes, model, replay)
         )
-    progress.held_values(trained, chosen, decision.about(probe, axes))
+    progress.held_values(trained, chosen, decision.about(probe, axes, model))
 
 
 def _usual_axes(trained: Result) -> list[str]:
