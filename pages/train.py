@@ -13,7 +13,7 @@ with st.container(key="bench"):  # a phone shows its two parts the other way rou
 with settings:
     solver.choose(current)
 with outcome:
-    trained = results.result(current)
+    trained = results.result(current, offers_continue=False)  # `ending` does
     if not trained:
         path.choose(current, None)
 

@@ -24,7 +24,7 @@ from lrcore.tables.levels import shown
 _MOST_POINTS = 800
 _MOST_CURVES = 6
 _MOST_ALONG = 20
-_MOST_IN_GRID = (4, 8)  # levels across and down: no more can be read on a phone
+_MOST_IN_GRID = grids.MOST_ACROSS_A_PHONE, 8  # levels across and down
 
 
 def decision_chart(probe: Probe, names: Sequence[str], model: Model) -> go.Figure:

@@ -1,5 +1,6 @@
 """Probabilities or observed shares over two axes, shaded in the classes' colours."""
 
+from textwrap import wrap
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,10 @@ from lrcore.charts.theme import Trace, class_colour, faded, plain
 from lrcore.features.target import Target
 from lrcore.phrases import count, percent
 
+MOST_ACROSS_A_PHONE = 4
+
 _MOST_WRITTEN_CELLS = 150
+_SMALL = {"size": 11}
 
 
 def shading(
@@ -77,12 +81,23 @@ def level_grid(
     if target.positive:  # above the grid, which needs all the width that there is
         bar = {"title": {"text": title, "side": "top"}, "tickformat": ".0%", "thickness": 8}
         cells[0] |= {"showscale": True, "colorbar": bar | {"orientation": "h", "outlinewidth": 0}}
+    across = theme.level_axis(names[0], levels[0], range=[-0.5, len(levels[0]) - 0.5])
+    up = theme.level_axis(names[1], levels[1], range=[len(levels[1]) - 0.5, -0.5])
+    if len(levels[0]) <= MOST_ACROSS_A_PHONE:  # long names would leave no room for the cells
+        across |= {"ticktext": list(map(_wrapped, levels[0])), "tickangle": 0, "tickfont": _SMALL}
+        up |= {"ticktext": list(map(_wrapped, levels[1])), "tickfont": _SMALL}
+        labels["textfont"] = _SMALL
     return theme.figure(
         [*cells, labels, *keys],
-        theme.level_axis(names[0], levels[0], range=[-0.5, len(levels[0]) - 0.5]),
-        theme.level_axis(names[1], levels[1], range=[len(levels[1]) - 0.5, -0.5]),
+        across,
+        up,
         height=max(300, 150 + (42 if written else 22) * len(levels[1])),
     )
+
+
+def _wrapped(label: str) -> str:
+    lines = wrap(label, 10)
+    return "<br>".join(map(plain, lines if len(lines) <= 3 else [*lines[:2], f"…{lines[-1]}"]))
 
 
 def cell_figures(shares: Floats, cases: Floats, target: Target) -> list[str]:

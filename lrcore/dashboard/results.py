@@ -20,6 +20,7 @@ from lrcore.dashboard.workspace import Upload, Workspace
 from lrcore.errors import InputError
 from lrcore.export.files import file_stem
 from lrcore.features.selection import Selection
+from lrcore.fitting.diagnosis.ending import more_iterations
 from lrcore.fitting.fit import Fit, fit_selection
 from lrcore.fitting.footprint import footprint
 from lrcore.fitting.trained import Trained
@@ -55,7 +56,7 @@ class Result:
         return hashlib.sha256(self.fit.trained.weights.tobytes() + settings).hexdigest()
 
 
-def result(current: Workspace) -> Result | None:
+def result(current: Workspace, *, offers_continue: bool = True) -> Result | None:
     """None while a large table waits for its Train button, which this draws."""
     job = current.job("fit", current.fit_key)
     train = partial(_train, current.selection, None)
@@ -71,8 +72,8 @@ def result(current: Workspace) -> Result | None:
             return None
         limit = solver_for(current.settings, len(current.selection.cases.target.classes)).iterations
         trained: Result = finish(current, "fit", job or start(), limit)
-        if trained.fit.stop == "stopped":
-            offer_to_continue(current, trained, "Continue", limit)
+        if offers_continue:
+            offer_to_continue(current, trained, past_the_limit=False)
     current.memo("fit:recorded", trained, lambda: current.record(trained.fit))
     return _as_reported(current, trained)
 
@@ -89,7 +90,17 @@ def _as_reported(current: Workspace, trained: Result) -> Result:
     return current.memo("fit:labelled", key, lambda: Result(trained.fit.with_codebook(codebook)))
 
 
-def offer_to_continue(current: Workspace, trained: Result, label: str, iterations: int) -> None:
+def offer_to_continue(current: Workspace, trained: Result, *, past_the_limit: bool) -> None:
+    """After Stop, or with a higher limit after a run that fell short at its own."""
+    fit, label = trained.fit, "Continue"
+    iterations = solver_for(current.settings, fit.trained.objective.family.classes).iterations
+    if fit.stop != "stopped":
+        is_cut_short = fit.stop == "iteration-limit" and not fit.inference.at_optimum
+        if not (past_the_limit and is_cut_short and more_iterations(iterations) > iterations):
+            return
+        iterations = more_iterations(iterations)
+        label += f" to {iterations:,}"
+
     def carry_on() -> None:
         current.change(iterations=iterations)
         train = partial(_train, current.selection, trained.fit.trained)

@@ -40,6 +40,7 @@ def test_progress_is_reported_and_stop_keeps_it(stopped):
     steps = len(app.open("History").table("loss")) - 1
     assert steps >= reached
     assert f"Stopped by you after {steps:,} iterations" in app.text
+    assert "short of the optimum: raise alpha to 2" in app.text
     assert app.widget("Continue")
     assert b"training stopped, so not an optimum" in app.download("Weights (CSV)")
     assert f"results of iteration {steps:,}." in app.go("evaluate", "Loss by iteration").text

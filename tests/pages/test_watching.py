@@ -53,6 +53,16 @@ def test_the_grids_figures_are_played():
     ]
 
 
+def test_a_grids_long_names_are_wrapped_and_stay_text():
+    names = {"basic": "<b>self-employed", "pro": "one of the very longest names of all"}
+    chart = train(customers().replace(names), "plan", "region").charts["decision"]
+    assert chart.layout["xaxis"]["ticktext"] == [
+        "&lt;b&gt;self-<br>employed",
+        "one of the<br>very<br>…all",
+        "plus",
+    ]
+
+
 def test_a_number_that_is_mostly_zero_has_an_axis_of_numbers():
     frame = customers().assign(spend=lambda frame: frame.spend.where(frame.index % 25 == 0, 0))
     chart = train(frame).charts["decision"]

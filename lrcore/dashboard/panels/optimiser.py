@@ -69,7 +69,7 @@ def open_step(current: Workspace, trained: Result) -> None:
 def _step() -> None:
     """Streamlit keeps a dialog's arguments for the whole session, so this one takes none."""
     current = session.workspace()
-    if not (trained := results.result(current)):
+    if not (trained := results.result(current, offers_continue=False)):
         return
     fit, steps = trained.fit, steps_of(trained.fit)
     iteration = steps[-1]

@@ -12,7 +12,6 @@ from lrcore.dashboard.results import Result
 from lrcore.dashboard.text import sentence
 from lrcore.dashboard.workspace import Workspace
 from lrcore.export.spreadsheet import frame_csv
-from lrcore.fitting.diagnosis.ending import more_iterations
 from lrcore.phrases import listing, quote
 
 _MOST_HELD_NAMED = 6
@@ -24,17 +23,15 @@ def ending(current: Workspace, trained: Result) -> None:
     figures = (
         f" Loss {loss:.5g}, accuracy {accuracy:.1%} on its own rows, {fit.trained.penalty.title}."
     )
-    finding, steps = display.ending(fit), len(fit.trained.solution.history) - 1
+    finding = display.ending(fit)
     # Continue gets to where that remedy would, without starting again.
     remedies = [each for each in finding.remedies if set(each.changes) != {"iterations"}]
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width="stretch", key="ending"):
             display.alert(replace(finding, message=finding.message + figures, remedies=()), "")
         weights.downloads(current, trained)
-    is_cut_short = fit.stop == "iteration-limit" and finding.kind != "converged"
     with st.container(horizontal=True):
-        if is_cut_short and (more := more_iterations(steps)) > steps:
-            results.offer_to_continue(current, trained, f"Continue to {more:,}", more)
+        results.offer_to_continue(current, trained, past_the_limit=True)
         display.remedies(remedies, "ending")
 
 

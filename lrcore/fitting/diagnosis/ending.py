@@ -37,8 +37,6 @@ def ending(trained: Trained, inference: Inference, settings: Settings) -> Findin
             "weights would grow for ever unless they are penalised.",
             Remedy("Choose a penalty for me", {"penalty": "auto"}),
         )
-    if trained.stop == "stopped":
-        return badly(f"Stopped by you after {steps}, short of the optimum.")
     if trained.stop == "converged":
         default = Remedy("Use the default tolerance", {"tolerance": None})
         return badly(
@@ -51,9 +49,13 @@ def ending(trained: Trained, inference: Inference, settings: Settings) -> Findin
     if settings.solver != "newton":
         remedies.append(use_newton)
     advice = offered(remedies) if remedies else "allow more iterations"
-    if settings.solver == "gd" and (better := _better_alpha(trained, settings.alpha)):
-        alpha, advice = better
-        remedies.insert(0, Remedy(f"Set alpha to {alpha:g}", {"alpha": alpha}))
+    better = _better_alpha(trained, settings.alpha) if settings.solver == "gd" else None
+    if better:
+        advice = better[1]
+        remedies.insert(0, Remedy(f"Set alpha to {better[0]:g}", {"alpha": better[0]}))
+    if trained.stop == "stopped":
+        stopped = f"Stopped by you after {steps}, short of the optimum"
+        return badly(f"{stopped}: {advice}.", remedies[0]) if better else badly(f"{stopped}.")
     if inference.distance < 1:
         return badly(
             f"Nearly at the optimum after {steps}; to reach it, and get intervals, {advice}.",
