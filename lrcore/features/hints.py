@@ -9,6 +9,7 @@ import pandas as pd
 
 from lrcore.arrays import Ints
 from lrcore.features.cases import Cases
+from lrcore.features.study import lacks_group
 from lrcore.findings import Finding, Remedy
 from lrcore.phrases import count, quote
 from lrcore.settings import Settings
@@ -109,7 +110,7 @@ def _are_case_weights(name: str, cases: Cases) -> bool:
 
 def _without_cluster(table: Table, name: str, positions: Ints) -> Iterator[Finding]:
     blank = np.zeros(len(table), bool)
-    blank[positions] = table[name].as_entered.is_blank[positions]
+    blank[positions] = lacks_group(table[name])[positions]
     if blank.any():
         message = (
             f"{quote(name)} is blank in {count(blank.sum(), 'row')}, and each is taken as a "

@@ -76,16 +76,25 @@ def trial_labels(events: Column) -> Levels:
 
 
 def group_codes(column: Column) -> Ints:
-    """A code for each value, in the values' order. Blank rows have nothing in common."""
+    """A code for each value, in the values' order. Rows without one have nothing in common."""
+    column, blank = column.as_entered, lacks_group(column)
+    if isinstance(column, NumberColumn):
+        codes, _ = pd.factorize(column.values, sort=True)
+    elif column.guess.unusable:  # two IDs may differ only in letter case
+        spellings = column.spellings
+        codes = pd.factorize(pd.array(spellings.labels, "str"), sort=True)[0][spellings.codes]
+    else:
+        codes = column.levels.codes.astype(np.intp)
+    codes[blank] = codes.max() + 1 + np.arange(blank.sum())
+    return np.asarray(codes)
+
+
+def lacks_group(column: Column) -> Mask:
+    """Among a few named groups, "NA" may well be one."""
     column = column.as_entered
-    if isinstance(column, NumberColumn) and not column.is_blank.any():
-        return pd.factorize(column.values, sort=True)[0]  # without writing out a label for each
-    levels = column.levels
-    codes = levels.codes.astype(np.int64)
-    if BLANK in levels.labels:
-        blank = codes == levels.labels.index(BLANK)
-        codes[blank] = len(levels.labels) + np.arange(blank.sum())
-    return codes
+    if isinstance(column, NumberColumn) or column.guess.kind != "category" or column.guess.unusable:
+        return column.is_blank
+    return np.array([label == BLANK for label in column.levels.labels]).take(column.levels.codes)
 
 
 def _are_whole(values: Floats) -> Mask:

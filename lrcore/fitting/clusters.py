@@ -55,9 +55,8 @@ def sums_by_cluster(
         ]
         numbers, summed = np.vstack([numbers_summed(each) for each in by_class]), None
         if design.layout is not None:
-            summed = sparse.hstack(
-                [each @ cells @ design.layout[count:] for each in by_class], "csr"
-            )
+            by_column = [each @ cells @ design.layout[count:] for each in by_class]
+            summed = sparse.hstack(by_column, "csr")
             if summed.nnz > _SPARSE * np.prod(summed.shape):
                 summed = summed.toarray()
         yield Sums(numbers, places, summed)
@@ -92,9 +91,8 @@ class Support:
 def _concentration(design: Design, observations: Observations) -> Floats:
     """For each column, Σ share² of its sum of squares over the clusters: 1/k if k have it all."""
     moments = np.zeros((2, design.width))
-    for numbers, places, cells in sums_by_cluster(
-        design, observations, np.ones((1, design.rows)), 2
-    ):
+    ones = np.ones((1, design.rows))
+    for numbers, places, cells in sums_by_cluster(design, observations, ones, power=2):
         for moment, power in zip(moments, (1, 2), strict=True):
             moment[places] += np.sum(numbers**power, axis=1)
             if cells is not None:

@@ -43,7 +43,8 @@ def footprint(cases: Cases, settings: Settings) -> Footprint:
         settings.penalty == "auto" and total * math.log(len(cases.target.classes)) < 40 * size
     )
     most = WIDE if is_shrunk and not settings.intervals and not settings.monotone else MOST_EXACT
-    hessian = 5 * weights**2 if size <= most else 0
+    squares = 5 if settings.has_likelihood else 8  # a sandwich keeps its meat and bread too
+    hessian = squares * weights**2 if size <= most else 0
     if settings.penalty == "lasso":  # its path is followed in five folds at once
         columns += 5 * (classes + 3)
         hessian = max(hessian, 9 * min(weights, WIDE) ** 2 + 30 * weights)

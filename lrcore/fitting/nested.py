@@ -58,10 +58,8 @@ class Nested:
 
     def solved(self, free: Mask, penalty: Penalty, precision: float = _CLOSE) -> Solution:
         """It starts at the optimum of the whole model's parabola among these weights."""
-        objective, kept = (
-            replace(self.trained.objective, free=free, penalty=penalty),
-            free[self._every],
-        )
+        objective = replace(self.trained.objective, free=free, penalty=penalty)
+        kept = free[self._every]
         hessian = Factorised(objective, self.trained.weights, self._hessian[kept][:, kept])
         solver = _Resumed(100, precision / objective.total**0.5, hessian)
         return solve(objective, solver, hessian.solve(self._pull))

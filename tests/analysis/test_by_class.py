@@ -104,6 +104,16 @@ def test_each_interval_is_as_wide_as_its_figure_varies_under_a_design():
     assert_allclose(ratios[~np.isnan(ratios)], 1, atol=0.17)
 
 
+def test_a_perfect_model_has_the_intervals_of_its_cases():
+    frame = pd.DataFrame({"x": [0] * 30 + [1] * 70, "y": [0] * 30 + [1] * 70})
+    result = lrcore.evaluate(frame, "y", penalty="ridge", strength=1)
+    table = figures(result, "1")
+    for name, cases in {"sensitivity": 70, "npv": 30, "auc": 30, "average_precision": 30}.items():
+        assert_allclose(table.loc[name], [1, *proportion_confint(cases, cases, method="wilson")])
+    assert np.isnan(table.loc["slope", "value"])
+    assert list(readable.lift(result, "1").iloc[0])[:3] == ["1", "10", "10"]
+
+
 def test_lift_by_tenths():
     frame = customers()
     result = lrcore.evaluate(frame, "y")

@@ -1,6 +1,7 @@
 """Case weights, clusters, trials and prevalence, against R's survey package and plain formulas."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,7 @@ import lrcore
 from lrcore.analysis.probing import Probe
 from lrcore.charts.decision import curve_axes
 from lrcore.features import assembly
-from lrcore.fitting import clusters
+from lrcore.fitting import clusters, sandwich
 from lrcore.fitting.strength import tuning_folds
 from tests.support import DATA, SHARED, by_term, customers, found
 
@@ -338,6 +339,104 @@ def test_weighted_cases_that_are_no_more_than_the_weights_have_no_errors():
     assert "no standard errors" in str(fit.findings[0])
 
 
+@pytest.mark.parametrize(
+    ("name", "values", "clusters", "blank"),
+    [
+        ("patient_id", [f"{letter}{k}" for k in range(100) for letter in "aaaAAA"], 200, False),
+        ("area", ["NA", "Europe", "europe ", "Asia"] * 150, 3, False),
+        ("site", ["1", "2", "3", "999"] * 149 + ["NA", "", "1", "1"], 6, True),
+        ("site", [0.5, 1.5, 2.5] * 199 + [np.nan] * 3, 6, True),
+    ],
+)
+def test_which_cells_name_one_cluster(name, values, clusters, blank):
+    fit = lrcore.fit(customers().assign(**{name: values}), "y", features=["age"], cluster=name)
+    assert f"in {clusters} clusters" in str(found(fit, "study")[0])
+    assert bool(found(fit, "blank-clusters")) == blank
+
+
+def test_the_design_in_words():
+    frame = PUPILS.assign(school=np.arange(len(PUPILS)) % 3)
+    fit = lrcore.fit(frame, "y", features=["age"], prevalence=0.015, penalty="none", **BOTH)
+    worth, share = frame.w.sum() ** 2 / (frame.w**2).sum(), np.average(frame.y == "yes", 0, frame.w)
+    assert str(found(fit, "study")[0]) == (
+        f"Cases are weighted by “w”, which makes the 303 worth about {worth:.0f} of equal weight. "
+        "Rows with the same “school” belong together, in 3 clusters. The intercept is corrected "
+        f"from the table's {share:.1%} of positive cases to a prevalence of 1.5%. Standard errors "
+        "are sandwich estimates, and intervals and tests are Wald's, with 1 degree of freedom."
+    )
+    fit = lrcore.fit(frame, "y", features=MAINS, penalty="none", **BOTH)
+    assert "makes 3, and these terms need at least 7." in str(fit.findings[0])
+    assert "degree" not in str(found(fit, "study")[0])
+    assert not found(lrcore.fit(frame, "y", features=MAINS), "study")
+
+
+@pytest.mark.parametrize("option", ["counts", "trials", "case_weights"])
+def test_rows_that_are_left_out_anyway_need_make_no_sense(option):
+    frame = PUPILS.assign(n=2.0, y=1.0 * (PUPILS.y == "yes"))
+    frame.loc[0, ["n", "y"]] = -1, np.nan
+    frame.loc[1, ["n", "age"]] = np.nan, 99
+    fit = lrcore.fit(frame, "y", features=["age"], where={"age": (0, 30)}, **{option: "n"})
+    assert fit.rows_used == len(frame) - 2
+
+
+def test_blank_weights_can_be_left_out_with_one_change():
+    frame = PUPILS.assign(w=PUPILS.w.mask(PUPILS.index < 3))
+    with pytest.raises(lrcore.InputError) as refusal:
+        lrcore.fit(frame, "y", **BOTH)
+    assert lrcore.fit(frame, "y", **BOTH, **refusal.value.remedies[0].changes).rows_used == 300
+    for options in ({"case_weights": "sex"}, {"counts": "w"}):
+        with pytest.raises(lrcore.InputError) as refusal:
+            lrcore.fit(frame, "y", **options)
+        assert not getattr(refusal.value, "remedies", ())
+
+
+def test_shares_are_told_from_counts_of_events():
+    frame = seeds()[0].query("sown > 0")
+    with pytest.raises(lrcore.InputError, match="If those are shares, multiply them by “sown”"):
+        lrcore.fit(frame.assign(grew=frame.grew / frame.sown), "grew", trials="sown")
+    with pytest.raises(lrcore.InputError, match=r"holds something else on [^.]*\.$"):
+        lrcore.fit(frame.assign(grew=frame.grew / 2), "grew", trials="sown")
+
+
+def test_counts_multiply_trials():
+    frame, options = (
+        seeds()[0].assign(n=np.arange(40) % 3),
+        {"features": ["dose"], "trials": "sown"},
+    )
+    copies = frame.loc[frame.index.repeat(frame.n)]
+    fit = lrcore.fit(frame, "grew", counts="n", **options)
+    assert_same(fit, lrcore.fit(copies, "grew", **options))
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_the_design_effect_and_the_optimism_of_a_mean(classes):
+    frame = surveyed(classes=classes)
+    w, ones = frame.w / frame.w.mean(), pd.get_dummies(frame.y).astype(float)
+    shares = ones.mul(w, axis=0).mean()
+    sums = (ones - shares).mul(w, axis=0).groupby(frame.home).sum()
+    effects = (sums**2).sum() / (600 * shares * (1 - shares))
+    optimism = (((sums**2).sum() / (600 * shares)).sum() - (classes - 1)) / 600
+    for design, expected in (
+        ({"case_weights": "w", "cluster": "home"}, [effects.max(), optimism]),
+        ({}, [1, 0]),
+    ):
+        trained = lrcore.fit(frame, "y", features=[], penalty="none", **design).trained
+        at = trained.objective, trained.weights
+        ours = sandwich.design_effect(*at), sandwich.extra_optimism(*at, trained.solution.hessian)
+        assert ours == pytest.approx(expected, rel=1e-6)
+
+
+def test_a_weighted_mean_has_the_error_of_rs_svymean():
+    seen = lrcore.fit(PUPILS, "y", features=[], **BOTH).selection.cases.observations
+    ages = PUPILS.age.to_numpy()
+    ours = [
+        seen.mean(ages),
+        seen.standard_error(ages),
+        replace(seen, clusters=None).standard_error(ages),
+    ]
+    assert ours == pytest.approx(FROM_R["mean_age"])
+
+
 def test_rows_of_no_weight_are_left_out_and_those_of_no_cluster_stand_alone():
     frame = PUPILS.copy()
     frame.loc[:1, "w"] = 0
@@ -353,7 +452,7 @@ def test_rows_of_no_weight_are_left_out_and_those_of_no_cluster_stand_alone():
     ("kind", "option", "column", "values"),
     [
         ("events-and-trials", "trials", "sown", None),
-        ("case-weights", "case_weights", "survey_weight", np.linspace(5, 900, 600)),
+        ("case-weights", "case_weights", "survey_weight", np.linspace(0, 900, 600)),
         ("case-weights", "case_weights", "weight", np.linspace(0.5, 1.5, 600)),
         ("repeated-subjects", "cluster", "patient_id", np.arange(600) // 3),
     ],
@@ -370,10 +469,12 @@ def test_findings_offer_the_option(kind, option, column, values, is_named):
     (finding,) = found(lrcore.fit(frame, target, **options), kind)
     mended = lrcore.fit(frame, target, **options | finding.remedies[0].changes)
     assert getattr(mended.settings, option) == column
+    assert first in mended.settings.features
     assert column not in mended.model.kinds
     assert not found(mended, kind)
 
 
-def test_a_bodys_weight_is_no_case_weight():
-    frame = customers().assign(weight=np.linspace(50, 90, 600))
+@pytest.mark.parametrize("ends", [(50, 90), (0.4, 1.4), (0.6, 1.6), (-1, 3)])
+def test_other_weights_are_no_case_weights(ends):
+    frame = customers().assign(weight=np.linspace(*ends, 600))
     assert not found(lrcore.fit(frame, "y"), "case-weights")

@@ -11,6 +11,7 @@ from tests.support import customers
 def test_a_design_reaches_the_evaluation_and_can_be_taken_back():
     app = start(PUPILS).configure(target="y").open("Study design")
     assert app.widget("Case weights").options == ["age", "size", "w"]
+    assert not any(app.widget(label).disabled for label in ("Trials", "Cluster"))
     app.set("Case weights", "w").set("Cluster", "school").set("True prevalence, %", 7)
     assert app.workspace.settings.options == {**BOTH, "prevalence": 0.07}
     assert app.widget("True prevalence, %").value == 7

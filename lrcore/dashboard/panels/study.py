@@ -9,6 +9,7 @@ from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Workspace
 from lrcore.phrases import listing
 
+_WIDTH = 195
 # For each option: its label, what it means to leave it empty, and its help.
 _COLUMNS = {
     "case_weights": (
@@ -41,7 +42,7 @@ def show(current: Workspace) -> None:
                 index=None,
                 placeholder=otherwise,
                 disabled=option == "trials" and len(current.settings.targets) > 1,
-                width=195,
+                width=_WIDTH,
             )
             controls.setting(box, label, option, hint)
         _prevalence(current)
@@ -78,7 +79,7 @@ def _prevalence(current: Workspace) -> None:
         "case-control study. It needs two classes.",
         format="%.12g",
         placeholder="As in the table",
-        width=195,
+        width=_WIDTH,
     )
 
 

@@ -20,7 +20,9 @@ mains <- y ~ age + size + track + sex
 crossed <- y ~ age + size + track * sex
 levels <- y ~ track + sex
 pupils$one <- 1
+mean_age <- function(ids) svymean(~age, svydesign(ids = ids, weights = ~w, data = pupils))
 cat(jsonlite::toJSON(list(
+  mean_age = c(coef(mean_age(~1)), SE(mean_age(~school)), SE(mean_age(~1))),
   weights = answers(~1, ~w, mains, list(age = mains, track = mains)),
   clusters = answers(~school, ~one, mains, list(size = mains, track = mains)),
   crossed = answers(~school, ~w, crossed, list(age = crossed, track = mains, `track:sex` = crossed)),
