@@ -92,7 +92,7 @@ def check_importance(chart, oracle):
     )
     rows, expected = rows.reset_index(drop=True), {}
     for name in rows.columns.drop("y"):
-        shuffled = rows.assign(**{name: random.permutation(rows[name])})
+        shuffled = rows.assign(**{name: random.permutation(rows[name].tolist())})
         moves = oracle.probabilities(shuffled) - oracle.probabilities(rows)
         expected[name] = 100 * moves.clip(lower=0).sum(axis=1).mean()
     (bars,) = chart.traces

@@ -21,7 +21,7 @@ def of_model_only(redaction: Redaction) -> list[str]:
     told = [
         "The title and the notes.",
         f"The target {quote(model.target.name)}, its classes, the rows in each, and the threshold.",
-        "The model's weights, with its effects and their intervals.",
+        "The model's weights and their penalty, with its effects and their intervals.",
     ]
     if numbers:
         told.append(

@@ -80,7 +80,7 @@ def redact(fit: Fit) -> Redaction:
     public_model = replace(
         model,
         rules=tuple(rules),
-        settings=Settings(target=model.settings.target),
+        settings=Settings(target=model.settings.target, penalty=model.settings.penalty),
         origin=replace(model.origin, columns=tuple(columns)),
         formats={n: _without_strays(f, fit) for n, f in model.formats.items() if n in needed},
     )

@@ -28,7 +28,7 @@ def test_text_never_runs_as_a_formula_and_negative_numbers_stay_numbers():
 
 def test_the_weights_file_has_full_precision():
     fit = lrcore.fit(customers(classes=3), "y")
-    written = pd.read_csv(io.BytesIO(weights_csv(fit)))
+    written = pd.read_csv(io.BytesIO(weights_csv(fit)), float_precision="round_trip")
     pd.testing.assert_frame_equal(
         written[fit.coefficients.columns], fit.coefficients, check_exact=True
     )

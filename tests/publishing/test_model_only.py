@@ -110,6 +110,14 @@ def test_calibration_has_no_bin_of_a_few_rows():
     np.testing.assert_allclose(drawn["x"], bins["predicted"][bins["cases"] >= 5])
 
 
+def test_the_lassos_zeros_are_not_taken_for_unseen_combinations():
+    fit = lrcore.fit(
+        frame := customers(), "y", crosses=[("plan", "region")], penalty="lasso", strength=1
+    )
+    assert 0 < len(fit.model.rules[-1].cells) < 6
+    pd.testing.assert_frame_equal(public_model(fit).score(frame), fit.model.score(frame))
+
+
 def test_a_common_spelling_that_was_merged_still_scores_as_its_level():
     fit = lrcore.fit(frame := customers(), "y", merge={"plan": {"plus": "pro"}})
     pd.testing.assert_frame_equal(public_model(fit).score(frame), fit.model.score(frame))
