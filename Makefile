@@ -6,7 +6,7 @@ CHECK_VERSION := import sys; sys.exit(None if sys.version_info >= (3, 11) else \
   "lrcore needs Python 3.11 or later, and this is %d.%d. Name a newer one, as in: make run PYTHON=python3.12" \
   % sys.version_info[:2])
 
-.PHONY: run test test-journeys test-shared test-engines lint bench mutants
+.PHONY: run test test-journeys test-shared test-engines test-lowest lint bench mutants
 
 run: .venv/.app
 	$(BIN)/lrcore app
@@ -30,6 +30,12 @@ test-engines: .venv/.engines $(SPARKS)
 	for spark in $(SPARKS); do \
 	  PYTHONPATH=$$spark $(BIN)/pytest tests/scoring -m engines -k spark || exit; \
 	done
+
+test-lowest: .venv/.dev
+	$(BIN)/uv pip compile --quiet --no-deps --resolution lowest-direct requirements.txt > .venv/lowest.txt
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --constraints .venv/lowest.txt --editable '.[dev]'
+	.venv/lowest/bin/pytest --numprocesses 2 --ignore tests/browser
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
