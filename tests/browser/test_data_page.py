@@ -3,6 +3,7 @@
 import pytest
 from playwright.sync_api import expect
 
+from tests.fitting.test_study import surveyed
 from tests.support import customers
 
 
@@ -32,3 +33,18 @@ def test_a_small_matrix_is_wholly_in_view(visit, width):
     expect(cells).to_have_count(5 * (2 + 8))
     expect(cells.last).to_be_in_viewport(ratio=0.9)
     expect(cells.first).to_be_in_viewport(ratio=0.9)
+
+
+@pytest.mark.journey
+def test_a_design_is_set_and_a_prevalence_cleared_by_typing(visit, saved):
+    visitor = visit()
+    visitor.upload(saved(surveyed().rename(columns={"home": "patient_id"})))
+    visitor.choose("Target", "y")
+    visitor.open("Study design")
+    visitor.choose("Case weights", "w")
+    visitor.choose("Cluster", "patient_id")
+    visitor.type("True prevalence, %", "2.5")
+    visitor.says("patient_id is the cluster and the true prevalence is 2.5%")
+    visitor.type("True prevalence, %", "")
+    visitor.go("Evaluate")
+    visitor.says("keeping each patient_id whole, with rows weighted by w.")
