@@ -52,9 +52,11 @@ class Codebook(BaseModel):
     def title(self, name: str) -> str:
         """For sentences, charts and tables: the label, if it is this column's alone and fits."""
         label = self.label(name)
-        columns = {*self.in_file, *self.labels}
-        others = (other for other in columns - {name} if "=" not in other)  # those are levels
-        is_shared = bool(label) and label in map(self.label, others)
+        every = self.in_file | self.labels
+        is_shared = [*every.values()].count(label) > 1 and any(
+            each == label and other != name and "=" not in other  # levels may share a label
+            for other, each in every.items()
+        )
         if name in self.labels:
             return self.with_name(name) if is_shared else label
         return label if 0 < len(label) <= _LONGEST_TITLE and not is_shared else name

@@ -192,9 +192,9 @@ def _leading(rows: pd.DataFrame, sizes: pd.Series, ranking: pd.Series, most: int
 
 def odds_ratios(fit: Fit, ranking: pd.Series, label: str, most: int) -> pd.DataFrame:
     """The leading rows of `fit.table()` for this class, without what takes a refit."""
-    table = fit.odds_ratios.table(fit.variables, None)
+    names = [name for name in ranking.index if name in fit.variables][: 2 * most]
+    table = fit.odds_ratios.adjusted(fit.variables, names)
     rows = table[(table["class"] == label) & (table["note"] == "")]
-    rows = rows[rows["column"].isin(ranking.index)]
     sizes = np.log(rows["odds_ratio"].astype(float)).abs() * rows["cases"].fillna(1) ** 0.5
     return _leading(rows, sizes, ranking, most)
 

@@ -108,7 +108,7 @@ class Probe(ModelProbe):
         }
 
     def quantiles(self, name: str, shares: Sequence[float] | Floats) -> Floats:
-        return quantiles(self.sample, name, shares)
+        return quantiles(self.sample.numbers(name), self.sample.observations.sizes, shares)
 
     def axis(self, name: str, most_levels: int = 12, *, stepped: bool = False) -> Axis:
         """`stepped` gives a number a few of its values, for use as a partner."""

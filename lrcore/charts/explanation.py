@@ -38,28 +38,35 @@ def forest(ratios: pd.DataFrame, odds: str, colour: str) -> go.Figure:
     ends, marks = log_axis(middle, low, high)
     ticks = {"tickvals": marks, "ticktext": [f"{mark:,g}" for mark in marks]}
     across = theme.axis(f"Odds ratio of {odds}", type="log", range=np.log10(ends).tolist(), **ticks)
-    return _intervals(list(ratios["term"]), (middle, low, high), 1, across, colour)
+    names = [
+        [term.removesuffix(f" ({stratum})"), stratum] if stratum else [term]
+        for term, stratum in zip(ratios["term"], ratios["stratum"], strict=True)
+    ]
+    return _intervals(names, (middle, low, high), 1, across, colour)
 
 
 def marginal_chart(effects: pd.DataFrame, event: str, colour: str) -> go.Figure:
     middle, low, high = effects[["effect", "ci_low", "ci_high"]].to_numpy(float).T
     across = theme.axis(f"Average change in P({event}), percentage points")
-    return _intervals(list(effects["term"]), (middle, low, high), 0, across, colour)
+    return _intervals([[term] for term in effects["term"]], (middle, low, high), 0, across, colour)
 
 
 def _intervals(
-    names: list[str],
+    names: list[list[str]],
     values: tuple[Floats, Floats, Floats],
     null: float,
     across: dict[str, Any],
     colour: str,
 ) -> go.Figure:
+    """Each name is one or two lines."""
     dots = theme.dots(values[0], np.arange(len(names)), {"color": colour, "size": 9})
     dots |= {"hovertemplate": "%{x:.3g}<extra></extra>", "error_x": theme.error_bars(*values)}
     ends = [len(names) - 0.3, -0.7]
     traces = [theme.guide([null, null], ends, "No effect"), dots]
-    down = theme.level_axis("", names, range=ends)
-    return theme.figure(traces, across, down, _height(len(names)), showlegend=False)
+    down = theme.level_axis("", [first for first, *_ in names], range=ends)
+    down["ticktext"] = ["<br>".join(map(theme.plain, lines)) for lines in names]
+    rows = len(names) * (3 if any(len(lines) > 1 for lines in names) else 2) // 2
+    return theme.figure(traces, across, down, _height(rows), showlegend=False)
 
 
 def small_curve(probe: Probe, name: str, label: str) -> go.Figure:

@@ -182,6 +182,17 @@ def evaluation(current: Workspace, how: Scheme | Upload, steps: int | None = Non
     return computed(current, "evaluation", (current.fit_key, how, steps), work, _size(current))
 
 
+def derived(current: Workspace, name: str, key: Hashable, work: Callable[[Monitor], T]) -> T:
+    """For work that refits the model or passes over its rows, and so needs as much memory."""
+    memory = _size(current)
+
+    def in_turn(monitor: Monitor) -> T:
+        with queued("This", memory, monitor):
+            return work(monitor)
+
+    return computed(current, name, key, in_turn)
+
+
 def computed(
     current: Workspace, name: str, key: Hashable, work: Callable[[Monitor], T], size: int = 0
 ) -> T:

@@ -46,10 +46,12 @@ def test_a_crossed_column_is_stated_for_two_values_of_its_partner(frame):
     expected = checks.main_ratios(oracle, label)
     expected = {name: each for name, each in expected.items() if name[0] in "sr"}
     for plan in ("basic", "plus", "pro"):
-        expected[f"age, per unit (plan = {plan})"] = oracle.odds_ratio(label, age=[0, 1], plan=plan)
+        expected[f"age, per unit<br>plan = {plan}"] = oracle.odds_ratio(
+            label, age=[0, 1], plan=plan
+        )
     for plan, age in product(("plus", "pro"), quantile(frame.age, [0.1, 0.5, 0.9]).round()):
         ratios = oracle.odds_ratio(label, plan=["basic", plan], age=age)
-        expected[f"plan: {plan} vs basic (age = {age:g})"] = ratios
+        expected[f"plan: {plan} vs basic<br>age = {age:g}"] = ratios
     checks.check_forest(app.charts["forest"], oracle, label, expected)
     slopes = {
         plan: oracle.odds_ratio(label, age=[0, 10], plan=plan) for plan in ("basic", "plus", "pro")

@@ -115,3 +115,9 @@ def test_a_large_models_table_waits_to_be_asked_for(monkeypatch):
     assert "forest" in app.charts
     assert not app.code
     check_printed(printed(app.press("Build the table")), R["plain"])
+
+
+def test_rows_that_may_belong_together_are_raised_above_the_table():
+    frame = PATIENTS[["age", "sex", "y"]][:200].rename_axis("patient_id").reset_index()
+    app = explain(None, frame.loc[frame.index.repeat(3)]).press("Make patient_id the cluster")
+    assert "with sandwich errors on 197 degrees of freedom" in app.code[0].value

@@ -15,7 +15,7 @@ from lrcore.fitting.checks import checks
 def show(current: Workspace, trained: Result) -> None:
     fit = trained.fit
     work = partial(checks, fit.odds_ratios, fit.variables, fit.codebook)
-    for name, check in results.computed(current, "checks", trained.version, work).items():
+    for name, check in results.derived(current, "checks", trained.version, work).items():
         icon = ":orange[:material/warning:] " if check.needs_attention else ""
         st.markdown(f"{icon}**{check.title}.** {sentence(check.message)}")
         display.remedies(check.remedies, f"check:{name}")

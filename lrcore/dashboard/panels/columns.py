@@ -98,7 +98,7 @@ def _frame(current: Workspace) -> pd.DataFrame:
             {
                 "Use": name in used,
                 "Column": name,
-                "Label": current.table.labels.get(name, ""),
+                "Label": current.codebook.label(name),
                 "Kind": _UNUSED_DATE if is_unused_date else kind,
                 "Distinct": summary.distinct,
                 "Blanks": summary.blanks,
@@ -107,7 +107,7 @@ def _frame(current: Workspace) -> pd.DataFrame:
             }
         )
     frame = pd.DataFrame(rows)
-    return frame if current.table.labels else frame.drop(columns="Label")
+    return frame if frame["Label"].any() else frame.drop(columns="Label")
 
 
 def _note(current: Workspace, name: str, is_used: bool) -> str:

@@ -40,7 +40,7 @@ def sentences(current: Workspace, trained: Result, label: str) -> None:
 def marginal(current: Workspace, trained: Result, label: str) -> None:
     fit = trained.fit
     key = current.fit_key, str(fit.settings.reference), fit.trained.weights.tobytes()
-    effects = results.computed(current, "margins", key, partial(marginal_effects, fit.contrasts))
+    effects = results.derived(current, "margins", key, partial(marginal_effects, fit.contrasts))
     rows = explanation.margins_in_words(fit, effects, trained.importance, label, _MOST_MARGINS)
     index, event = fit.model.classes.index(label), trained.probe.event(label, theme.plain)
     chart = charts.marginal_chart(rows.head(MOST_DRAWN), event, theme.class_colour(index))

@@ -17,6 +17,8 @@ from lrcore.export.paper.layout import Layout
 from lrcore.export.paper.markup import fragment
 
 _MOST_UNSCROLLED = 40
+# Findings that leave predictions sound, but could put wrong figures into a paper.
+_DOUBTS = ("repeated-subjects", "few-clusters", "case-weights", "counts", "may-be-categories")
 _TABLES = {
     ".docx": ("Word", "The table, its notes and the methods, ready for a manuscript."),
     ".xlsx": ("Excel", "The table as printed, and a sheet of its unrounded numbers."),
@@ -30,6 +32,9 @@ _PICTURES = {
 
 
 def show(current: Workspace, trained: Result, label: str) -> None:
+    for index, finding in enumerate(trained.fit.findings):
+        if finding.kind in _DOUBTS:
+            display.alert(finding, f"doubt:{index}")
     layout = _table(current, trained)
     display.expander("Labels and units", "labels", partial(labels.edit, current, trained))
     _forest(current, trained, label)
@@ -47,7 +52,7 @@ def _table(current: Workspace, trained: Result) -> Layout | None:
         hint = "Its crude ratios and tests take two more fits for each column."
         controls.action("Build the table", lambda: asked.add(True), hint, icon=":material/table:")
         return None
-    layout = results.computed(current, "table", trained.version, partial(Layout.of, trained.fit))
+    layout = results.derived(current, "table", trained.version, partial(Layout.of, trained.fit))
     _downloads(current, trained, layout, "odds-ratios", _TABLES)
     with st.container(
         height=800 if len(layout.lines) > _MOST_UNSCROLLED else "content", border=False

@@ -33,7 +33,7 @@ def show(current: Workspace, trained: Result) -> None:
         ),
         "p_value": weights.p_value_column(fit),
     }
-    tests = results.computed(current, "tests", trained.version, partial(term_tests, fit.inference))
+    tests = results.derived(current, "tests", trained.version, partial(term_tests, fit.inference))
     st.dataframe(tests, hide_index=True, column_config=config, placeholder="")
     st.caption(
         "Each whole term is tested against the model without it, by "

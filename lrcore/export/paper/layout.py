@@ -64,7 +64,7 @@ class Layout:
             for name, rows in groupby(own, key=lambda row: row["column"]):
                 lines += _lines(fit.variables[name], list(rows))
         odds = target.event(target.positive) if target.positive else target.name
-        notes = list(filter(None, _notes(fit)))
+        notes = list(filter(None, _notes(fit, frame)))
         return cls(f"Odds ratios of {odds}", odds, lines, notes, methods(fit), frame)
 
 
@@ -113,16 +113,21 @@ def _counted(row: Row, name: str) -> str:
 
 
 def with_interval(ratio: float, low: float, high: float) -> str:
-    """`2.52 (1.15–5.52)`, with more decimals only where the limits would look the same."""
+    """`2.52 (1.15–5.52)`, with more decimals if the limits would look alike or seem to hold 1."""
     if np.isnan(ratio):
         return "—"
     if not low < high:
         return phrases.ratio(ratio)
-    extra = next((n for n in range(3) if phrases.ratio(low, n) != phrases.ratio(high, n)), 3)
+
+    def is_clear(extra: int) -> bool:
+        first, last, one = (phrases.ratio(each, extra) for each in (low, high, 1))
+        return first != last and (low < 1 < high or one not in (first, last))
+
+    extra = next(filter(is_clear, range(3)), 3)
     return "{} ({}–{})".format(*(phrases.ratio(each, extra) for each in (ratio, low, high)))
 
 
-def _notes(fit: Fit) -> Iterator[str]:
+def _notes(fit: Fit, frame: pd.DataFrame) -> Iterator[str]:
     every = fit.odds_ratios.comparisons(fit.variables)
     settings, seen = fit.settings, fit.selection.cases.observations.unweighted
     target, codebook = fit.named_target, fit.codebook
@@ -144,6 +149,12 @@ def _notes(fit: Fit) -> Iterator[str]:
         "the model of them all."
     )
     yield about_intervals(fit)
+    stated = frame[frame["note"] == ""]
+    lacks_limits = [
+        stated[f"{x}odds_ratio"].notna() & stated[f"{x}ci_low"].isna() for x in ("", "crude_")
+    ]
+    if lacks_limits[1].any() or (lacks_limits[0].any() and stated["ci_low"].notna().any()):
+        yield "Where a ratio stands alone, its interval would not hold."
     yield about_tests(fit)
     yield about_search(fit)
     yield dropped_columns(fit)

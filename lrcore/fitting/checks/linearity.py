@@ -66,7 +66,7 @@ def linearity(model: Coefficients, codebook: Codebook, monitor: Monitor) -> Chec
 def _bends(cases: Cases, name: str) -> Floats:
     """The columns that turn a line into a natural cubic spline; 0 for a blank."""
     numbers = cases.numbers(name)
-    knots = np.unique(quantiles(cases, name, _KNOTS))
+    knots = np.unique(quantiles(numbers, cases.observations.sizes, _KNOTS))
     if len(knots) < 3:  # one or two values fill most rows
         distinct = np.unique(numbers[~np.isnan(numbers)])
         knots = np.unique(np.quantile(distinct, _KNOTS, method="inverted_cdf"))

@@ -1,6 +1,6 @@
 """The table of crude and adjusted odds ratios."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice, product
 
@@ -27,6 +27,7 @@ COLUMNS = [
     *CRUDE,
     *(*RATIO, "variable_p_value", "interaction_p_value", "note"),
 ]
+_REFITTED = [*CRUDE, "variable_p_value", "interaction_p_value"]
 MOST_STRATA = 30
 _LARGEST_LOG_ODDS = 700.0
 
@@ -106,19 +107,17 @@ class OddsRatios:
     def comparisons(self, every: Mapping[str, Variable]) -> list[Comparisons]:
         return [self._stratified(variable, every) for variable in every.values()]
 
+    def adjusted(self, every: Mapping[str, Variable], names: Iterable[str]) -> pd.DataFrame:
+        """These columns' rows of the table, with only the figures that take no refit."""
+        return _joined([self._adjusted(self._stratified(every[name], every)) for name in names])
+
     @single_threaded_blas()
-    def table(self, every: Mapping[str, Variable], monitor: Monitor | None) -> pd.DataFrame:
-        """COLUMNS. Without a monitor, those that take a refit are left empty."""
-        listed, parts = self.comparisons(every), []
-        for comparisons in monitor.over(listed, "Fitting each column alone") if monitor else listed:
-            part = self._adjusted(comparisons)
-            if monitor:
-                part[[*CRUDE, "variable_p_value", "interaction_p_value"]] = self._refit(comparisons)
-            parts.append(part)
-        if not parts:
-            return pd.DataFrame(columns=COLUMNS)
-        table = pd.concat(parts).sort_values("order", kind="stable", ignore_index=True)
-        return table.reindex(columns=COLUMNS)
+    def table(self, every: Mapping[str, Variable], monitor: Monitor) -> pd.DataFrame:
+        parts = []
+        for comparisons in monitor.over(self.comparisons(every), "Fitting each column alone"):
+            parts.append(self._adjusted(comparisons))
+            parts[-1][_REFITTED] = self._refit(comparisons)
+        return _joined(parts)
 
     def combinations(self, every: Mapping[str, Variable]) -> tuple[list[str], sparse.csr_array]:
         """Each adjusted ratio's name, and the combination of the weights that is its logarithm."""
@@ -185,11 +184,10 @@ class OddsRatios:
         return np.array([within.unweighted.class_sizes, within.class_sizes])
 
     def _refit(self, comparisons: Comparisons) -> Floats:
-        """CRUDE, and the tests of the whole variable and of its crosses."""
         if (key := comparisons.key) not in self._refitted:
             model, name = self.model, comparisons.variable.column
             rows = len(model.compared_classes) * len(comparisons.pairs)
-            found = np.full((rows, len(CRUDE) + 2), np.nan)
+            found = np.full((rows, len(_REFITTED)), np.nan)
             if crude := crude_fit(self.selection, model, name):
                 self.crude_penalties[name] = crude.trained.penalty.name
                 found[:, : len(RATIO)] = comparisons.ratios(crude)[0].reshape(rows, -1)
@@ -197,6 +195,17 @@ class OddsRatios:
             found[:, -2:] = [_p_value(model, name, least) for least in (1, 2)]
             self._refitted[key] = found
         return self._refitted[key]
+
+
+def _joined(parts: list[pd.DataFrame]) -> pd.DataFrame:
+    """In a block for each class."""
+    if not parts:
+        return pd.DataFrame(columns=COLUMNS)
+    return (
+        pd.concat(parts)
+        .sort_values("order", kind="stable", ignore_index=True)
+        .reindex(columns=COLUMNS)
+    )
 
 
 def _p_value(model: Coefficients, name: str, least_factors: int) -> float:

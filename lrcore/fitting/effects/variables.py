@@ -21,6 +21,7 @@ from lrcore.tables.levels import BLANK, shown
 
 MOST_LEVELS = 100
 _MOST_STRATA = 10
+_MOST_SORTED = 50_000
 _STATED_QUANTILES = [0.1, 0.25, 0.5, 0.75, 0.9]
 _STRATUM_QUANTILES = [0.1, 0.5, 0.9]
 
@@ -117,29 +118,8 @@ class _Describer:
     def variable(self, name: str, factors: list[Factor]) -> Variable:
         if options := {each.option: each for each in factors if isinstance(each, Option)}:
             return self._options(name, list(options.values()))
-        first, *others = (factor for factor in factors if not isinstance(factor, Missing))
-        if isinstance(first, Discrete):
-            variable = self._levels(first)
-        else:
-            is_straight = {each.form for each in (first, *others)} == {"number"}
-            numbers, seen = self.cases.numbers(name), self.cases.observations
-            present = np.flatnonzero(~np.isnan(numbers))
-            number = (
-                first
-                if isinstance(first, Number)
-                else Number.learn(name, "number", numbers[present], seen[present])
-            )
-            title, unit = self.codebook.measure(name)
-            size = self.codebook.per.get(name) if is_straight else None
-            amount = Amount(
-                first.name,
-                size or usual_amount(number),
-                step_of(number),
-                title,
-                unit or "days" * (first.kind == "days"),
-            )
-            variable = self._line(number, amount) if is_straight else self._curve(name)
-            variable = replace(variable, amount=amount)
+        first = next(factor for factor in factors if not isinstance(factor, Missing))
+        variable = self._levels(first) if isinstance(first, Discrete) else self._number(first)
         for missing in (each for each in factors if isinstance(each, Missing)):
             rows = partial(np.isnan, self.cases.numbers(name))
             variable = replace(variable, blank=Point(np.nan, shown(BLANK), missing.name, rows))
@@ -189,6 +169,20 @@ class _Describer:
             len(factor.levels) - len(listed),
         )
 
+    def _number(self, factor: Factor) -> Variable:
+        name = factor.column
+        title, unit = self.codebook.measure(name)
+        unit = unit or ("days" if factor.kind == "days" else "")
+        if isinstance(factor, Number):
+            size = self.codebook.per.get(name) or _usual_amount(factor)
+            amount = Amount(factor.name, size, _step(factor), title, unit)
+            return replace(self._line(factor, amount), amount=amount)
+        numbers = self.cases.numbers(name)
+        present = np.flatnonzero(~np.isnan(numbers))
+        spread = Number.learn(name, "number", numbers[present], self.cases.observations[present])
+        amount = Amount(factor.name, _usual_amount(spread), _step(spread), title, unit)
+        return replace(self._curve(name), amount=amount)
+
     def _line(self, number: Number, amount: Amount) -> Variable:
         name, numbers = number.column, self.cases.numbers(number.column)
         if number.is_two_valued:
@@ -226,11 +220,11 @@ class _Describer:
         return list(points.values()), points[values[0]]
 
     def _round_values(self, name: str, shares: list[float]) -> list[float]:
-        found = quantiles(self.cases, name, shares)
+        numbers, sizes = self.cases.numbers(name), self.cases.observations.sizes
+        found = quantiles(numbers, sizes, shares)
         median, found = found[len(found) // 2], np.unique(found)
-        others = np.flatnonzero(np.abs(self.cases.numbers(name) - median) > 0)
-        if len(found) < 3 and len(others):  # one value fills most rows
-            found = np.union1d(found, quantiles(self.cases[others], name, shares[1:-1]))
+        if len(found) < 3 and (others := np.abs(numbers - median) > 0).any():  # one value is most
+            found = np.union1d(found, quantiles(numbers[others], sizes[others], shares[1:-1]))
         values = rounded(found).tolist()
         return [values[np.searchsorted(found, median)], *values]
 
@@ -239,11 +233,13 @@ def term_title(term: Term, codebook: Codebook) -> str:
     return " × ".join(f.name.replace(f.column, codebook.title(f.column), 1) for f in term.factors)
 
 
-def quantiles(cases: Cases, name: str, shares: Sequence[float] | Floats) -> Floats:
-    values, sizes = cases.numbers(name), cases.observations.sizes
-    present = ~np.isnan(values)
-    if not present.any():
+def quantiles(values: Floats, sizes: Floats, shares: Sequence[float] | Floats) -> Floats:
+    """Of the values that are not blank. They only place marks, so some rows can stand for all."""
+    present = np.flatnonzero(~np.isnan(values))
+    if not len(present):
         return np.zeros(len(shares))
+    if len(present) > _MOST_SORTED:
+        present = np.random.default_rng(0).choice(present, _MOST_SORTED)
     return np.quantile(values[present], shares, method="inverted_cdf", weights=sizes[present])
 
 
@@ -257,7 +253,7 @@ def rounded(values: Floats) -> Floats:
     return np.array(list(map(round, values.tolist(), digits.tolist()))) + 0.0
 
 
-def step_of(number: Number) -> float:
+def _step(number: Number) -> float:
     """A round amount of a number, near its usual spread, to state its effect for."""
     if number.is_two_valued:
         return number.high - number.low
@@ -266,6 +262,6 @@ def step_of(number: Number) -> float:
     return max(step, 1.0) if is_whole else step
 
 
-def usual_amount(number: Number) -> float:
+def _usual_amount(number: Number) -> float:
     """1, as in other programs' tables, unless that is too little to show or more than there is."""
-    return 1.0 if number.scale < 100 and number.high - number.low > 1 else step_of(number)
+    return 1.0 if number.scale < 100 and number.high - number.low > 1 else _step(number)
