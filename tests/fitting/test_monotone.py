@@ -158,6 +158,8 @@ def test_a_fit_that_already_goes_that_way_is_unchanged():
     held = lrcore.fit(customers(), "y", monotone={"age": "increasing", "spend": "decreasing"})
     pd.testing.assert_frame_equal(held.coefficients, free.coefficients)
     assert not found(held, "held-flat")
+    faint = pd.DataFrame({"x": [0, 0, 1, 1], "y": [0, 1, 0, 1], "n": [1000, 1000, 1000, 1001]})
+    assert not found(lrcore.fit(faint, "y", counts="n", monotone=UP), "held-flat")
 
 
 def test_the_direction_is_the_positive_class_and_one_against_the_data_is_reported():
