@@ -57,6 +57,7 @@ def test_a_plain_fit():
         ({"target": "grade"}, ["multinomial", "3 classes and “high” as the reference"]),
         (SURVEY, ["weighted by “w”", "40 clusters", "pseudo-", "on 36 degrees", "Wald's F test"]),
         ({"counts": "site"}, [f"by “site” they stand for {PATIENTS.site.sum():,} cases"]),
+        ({"trials": "site"}, ["regression of “y” was", "All 400 rows were used. "]),
         ({"intervals": "profile"}, ["p-values are from the profile likelihood."]),
         (
             {"penalty": "firth"},

@@ -146,11 +146,13 @@ def test_a_crossed_variable_is_stated_by_stratum():
 def test_strata_of_one_cross_hold_the_other_crosses_at_their_references():
     columns = ["arm", "sex", "smoker"]
     pairs = [("arm", "sex"), ("arm", "smoker")]
-    strata = [("f", 0), ("m", 0), ("f", 1), ("m", 1)]
-    for crosses, count in ((pairs, 3), ([*pairs, ("sex", "smoker"), tuple(columns)], 4)):
+    for crosses, strata in (
+        (pairs, [("f", 0), ("m", 0), ("f", 1)]),
+        ([*pairs, ("sex", "smoker"), tuple(columns)], [("f", 0), ("f", 1), ("m", 0), ("m", 1)]),
+    ):
         fit = study(features=columns, crosses=crosses)
         groups = fit.table().query("column == 'arm'").groupby("stratum", sort=False)
-        for (stratum, rows), (sex, smoker) in zip(groups, strata[:count], strict=True):
+        for (stratum, rows), (sex, smoker) in zip(groups, strata, strict=True):
             assert stratum == f"sex = {sex}, smoker = {smoker}"
             expected = predicted_ratios(fit, 1, arm=list("abc"), sex=sex, smoker=smoker)
             assert_allclose(rows["odds_ratio"], expected)

@@ -16,6 +16,7 @@ from lrcore.export.paper.methods import (
     about_tests,
     dropped_columns,
     methods,
+    outcome,
 )
 from lrcore.fitting.coefficients import NO_ROWS, REDUNDANT, REFERENCE
 from lrcore.fitting.effects import crude
@@ -63,7 +64,7 @@ class Layout:
             own = frame[frame["class"] == fit.model.classes[k]].to_dict("records")
             for name, rows in groupby(own, key=lambda row: row["column"]):
                 lines += _lines(fit.variables[name], list(rows))
-        odds = target.event(target.positive) if target.positive else target.name
+        odds = outcome(fit)
         notes = list(filter(None, _notes(fit, frame)))
         return cls(f"Odds ratios of {odds}", odds, lines, notes, methods(fit), frame)
 
@@ -136,7 +137,7 @@ def _notes(fit: Fit, frame: pd.DataFrame) -> Iterator[str]:
         return quoted(map(codebook.title, columns), 8)
 
     events = (
-        f", of which {seen.class_sizes[1]:,.0f} are events ({target.event(target.positive)})"
+        f", of which {seen.class_sizes[1]:,.0f} are events ({outcome(fit)})"
         if target.positive
         else "; events are those in each block's class"
     )

@@ -34,6 +34,16 @@ def methods(fit: Fit) -> str:
     return " ".join(filter(None, sentences))
 
 
+def outcome(fit: Fit) -> str:
+    """What the odds are of. Under trials the target already names the events."""
+    target = fit.named_target
+    return (
+        target.event(target.positive)
+        if target.positive and not fit.settings.trials
+        else target.name
+    )
+
+
 def about_intervals(fit: Fit) -> str:
     """Which kind of interval and p-value the ratios have."""
     inference, intervals, penalty = fit.inference, fit.intervals, fit.trained.penalty
@@ -97,8 +107,8 @@ def _titles(fit: Fit, names: Iterable[str]) -> str:
 
 def _terms(fit: Fit) -> Iterator[str]:
     settings, target, codebook = fit.settings, fit.named_target, fit.codebook
-    outcome = (
-        f"A logistic regression of {quote(target.event(target.positive))}"
+    model = (
+        f"A logistic regression of {quote(outcome(fit))}"
         if target.positive
         else f"A multinomial logistic regression of {quote(target.name)}, with "
         f"{len(target.classes)} classes and {quote(target.classes[fit.contrasts.reference_class])} "
@@ -110,7 +120,7 @@ def _terms(fit: Fit) -> Iterator[str]:
             f"the interaction{'s' * (len(crosses) > 1)} {quoted(crosses, _MOST_NAMED)}"
         )
     on = ", and on ".join(filter(None, predictors)) or "an intercept alone"
-    yield f"{outcome} was fitted on {on}{'' if settings.intercept else ', without an intercept'}."
+    yield f"{model} was fitted on {on}{'' if settings.intercept else ', without an intercept'}."
 
     factors = [factor for term in fit.contrasts.encoder.terms for factor in term.factors]
     if lines := [f.column for f in factors if isinstance(f, Number) and not f.is_two_valued]:

@@ -135,7 +135,8 @@ class OddsRatios:
         name = variable.column
         partners = [every[other] for other in self.model.partners_of(name)]
         found: dict[tuple[Point, ...], None] = {}
-        for cross in self.model.crosses_of(name):
+        crosses = list(map(set, self.model.crosses_of(name)))
+        for cross in (each for each in crosses if not any(each < other for other in crosses)):
             choices = (
                 other.strata if other.column in cross else [other.usual] for other in partners
             )
