@@ -78,3 +78,6 @@ def idle_edges(ranges: Ranges, settings: Settings) -> Iterator[Finding]:
         edges = listing([written(edge, ranges.kind) for edge in idle])
         message = f"{quote(name)} is not cut at {edges}, as that would leave a range without rows."
         yield Finding("empty-range", message, (name,), "warning")
+    elif not ranges.edges:
+        message = f"{quote(name)} is not cut, as nearly all its rows have one value. Give it edges."
+        yield Finding("empty-range", message, (name,), "warning")

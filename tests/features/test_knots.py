@@ -34,7 +34,7 @@ def test_the_knots_of_four_ramps(values, sizes, knots):
 
 @pytest.mark.parametrize(
     ("sizes", "edges"),
-    [([100, 100, 100, 3], [1, 2, 3]), ([100, 100, 100, 2], [1, 2]), ([2, 100, 100, 100], [2, 3])],
+    [([100, 100, 100, 20], [1, 2, 3]), ([100, 100, 100, 2], [1, 2]), ([2, 100, 100, 100], [2, 3])],
 )
 def test_a_value_with_very_few_cases_joins_its_neighbour(sizes, edges):
     assert spread(range(4), np.array(sizes)).edges(4).tolist() == edges

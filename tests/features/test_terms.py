@@ -126,3 +126,4 @@ def test_a_binned_column_too_plain_to_cut_can_still_be_crossed():
     )
     theirs = sm.Logit(FRAME.y == "yes", columns("(Intercept)", "age")).fit(disp=0)
     assert by_term(fit)["flat=any × age"] == pytest.approx(theirs.params["age"])
+    assert any("“flat” is not cut" in finding.message for finding in fit.findings)

@@ -181,7 +181,10 @@ def _labels(
             return f"< {written(edge, kind)}"
         return f"{written(low, kind)}{' to < ' if high == edge else dash}{written(high, kind)}"
 
-    return [*map(label, [None, *edges], edges, members), f"≥ {written(edges[-1], kind)}"]
+    last = f"≥ {written(edges[-1], kind)}"
+    if len(members[-1]) == 1 and not given:
+        last = written(members[-1].item(), kind)
+    return [*map(label, [None, *edges], edges, members), last]
 
 
 def _decimals(values: Floats, most: int) -> int | None:
