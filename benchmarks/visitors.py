@@ -20,8 +20,8 @@ _CAP = 1024
 _BUDGET = "470"  # what lrcore allows itself under that cap
 _KEEP = 90
 _REFUSAL = "tables already open leave"
-# The second party brings the largest files that are allowed, while the first's are still kept.
-_PARTIES = {"Eight visitors at once": [120_000] * 8, "Then three with large files": [480_000] * 3}
+# The second party needs room that the first one's files still take.
+_PARTIES = {"Eight visitors at once": [120_000] * 8, "Then three with large files": [280_000] * 3}
 
 
 def _party(browser: Any, url: str, files: list[Path]) -> int:
