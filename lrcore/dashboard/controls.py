@@ -161,8 +161,7 @@ def download(
         help=help,
         **options,
     )
-    if failure := visit.failed_downloads.pop(options["key"], None):
-        st.error(sentence(f"{label} could not be made. {failure}"), icon=":material/error:")
+    show_fault(options["key"])
 
 
 def _build(visit: Visit, key: str) -> Any:
@@ -172,6 +171,6 @@ def _build(visit: Visit, key: str) -> Any:
             raise InputError("Its table is no longer open.")
         return visit.workspace.actions[key]()
     except Exception as error:
-        visit.failed_downloads[key] = faults.describe(error)
+        visit.faults[key] = f"This file could not be made. {faults.describe(error)}"
     # Streamlit logs this, so it must not lead back to a message that may quote a cell.
     raise RuntimeError("A download could not be built. The visitor is told why.")

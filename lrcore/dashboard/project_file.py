@@ -51,7 +51,7 @@ def read(content: bytes) -> tuple[Upload, Project]:
     limits.check_file_size(len(content))
     with refusing_damage("project", "Save it again."):
         archive = zipfile.ZipFile(io.BytesIO(content))
-        project = loads(_member(archive, _DOCUMENT, _MOST_DOCUMENT_BYTES))
+        project = loads(_member(archive, _DOCUMENT, _MOST_DOCUMENT_BYTES).decode("utf-8-sig"))
         (name,) = (name for name in archive.namelist() if PurePosixPath(name).stem == "table")
         upload = Upload(project.source.name, _member(archive, name, limits.max_file_bytes()))
     sample = SAMPLES.get(project.source.sample or "")
@@ -75,7 +75,7 @@ def dumps(project: Project) -> str:
     return json.dumps(document, ensure_ascii=False, indent=2) + "\n"
 
 
-def loads(text: str | bytes) -> Project:
+def loads(text: str) -> Project:
     try:
         raw = pydantic_core.from_json(text)
     except ValueError:

@@ -40,8 +40,7 @@ class Visit:
         self._stand_in: int | None = None  # the workspace that was opened for want of it
         self.message: str | None = None  # an error, for the page that is drawn next
         self.notice: str | None = None  # and a passing remark
-        self.faults: dict[str, str] = {}  # why a change was refused, by control
-        self.failed_downloads: dict[str, str] = {}  # why, by button
+        self.faults: dict[str, str] = {}  # why a change or a download failed, by control
 
     # Opening
 
@@ -165,7 +164,7 @@ class Visit:
         """One that goes its own way from here, sharing what never changes."""
         twin = copy.copy(self)
         twin.workspace = self.workspace and self.workspace.copy()
-        twin.history, twin.failed_downloads = self.history.copy(), {}
+        twin.history, twin.faults = self.history.copy(), {}
         return twin
 
     def forget(self, files: Set[Upload]) -> None:

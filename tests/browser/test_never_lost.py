@@ -168,7 +168,7 @@ def test_a_download_that_fails_says_why_and_logs_no_data(visit, tmp_path):
     ):
         visitor = visit(at=url)
         visitor.press("Project")
-        with visitor.expecting("Save project could not be made. Something went wrong"):
+        with visitor.expecting("This file could not be made. Something went wrong"):
             visitor.button("Save project").click()
     assert "KeyError" in (logged := (tmp_path / "log").read_text())
     assert "churned" not in logged

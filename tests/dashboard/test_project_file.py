@@ -29,7 +29,8 @@ def opened(content, name="saved.lrcore"):
 def edited(table=None, **fields):
     archive = zipfile.ZipFile(io.BytesIO(FIXED))
     document = json.loads(archive.read(DOCUMENT)) | fields
-    return zipped({DOCUMENT: json.dumps(document), "table.csv": table or archive.read("table.csv")})
+    text = "\ufeff" + json.dumps(document)  # as some editors save it
+    return zipped({DOCUMENT: text, "table.csv": table or archive.read("table.csv")})
 
 
 @pytest.mark.parametrize("name", ["saved.lrcore", "renamed.zip"])

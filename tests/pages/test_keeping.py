@@ -110,6 +110,6 @@ def test_a_download_that_fails_is_explained_and_leaves_no_data_in_the_log(monkey
     assert raised.value.__context__ is None
     assert "KeyError" in caplog.text
     assert "secret" not in caplog.text + str(raised.value)
-    with app.expecting("Save project could not be made"):
+    with app.expecting("This file could not be made"):
         app.run()
     assert not app.run().errors
