@@ -47,7 +47,7 @@ def forest(ratios: pd.DataFrame, odds: str, colour: str) -> go.Figure:
 
 def marginal_chart(effects: pd.DataFrame, event: str, colour: str) -> go.Figure:
     middle, low, high = effects[["effect", "ci_low", "ci_high"]].to_numpy(float).T
-    across = theme.axis(f"Average change in P({event}), percentage points")
+    across = theme.axis(f"Average change in P({event}),<br>percentage points")
     return _intervals([[term] for term in effects["term"]], (middle, low, high), 0, across, colour)
 
 

@@ -61,7 +61,7 @@ def chance_of(target: Target) -> str:
 
 def axis(title: str, **options: Any) -> dict[str, Any]:
     return {
-        "title": {"text": title, "standoff": 10},
+        "title": {"text": title, "standoff": 15},
         "automargin": True,
         "zeroline": False,
         **options,

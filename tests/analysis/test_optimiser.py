@@ -267,6 +267,7 @@ def test_only_a_recorded_step_can_be_opened():
     assert steps_of(fit) == list(range(17))
     with pytest.raises(lrcore.InputError, match="No step from iteration 17"):
         step_from(fit, 17)
+    assert steps_of(fitted(table(), iterations=19, tolerance=0)) == list(range(16))
 
 
 @pytest.mark.parametrize("classes", [2, 3])

@@ -99,7 +99,7 @@ def test_a_step_is_written_out_with_its_numbers():
     assert_allclose(app.set("Step", 1).table("gradient")["before"], step["after"])
     assert not app.set("Solver", "newton").latex
     app.workspace.show(replay=0)
-    assert r"\begin{bmatrix}0.25 & " in app.run().latex[-1].value
+    assert r"\begin{bmatrix}0.25 & 0 \\ 0 & 0.25\end{bmatrix}^{-1}" in app.run().latex[-1].value
 
 
 def test_the_race_and_alphas_range_are_on_the_page():

@@ -34,7 +34,9 @@ class Step:
 
 def steps_of(fit: Fit) -> list[int]:
     """The iterations whose next step can be shown."""
-    return list(fit.trained.solution.snapshots)[:-1]
+    # A step whose end wasn't kept is taken again, but Newton's may have drawn on earlier ones.
+    kept, can_repeat = fit.trained.solution.snapshots, fit.settings.solver != "newton"
+    return [each for each in list(kept)[:-1] if can_repeat or each + 1 in kept]
 
 
 @single_threaded_blas()

@@ -186,7 +186,7 @@ def _window(ends: Floats, places: Floats) -> tuple[Floats, Floats]:
     reach = ends.min(axis=0) - _REACH * length, ends.max(axis=0) + _REACH * length
     near = np.clip(np.vstack([places, ends]), *reach)
     low, high = near.min(axis=0), near.max(axis=0)
-    room = np.maximum(0.4 * (high - low), 0.18 * length)  # to show the bowl around the optimum
+    room = np.maximum(0.4 * (high - low), 0.3 * length)  # to show the bowl around the optimum
     margin = 0.08 * (high - low)
     return np.minimum(low - margin, ends[1] - room), np.maximum(high + margin, ends[1] + room)
 

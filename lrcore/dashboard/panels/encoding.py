@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from lrcore.analysis import summaries
-from lrcore.charts.grids import observed_rates
+from lrcore.charts.grids import MOST_ACROSS_A_PHONE, observed_rates
 from lrcore.dashboard import controls, display
 from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Workspace
@@ -113,7 +113,9 @@ def picture(current: Workspace, names: tuple[str, ...], key: str) -> None:
     table = current.memo(
         key, (current.terms_key, names), lambda: summaries.cross_table(learned(current)[0], names)
     )
-    display.chart(observed_rates(table, current.selection.cases.target), key)
+    is_wide = len(table.levels) > 1 and min(map(len, table.levels)) > MOST_ACROSS_A_PHONE
+    with st.container(key=f"wide {key}" if is_wide else None):
+        display.chart(observed_rates(table, current.selection.cases.target), key)
     if table.is_cut:
         st.caption("Only the most frequent levels are drawn.")
 

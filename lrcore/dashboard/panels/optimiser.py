@@ -72,7 +72,7 @@ def _step() -> None:
     if not (trained := results.result(current, offers_continue=False)):
         return
     fit, steps = trained.fit, steps_of(trained.fit)
-    iteration = steps[-1]
+    iteration = steps[0]  # there is no step from the end, where the player rests
     if len(steps) > 1:
         hint = "A long run keeps only some of its iterations."
         slider = partial(st.select_slider, format_func=lambda each: f"{each:,} → {each + 1:,}")
@@ -115,5 +115,6 @@ def _matrix(values: Floats) -> str:
         digits, _, power = f"{value:.4g}".partition("e")
         return rf"{digits} \cdot 10^{{{int(power)}}}" if power else digits
 
+    values = np.where(np.abs(values) > 1e-12 * np.abs(values).max(), values, 0)  # less is rounding
     rows = (" & ".join(map(written, np.atleast_1d(row))) for row in values)
     return r"\begin{bmatrix}" + r" \\ ".join(rows) + r"\end{bmatrix}"

@@ -32,7 +32,7 @@ _DAYS = (_FIRST_DAY - EPOCH).days, (date.max - EPOCH).days
 
 def show(current: Workspace, probe: ModelProbe, ranking: Iterable[str], label: str) -> None:
     """`ranking` has the columns, the most important first."""
-    form, answer = st.columns([2, 3], gap="medium")
+    form, answer = st.container(key="what-if").columns([2, 3], gap="medium")
     row = {}
     with form:
         names = _columns_to_set(current, [name for name in ranking if name in probe.model.kinds])
