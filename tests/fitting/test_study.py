@@ -327,6 +327,19 @@ def test_a_level_in_few_clusters_has_no_interval_unless_asked(kind, holding, is_
         assert asked.coefficients["ci_low"].count() == 3
 
 
+def test_the_coverage_of_a_contrast_between_two_groups_of_clusters():
+    """With 3 of 12 equal clusters, a level has 3/4 of the contrast's variance."""
+    site = np.arange(120) // 10
+    frame = pd.DataFrame({"site": site, "arm": np.where(site < 3, "b", "a"), "y": [0, 1] * 60})
+    fit = lrcore.fit(frame, "y", cluster="site", penalty="none")
+    support = clusters.Support(fit.trained.objective, fit.trained.weights)
+    coverage = support.coverage(np.array([[0.0, 2.0]]), np.array([4 * (4 / 30 + 4 / 90)]), 2.2)
+    k = 3 / (3 / 4) ** 2
+    assert coverage == pytest.approx(
+        2 * stats.t.cdf(2.2 * ((k - 1) / k * 12 / 11) ** 0.5, k - 1) - 1
+    )
+
+
 def test_weighted_cases_that_are_no_more_than_the_weights_have_no_errors():
     fit = lrcore.fit(
         PUPILS[:3].assign(y=[0, 1, 0]),
