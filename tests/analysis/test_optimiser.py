@@ -103,9 +103,22 @@ def test_the_plane_holds_the_start_the_optimum_and_both_routes(options, solver):
 @pytest.mark.parametrize("solver", ["gd", "newton-per-class"])
 def test_a_route_without_pins_is_given_pinned_weights_of_the_same_loss(solver):
     fit = fitted(table(classes=3), solver=solver, penalty="none", iterations=6)
-    route, objective = Route.of(solver, fit.trained.solution, fit.trained), fit.trained.objective
+    route, objective = (
+        Route.of(solver, fit.trained.solution).pinned(fit.trained),
+        fit.trained.objective,
+    )
     assert not route.weights[:, ~objective.free].any()
     assert_allclose([objective.at(each).loss for each in route.weights], fit.history["loss"])
+
+
+def test_a_wide_models_route_keeps_fewer_points_and_both_its_ends(monkeypatch):
+    solution = fitted(table(), solver="gd", iterations=12).trained.solution
+    assert Route.of("gd", solution).iterations.tolist() == list(range(13))
+    assert Route.of("gd", solution, 5).iterations.tolist() == [0, 3, 6, 9, 12]
+    monkeypatch.setattr("lrcore.analysis.optimiser.routes._MOST_VALUES", 1)
+    route = Route.of("gd", solution)
+    assert route.iterations.tolist() == [0, 4, 8, 12]
+    assert_allclose(route.weights[1], solution.snapshots[4])
 
 
 def test_the_plane_is_the_one_nearest_to_the_points():

@@ -16,10 +16,8 @@ _MOST_SCORES = 200  # frames × scored classes
 class Replay:
     def __init__(self, fit: Fit) -> None:
         trained, self.family = fit.trained, fit.trained.objective.family
-        snapshots = trained.solution.snapshots
-        route = Route(
-            fit.settings.solver, np.array(list(snapshots)), np.array(list(snapshots.values()))
-        ).thinned(max(_MOST_SCORES // len(self.family.scored), 4))
+        frames = _MOST_SCORES // len(self.family.scored)
+        route = Route.of(fit.settings.solver, trained.solution, frames)
         self.iterations: Ints = route.iterations
         self.weights = route.weights
         # Each frame's weights pass for more classes, so that one set of rules scores them all.

@@ -14,13 +14,14 @@ from lrcore.settings import SolverName
 from lrcore.solvers.cone import Held, keeping_to
 from lrcore.solvers.newton import Newton
 from lrcore.solvers.objective import Objective
-from lrcore.solvers.solve import Solution, Solver
+from lrcore.solvers.solve import MOST_SNAPSHOTS, Solution, Solver
 
 SOLVERS: dict[SolverName, str] = {
     "newton": "Newton",
     "gd": "Gradient descent",
     "newton-per-class": "Per-class Newton",
 }
+_MOST_VALUES = 2**20  # in one route
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,18 +31,22 @@ class Route:
     weights: Floats  # (iterations, scored classes, width)
 
     @classmethod
-    def of(cls, solver: SolverName, solution: Solution, trained: Trained) -> Self:
-        """A solver that lifted the fit's pins is given the pinned weights that score the same."""
-        weights = np.array(list(solution.snapshots.values()))
-        if trained.basis and (solution.objective.free != trained.objective.free).any():
-            rows = weights.reshape(-1, weights.shape[-1])
-            weights = (trained.basis.projection @ rows.T).T.reshape(weights.shape)
-            weights -= weights[:, ~trained.objective.free.any(axis=1)].sum(axis=1, keepdims=True)
-        return cls(solver, np.array(list(solution.snapshots)), weights)
+    def of(cls, solver: SolverName, solution: Solution, most: int = MOST_SNAPSHOTS) -> Self:
+        """At most this many of a run's snapshots, and fewer of a wide model's."""
+        most = max(min(most, _MOST_VALUES // solution.weights.size), 4)
+        kept = np.array(list(solution.snapshots))
+        kept = np.unique(kept[np.linspace(0, len(kept) - 1, most).round().astype(int)])
+        return cls(solver, kept, np.array([solution.snapshots[each] for each in kept]))
 
-    def thinned(self, most: int) -> Self:
-        kept = np.unique(np.linspace(0, len(self.iterations) - 1, most).round().astype(int))
-        return replace(self, iterations=self.iterations[kept], weights=self.weights[kept])
+    def pinned(self, trained: Trained) -> Self:
+        """Where the solver lifted the fit's pins, the pinned weights that score the same."""
+        free = trained.objective.free
+        if not trained.basis or not self.weights[:, ~free].any():
+            return self
+        rows = self.weights.reshape(-1, free.shape[1])
+        weights = (trained.basis.projection @ rows.T).T.reshape(self.weights.shape)
+        weights -= weights[:, ~free.any(axis=1)].sum(axis=1, keepdims=True)
+        return replace(self, weights=weights)
 
 
 def minimised(objective: Objective) -> Objective:

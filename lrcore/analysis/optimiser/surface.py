@@ -111,7 +111,7 @@ class Landscape:
         steps = np.clip(_WORK_FOR_DESCENT / work(self.objective), 3, GradientDescent.iterations)
         solver = suited(GradientDescent(int(steps), alpha=alpha), self.fit)
         solution = solve(self.objective, solver, start_of(self.fit))
-        return Route.of("gd", solution, self._trained), alpha
+        return Route.of("gd", solution).pinned(self._trained), alpha
 
     @single_threaded_blas()
     def surface(
@@ -122,9 +122,9 @@ class Landscape:
         free = np.flatnonzero(trained.objective.free)
         if len(free) < 2:
             raise InputError("The model has one weight, and a surface needs two.")
-        routes, notes = [Route.of(solver, trained.solution, trained)], []
+        routes, notes = [Route.of(solver, trained.solution).pinned(trained)], []
         if solver != "newton":
-            routes.append(Route.of("newton", self.newton, trained))
+            routes.append(Route.of("newton", self.newton))
         if solver != "gd":
             route, alpha = descent or self.descent()
             routes.append(route)

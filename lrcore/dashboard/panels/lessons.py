@@ -31,7 +31,7 @@ def _begin(name: str) -> None:
 
 def banner(current: Workspace) -> None:
     name, place = current.view.lesson or "", st.container()  # so that what follows keeps its place
-    if not (lesson := LESSONS.get(name)):
+    if not (lesson := LESSONS.get(name)) or lesson.sample != current.upload.sample:
         return
     with place.container(horizontal=True, vertical_alignment="center", key="lesson"):
         st.markdown(f"**{lesson.title}.** {lesson.text}", width="stretch")
