@@ -1,5 +1,6 @@
 """Long work runs on its own thread, so that a click or a page switch doesn't lose it."""
 
+import copy
 import itertools
 import threading
 from collections.abc import Callable, Hashable
@@ -36,7 +37,7 @@ class Job(Generic[T]):
         try:
             self._result = work(self.monitor)
         except InputError as error:
-            self._error = InputError(str(error))  # without the frames, which hold the data
+            self._error = copy.copy(error)  # without the frames, which hold the data
         except Exception as error:
             self._error = error
         finally:

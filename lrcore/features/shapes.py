@@ -10,6 +10,8 @@ from lrcore.findings import Finding, RemediableError, Remedy
 from lrcore.phrases import listing, quote, quoted
 from lrcore.settings import Kind, Settings
 
+EITHER_WAY = Remedy("Let effects go either way", {"monotone": {}})
+
 
 def check_cross(names: Sequence[str]) -> None:
     if len(names) < 2:
@@ -57,11 +59,6 @@ def check_monotone(settings: Settings, cases: Cases) -> None:
             f"monotone needs two classes, and there are {classes}: with no order, an effect "
             "has no one direction. Merge them into two, or leave monotone out."
         )
-    elif settings.penalty == "lasso":
-        cause = (
-            "The lasso's solver can't hold an effect to one direction. Use another penalty, or "
-            "leave monotone out."
-        )
     elif lists:
         cause = (
             f"A monotone column can't be crossed with {quote(lists[0])}, which holds lists. Leave "
@@ -69,7 +66,7 @@ def check_monotone(settings: Settings, cases: Cases) -> None:
         )
     else:
         return
-    raise RemediableError(cause, Remedy("Let effects go either way", {"monotone": {}}))
+    raise RemediableError(cause, EITHER_WAY)
 
 
 def idle_edges(ranges: Ranges, settings: Settings) -> Iterator[Finding]:

@@ -13,7 +13,9 @@ import numpy as np
 from lrcore.arrays import Floats
 from lrcore.errors import InputError
 from lrcore.features.factors import Category, Curve, Factor, Missing, Number, Ranges
+from lrcore.features.shapes import EITHER_WAY
 from lrcore.features.terms import Product
+from lrcore.findings import RemediableError, Remedy
 from lrcore.fitting.problem import Problem
 from lrcore.fitting.trained import Trained
 from lrcore.phrases import quote
@@ -29,7 +31,14 @@ _SIGNS = {"increasing": 1, "decreasing": -1}
 _MOST_VALUES = 2**24  # in the inequalities of one group of crosses
 
 
-def check_size(problem: Problem) -> None:
+def check(problem: Problem) -> None:
+    if problem.settings.penalty == "lasso":
+        raise RemediableError(
+            "The lasso's solver can't hold an effect to one direction. Use another penalty, or "
+            "leave monotone out.",
+            Remedy("Use ridge", {"penalty": "ridge"}),
+            EITHER_WAY,
+        )
     if not problem.can_pin:
         raise InputError(
             f"A monotone fit takes at most {MOST_EXACT:,} weights, and this one has "

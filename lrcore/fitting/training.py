@@ -35,7 +35,7 @@ def train(cases: Cases, settings: Settings, monitor: Monitor) -> Trained:
     solver = monitor.watched = solver_for(settings, len(cases.target.classes))
     problem, trainer = Problem.of(cases, settings), _TRAINERS[settings.penalty]
     if settings.monotone:
-        monotone.check_size(problem)
+        monotone.check(problem)
         trained = monotone.held(trainer(problem, Newton(), monitor), solver, monitor)
     else:
         trained = trainer(problem, solver, monitor)

@@ -69,6 +69,14 @@ def test_shapes_lie_dormant_while_they_cannot_apply():
     assert shapes(app.configure(target="y").run()) == chosen
 
 
+def test_the_lasso_says_that_it_cannot_keep_a_direction():
+    app = start(customers()).configure(monotone={"age": "decreasing"}).go("train")
+    with app.expecting("can't hold an effect to one direction"):
+        app.configure(penalty="lasso").run()
+    app.press("Let effects go either way")
+    assert (app.workspace.settings.penalty, shapes(app)[2]) == ("lasso", {})
+
+
 def test_a_range_can_be_the_reference_for_as_long_as_it_exists():
     app = start(customers()).configure(features=["age"], binned={"age": [40, 50]}).go("explain")
     assert app.widget("Reference level").value == "< 40"
