@@ -15,6 +15,7 @@ BENCHMARKS = {
     "curves": "curves:curves",
     "paper": "paper:paper",
     "quality": "quality:quality",
+    "suggested": "quality:suggested",
     "growth": "growth:growth",
     "descent": "descent:descent",
     "surface": "surface:surface",

@@ -17,8 +17,7 @@ def _training_rows(path: Path) -> pd.DataFrame:
 
 
 def _suggest_and_fit(frame: pd.DataFrame, target: str) -> lrcore.Model:
-    found = lrcore.suggest(frame, target)
-    return lrcore.fit(frame, target, crosses=found.crosses, smooth=found.smooth).model
+    return lrcore.fit(frame, target, **lrcore.suggest(frame, target).options).model
 
 
 def _prepare(path: Path) -> Callable[[], object]:

@@ -27,6 +27,8 @@ def still(browser, url, page):
     address = "train?sample=penguins" if page == "train" else page
     visitor = Visitor(browser, url, address, viewport={"width": 1280, "height": HEIGHTS[page]})
     if page == "features":
+        visitor.press("Suggest")
+        visitor.press("Accept all")
         visitor.open("Crosses")
     visitor.page.wait_for_timeout(1500)
     visitor.page.screenshot(path=FOLDER / f"{page}.png")

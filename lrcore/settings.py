@@ -58,7 +58,8 @@ class Settings(BaseModel):
     iterations: int | None = Field(default=None, ge=0, le=1_000_000)
     tolerance: float | None = Field(default=None, ge=0)
     intervals: Literal["wald", "profile"] | None = None
-    searched: bool = False  # the terms came from a search of these rows: p-values are optimistic
+    # The terms that a search of these rows found, in use or not. True is every cross and curve.
+    searched: bool | tuple[tuple[Label, ...], ...] = False
 
     @classmethod
     def of(cls, target: str | Sequence[str], options: Mapping[str, Any]) -> Self:
@@ -102,11 +103,9 @@ class Settings(BaseModel):
 
     @classmethod
     def _validated(cls, target: str | Sequence[str], options: Mapping[str, Any]) -> Self:
-        # `suggest` marks its lists, so that the mark survives being passed on by hand.
-        found = any(isinstance(options.get(name), Searched) for name in ("crosses", "smooth"))
         given = {name: value for name, value in options.items() if value is not None}
         try:
-            return cls.model_validate({"target": target, "searched": found, **given})
+            return cls.model_validate({"target": target, **given})
         except ValidationError as error:
             raise InputError(_explain(error)) from None
 
@@ -118,6 +117,15 @@ class Settings(BaseModel):
     def shaped(self) -> tuple[str, ...]:
         """The numbers whose effect is no straight line."""
         return (*self.smooth, *self.binned)
+
+    @property
+    def searchable(self) -> tuple[tuple[str, ...], ...]:
+        """The columns of each term that a search could have found: crosses, then curves."""
+        return (*self.crosses, *((name,) for name in self.smooth))
+
+    @property
+    def found(self) -> tuple[tuple[str, ...], ...]:
+        return self.searchable if self.searched is True else self.searched or ()
 
     def partners_of(self, name: str) -> list[str]:
         """The columns that this one is crossed with."""
@@ -157,10 +165,6 @@ class Settings(BaseModel):
         return self.model_dump(mode="json", exclude_defaults=True, exclude={"target"})
 
 
-class Searched(list[Any]):
-    """A list of crosses or smooth columns that `suggest` found."""
-
-
 def _explain(error: ValidationError) -> str:
     fault = error.errors()[0]
     name = fault["loc"][0]
@@ -175,6 +179,8 @@ def _explain(error: ValidationError) -> str:
         return (
             "monotone must give columns 'increasing' or 'decreasing', as in {'age': 'increasing'}."
         )
+    if name == "searched":
+        return "searched must be True, or a list of tuples of column names as from suggest."
     if fault["type"] == "tuple_type":
         return f"{name} must be a list of column names, not {fault['input']!r}."
     return f"{name} can't be {fault['input']!r}: {fault['msg'].replace('Input', 'it', 1)}."

@@ -31,7 +31,7 @@ def show() -> None:
     with answer:
         display.lead(verdict(evaluation))
         holdout.headline(evaluation.metrics)
-        kinds = ("leakage", "rare-class", "few-clusters", "searched")
+        kinds = ("leakage", "rare-class", "few-clusters")
         doubts = [each for each in trained.fit.findings if each.kind in kinds]
         doubts += [each for each in evaluation.findings if each.kind != "repeated-subjects"]
         display.findings(doubts, "Notes on these results")

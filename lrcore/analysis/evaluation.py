@@ -13,6 +13,7 @@ from lrcore.analysis import by_class
 from lrcore.analysis.curves import Curves
 from lrcore.analysis.metrics import Estimate, Predictions, score
 from lrcore.analysis.repeats import Copies, subject_findings
+from lrcore.analysis.search import searched_again
 from lrcore.analysis.second_file import read_test_file
 from lrcore.analysis.splits import Scheme, Split, split
 from lrcore.arrays import Floats
@@ -165,17 +166,18 @@ def evaluate(
 @parallel.single_threaded_blas()
 def cross_validate(selection: Selection, scheme: Scheme, monitor: Monitor) -> Evaluation:
     if scheme.group or scheme.order or selection.settings.cluster:
-        return _by_split(selection, split(selection, scheme), monitor)
+        return measure(selection, split(selection, scheme), monitor)
     found = list(subject_findings(selection))
     if copies := Copies.among(selection.cases):
-        result = _by_split(selection, split(selection, scheme, copies.sets), monitor)
+        result = measure(selection, split(selection, scheme, copies.sets), monitor)
         if copies.confirmed_by(result.held_out):
             return replace(result, findings=[copies.finding, *found, *result.findings])
-    result = _by_split(selection, split(selection, scheme), monitor)
+    result = measure(selection, split(selection, scheme), monitor)
     return replace(result, findings=[*found, *result.findings])
 
 
-def _by_split(selection: Selection, dealt: Split, monitor: Monitor) -> Evaluation:
+@parallel.single_threaded_blas()
+def measure(selection: Selection, dealt: Split, monitor: Monitor) -> Evaluation:
     cases, (folds, training, method) = selection.cases, dealt
     monitor.fraction = 0
     side_by_side = len(cases) < _MOST_ROWS_SIDE_BY_SIDE
@@ -183,7 +185,8 @@ def _by_split(selection: Selection, dealt: Split, monitor: Monitor) -> Evaluatio
 
     def hold_out(fold: int) -> _Round:
         seen, unseen = cases.dealt(folds, training[fold]), cases.dealt(folds, folds.fold == fold)
-        trained = train(_present(seen), selection.settings, Monitor(interrupt=monitor.interrupt))
+        present, quiet = _present(seen), Monitor(interrupt=monitor.interrupt)
+        trained = train(present, searched_again(present, selection.settings, quiet), quiet)
         monitor.fraction += 1 / len(training)
         return _scored(trained, unseen, seen.observations.class_sizes)
 
@@ -209,6 +212,8 @@ def _by_split(selection: Selection, dealt: Split, monitor: Monitor) -> Evaluatio
 
 
 def _qualified(method: str, settings: Settings) -> str:
+    if settings.searched:
+        method += ", with the search for terms repeated on the training rows"
     if settings.case_weights:
         method += f", with rows weighted by {quote(settings.case_weights)}"
     if settings.prevalence:

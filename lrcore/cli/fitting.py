@@ -23,7 +23,6 @@ from lrcore.errors import InputError
 from lrcore.export.files import weights_table
 from lrcore.export.spreadsheet import frame_csv
 from lrcore.phrases import count
-from lrcore.settings import Settings
 from lrcore.summary import as_text, printable
 
 Options = dict[str, Any]
@@ -197,9 +196,10 @@ def suggest(
     with progress("Reading") as monitor:
         table = lrcore.read_table(file, **reading)
         found = lrcore.suggest(table, target, seed=seed, monitor=monitor, **options)
-    options = Settings.of(
-        target, options | {"crosses": found.crosses, "smooth": found.smooth}
-    ).options
+        if as_json or found.items:
+            monitor.stage = "Testing the suggestions"
+            _ = found.losses
+    options = found.options
     if out:
         save(json.dumps(options, ensure_ascii=False, indent=2).encode(), out, file)
     if as_json:

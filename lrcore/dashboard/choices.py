@@ -5,7 +5,7 @@ the target, it lies dormant. Guesses are never stored: `settling` makes them afr
 """
 
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -37,7 +37,7 @@ class Choices(Value):
     only_in_crosses: frozenset[str] = frozenset()
     crosses_only: bool = False
     one_hot: Columns = ()  # the latest target of several columns
-    found: frozenset[tuple[str, Columns]] = frozenset()  # terms from searches, as in `found_keys`
+    found: frozenset[tuple[str, Columns]] = frozenset()  # by searches: each target and term
 
     def using(self, use: Mapping[str, bool]) -> Self:
         """Tick or untick columns. A column's crosses and shape go and come back with it."""
@@ -106,6 +106,17 @@ class Choices(Value):
         options = old.changed(smooth=smooth, binned=binned, monotone=monotone | new.monotone)
         return self.changed(options=options)
 
+    def with_found(self, settings: Settings) -> Self:
+        target = scope_key(settings, "target")
+        found = {(target, tuple(sorted(term))) for term in settings.found}
+        return self.changed(found=self.found | found)
+
+    def searched(self, settings: Settings) -> list[Columns] | Literal[False]:
+        """All that searches found for this target, once any of it is in use."""
+        found = {term for target, term in self.found if target == scope_key(settings, "target")}
+        in_use = [*settings.crosses, *((name,) for name in settings.shaped)]
+        return sorted(found) if any(tuple(sorted(term)) in found for term in in_use) else False
+
     def with_main_effects(
         self, now: Sequence[str], features: Sequence[str], crossed: set[str]
     ) -> Self:
@@ -123,12 +134,6 @@ class Choices(Value):
 
 def scope_key(settings: Settings, scope: str) -> str:
     return f"{scope} {getattr(settings, scope)!r}"
-
-
-def found_keys(settings: Settings) -> set[tuple[str, Columns]]:
-    """The terms that a search could have found, each with the target that it was for."""
-    terms = [*settings.crosses, *((name,) for name in settings.shaped)]
-    return {(scope_key(settings, "target"), tuple(sorted(term))) for term in terms}
 
 
 def _overlaid(earlier: Mapping[str, Any], later: Mapping[str, Any]) -> dict[str, Any]:

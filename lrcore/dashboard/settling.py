@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, Self
 
 from lrcore.analysis.likely_target import likely_target, one_hot_group
-from lrcore.dashboard.choices import SCOPES, SHAPES, Choices, found_keys, scope_key
+from lrcore.dashboard.choices import SCOPES, SHAPES, Choices, scope_key
 from lrcore.errors import InputError
 from lrcore.features.cases import Cases
 from lrcore.features.factors import Category
@@ -51,10 +51,10 @@ class Settled:
         choices = new.choices
         if features is not None:
             choices = choices.with_main_effects(new.main_effects, features, new._draft.crossed)
+        if searched is True:  # which then means the terms that come with it, if any do
+            searched = set(new._draft.searchable) - set(now.searchable) or True
         if searched:
-            terms = found_keys(new._draft)
-            added = terms - found_keys(now)
-            choices = choices.changed(found=choices.found | (added or terms))
+            choices = choices.with_found(new._draft.changed(searched=searched))
         return new if choices == new.choices else type(self)(choices, self.as_read)
 
     def kind(self, name: str) -> Kind:
@@ -102,7 +102,7 @@ class Settled:
             },
             merge={name: merge for name, merge in draft.merge.items() if name in self.with_levels},
         )
-        settings = settings.changed(searched=bool(self.choices.found & found_keys(settings)))
+        settings = settings.changed(searched=self.choices.searched(settings))
         if features != features_of(self.table, settings):
             settings = settings.changed(features=features)
         return _with_labels_that_occur(self.table, settings)

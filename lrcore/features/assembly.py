@@ -17,6 +17,8 @@ from lrcore.features.terms import Rows, Term, joint
 
 # Below this many entries, one matrix product is quicker than the calls that codes would need.
 _TINY = 2**16
+# A curve takes a code for each of its shapes. With this few cells, numbers are quicker than those.
+FEW_CELLS = 8
 
 
 @dataclass
@@ -54,10 +56,10 @@ def build_design(encoder: Encoder, rows: Rows) -> Design:
     """The rows must hold only levels and cells that the encoder was learned from."""
     if rows.length * encoder.width <= _TINY:
         return Design([Block(np.vstack([term.matrix(rows) for term in encoder.terms]))])
-    numeric = [term for term in encoder.terms if not term.discrete]
+    numeric = [term for term in encoder.terms if _is_written_out(term)]
     # Larger groups mean fewer codes a row, but a larger table for each pair of them in a Gram.
     most_cells = max(16, math.isqrt(min(rows.length, 200_000)) // 2)
-    groups = _groups([term for term in encoder.terms if term.discrete], most_cells)
+    groups = _groups([term for term in encoder.terms if not _is_written_out(term)], most_cells)
     dense = [weight for term in numeric for weight in range(encoder.width)[encoder.spans[term]]]
     spans, layout = _layout(encoder, dense, groups) if groups else ([], None)
     cells = spans[-1].stop if groups else 0
@@ -70,8 +72,11 @@ def build_design(encoder: Encoder, rows: Rows) -> Design:
     def block(cut: slice) -> Block:
         part = rows[cut]
         numbers = memory[cut].reshape(len(dense), part.length)
-        for term, own in zip(numeric, _runs(term.depth for term in numeric), strict=True):
-            term.values(part, numbers[own])
+        for term, own in zip(numeric, _runs(term.width for term in numeric), strict=True):
+            if term.discrete:
+                numbers[own] = term.matrix(part)
+            else:
+                term.values(part, numbers[own])
         if not groups:
             return Block(numbers)
         codes, values = np.empty((part.length, len(spans)), np.int32), ones[: part.length]
@@ -85,6 +90,10 @@ def build_design(encoder: Encoder, rows: Rows) -> Design:
         return Block.of(numbers, codes, values, cells)
 
     return Design(parallel.each(block, cuts), spans, layout, list(_nestings(encoder)))
+
+
+def _is_written_out(term: Term) -> bool:
+    return not term.discrete or (bool(term.curves) and len(term.cells) <= FEW_CELLS)
 
 
 def _runs(lengths: Iterable[int]) -> Iterator[slice]:

@@ -250,8 +250,7 @@ class Term(Product):
         rows.product(self.numeric, out[0])
         values = out[:1]
         for curve, heights in zip(self.curves, self._heights, strict=True):
-            lower, share = rows.between(curve)
-            own = heights.take(lower, axis=1) + np.diff(heights).take(lower, axis=1) * share
+            own = curve.at(heights, cast(Floats, rows.values[curve.column]))
             values = (values[:, None] * own).reshape(-1, rows.length)
         if self.curves:
             out[:] = values

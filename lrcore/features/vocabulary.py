@@ -106,10 +106,10 @@ class Vocabulary:
 
     def crosses(self, names: Sequence[str], settings: Settings) -> list[tuple[Factor, ...]]:
         """One product, or with a list among the columns, one for each of its options."""
-        choices = [self._factors(name, settings, len(names)) for name in names]
+        choices = [self.factors(name, settings, len(names)) for name in names]
         return [self._centred(factors, settings) for factors in product(*choices)]
 
-    def _factors(self, name: str, settings: Settings, columns: int) -> Sequence[Factor]:
+    def factors(self, name: str, settings: Settings, columns: int) -> Sequence[Factor]:
         """A column's forms in a term of this many columns."""
         if name in settings.smooth:
             return [self.curve(name, ramps_for(self.cases.observations.total, columns))]

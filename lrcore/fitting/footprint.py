@@ -4,6 +4,7 @@ import math
 from typing import NamedTuple
 
 from lrcore import limits
+from lrcore.features.assembly import FEW_CELLS
 from lrcore.features.cases import Cases
 from lrcore.features.factors.curve import ramps_for
 from lrcore.features.factors.ranges import ranges_for
@@ -34,8 +35,10 @@ def footprint(cases: Cases, settings: Settings) -> Footprint:
     for names in [*((name,) for name in settings.features or ()), *settings.crosses]:
         shapes = ramps_for(total, len(names)) + 2 * (len(names) == 1)
         depth = shapes ** sum(name in settings.smooth for name in names)
-        width += depth * min(rows, math.prod(levels.get(name, 1) for name in names))
-        columns += depth * math.prod(options.get(name, 1) for name in names)
+        cells = min(rows, math.prod(levels.get(name, 1) for name in names))
+        products = math.prod(options.get(name, 1) for name in names)
+        width += depth * cells
+        columns += depth * (cells if depth > 1 and cells <= FEW_CELLS * products else products)
     weights = classes * width
     size = (len(cases.target.classes) - 1) * width
     # A wide model with few rows for each weight gets ridge, which needs no Hessian.

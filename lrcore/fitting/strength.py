@@ -6,6 +6,7 @@ is the number of its weights that the data determine, divided by their sum of sq
 much where cells are sparse or nearly separated, so cross-validation may then relax them all.
 """
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -18,8 +19,9 @@ from lrcore.features.encoder import Encoder
 from lrcore.fitting.problem import Problem
 from lrcore.fitting.sandwich import design_effect
 from lrcore.folds import Folds, shuffled
-from lrcore.solvers.hessians import Factorised, hessian_at
-from lrcore.solvers.newton import Newton
+from lrcore.solvers.hessians import Factorised, Iterative, can_factorise, hessian_at
+from lrcore.solvers.leverage import determined
+from lrcore.solvers.newton import Thrifty, line_search
 from lrcore.solvers.objective import Objective, Point
 from lrcore.solvers.penalties import Penalty, Ridge
 from lrcore.solvers.solve import Monitor, solve
@@ -31,7 +33,12 @@ _WEAKEST, _STRONGEST = 0.01, 1e4
 _MOST_ROUNDS = 12
 _SETTLED = 0.15  # on the log scale; the held-out loss is flat to well within this
 _PROBES = 2
+# Many curves, each with a λ to tune, follow the noise unless degrees of freedom count for up to
+# this much (Kim and Gu, 2004). One curve alone gets the plain marginal likelihood.
+_CAUTION = 1.4
+_GUESSES = {MAIN: 1.0, RANKS: 30.0, "curve": 30.0, "cross": 5.0, "crossed curve": 5.0}
 _FOLDS = 5
+_ENOUGH_HELD_OUT = 4_000  # cases
 _RELAXATION = 2.5
 _DESIGN_MATTERS = 1.2
 _PENALTY_MATTERS = 0.02  # its share of the objective, below which λ hardly moves a prediction
@@ -61,19 +68,26 @@ def per_weight(encoder: Encoder, strengths: Mapping[str, float]) -> Floats:
 
 def choose_strengths(problem: Problem, monitor: Monitor) -> dict[str, float]:
     """Each group's λ."""
-    strengths, point = by_evidence(problem.objective(Penalty()), problem.encoder, monitor, {})
+    strengths, weights = by_evidence(problem.objective(Penalty()), problem.encoder, monitor, {})
     objective, factor = problem.objective(Ridge(per_weight(problem.encoder, strengths))), 1.0
     # The evidence takes the cases for a simple sample, and otherwise shrinks too little.
-    effect = design_effect(objective, point.weights)
-    matters = effect * objective.penalty_at(point.weights) / (point.loss * objective.total)
+    effect = design_effect(objective, weights)
+    matters = (
+        effect * objective.penalty_at(weights) / (objective.at(weights).loss * objective.total)
+    )
     if matters > _PENALTY_MATTERS:
-        factor = _by_cross_validation(objective, point.weights, monitor, effect > _DESIGN_MATTERS)
+        factor = _by_cross_validation(objective, weights, monitor, effect > _DESIGN_MATTERS)
     return {name: float(f"{value * factor:.2g}") for name, value in strengths.items()}
 
 
-def roughly(objective: Objective, start: Floats | None, monitor: Monitor | None = None) -> Point:
+def roughly(
+    objective: Objective,
+    start: Floats | None,
+    monitor: Monitor | None = None,
+    hessian: Factorised | None = None,
+) -> Point:
     """The optimum to within a fraction of a standard error, which is enough to compare models."""
-    return solve(objective, Newton(30, 0.5 / objective.total**0.5), start, monitor).point
+    return solve(objective, Thrifty(30, 0.5 / objective.total**0.5, hessian), start, monitor).point
 
 
 def for_folds(strengths: Floats) -> Ridge:
@@ -97,21 +111,24 @@ def _by_cross_validation(
     if objective.total < 4 * _FOLDS:
         return 1.0
     folds = tuning_folds(objective)
-    rows, held_out, starts = folds.rows, folds.observations, [weights] * _FOLDS
+    used = min(_FOLDS, math.ceil(_ENOUGH_HELD_OUT * _FOLDS / folds.observations.units))
+    entries, starts = np.flatnonzero(folds.fold < used), [weights] * used
+    rows, sizes, held_out = folds.rows, folds.observations.sizes, folds.observations[entries]
 
     def held_out_losses(factor: float) -> Floats:
         relaxed = replace(objective, penalty=for_folds(objective.prior * factor))
         losses = np.empty(len(rows))
+        hessian = Factorised(relaxed, starts[0]) if can_factorise(relaxed) else None
 
         def hold_out(fold: int) -> None:
             held = folds.fold == fold
-            training = relaxed.counting(np.bincount(rows, held_out.sizes * ~held).astype(float))
-            starts[fold] = roughly(training, starts[fold]).weights
+            training = relaxed.counting(np.bincount(rows, sizes * ~held).astype(float))
+            starts[fold] = roughly(training, starts[fold], None, hessian).weights
             probabilities = training.probabilities(starts[fold])[:, rows[held]]
-            losses[held] = log_losses(probabilities, held_out.labels[held])
+            losses[held] = log_losses(probabilities, folds.observations.labels[held])
 
-        parallel.each(hold_out, range(_FOLDS), rows=len(rows))
-        return losses
+        parallel.each(hold_out, range(used), rows=len(rows))
+        return losses[entries]
 
     factor, weakest = 1.0, objective.prior[objective.prior > 0].min()
     losses = held_out_losses(factor)
@@ -127,39 +144,70 @@ def _by_cross_validation(
 
 
 def by_evidence(
-    objective: Objective, encoder: Encoder, monitor: Monitor, guess: Mapping[str, float]
-) -> tuple[dict[str, float], Point]:
-    members, weights = groups(encoder), None
-    strengths = np.array([guess.get(name, 1.0 if name == MAIN else 5.0) for name in members])
-    moves = np.zeros(len(members))
-    for _ in range(_MOST_ROUNDS):
-        chosen = dict(zip(members, strengths, strict=True))
-        objective = replace(objective, penalty=Ridge(per_weight(encoder, chosen)))
-        point = roughly(objective, weights, monitor)
-        weights = point.weights
-        fixed = _determined(objective, weights)
-        determined = np.array([max(0, fixed[each].sum()) for each in members.values()])
-        squares = np.array([np.sum(weights[:, each] ** 2) for each in members.values()])
-        # The small constants are a weak prior, which keeps λ finite for a group of noise.
-        best = np.clip((determined + 0.1) / (squares + 0.001), _WEAKEST, _STRONGEST)
+    objective: Objective,
+    encoder: Encoder,
+    monitor: Monitor,
+    guess: Mapping[str, float],
+    start: Floats | None = None,
+    rounds: int = _MOST_ROUNDS,
+) -> tuple[dict[str, float], Floats]:
+    """The strengths, and rough weights under them. A round's one Hessian steps both."""
+    members = groups(encoder)
+    kinds = [_kind(name, own, encoder) for name, own in members.items()]
+    alike = np.array(kinds)[:, None] == kinds
+    strengths = np.array([guess.get(n, _GUESSES[k]) for n, k in zip(members, kinds, strict=True)])
+    curves = max(1, sum(bool(term.curves) for term in encoder.terms))
+    # A cross's sparse cells are so little determined that any caution would wipe them out.
+    caution = np.where(np.array(kinds) == "cross", 1, _CAUTION - (_CAUTION - 1) / curves)
+
+    def under(strengths: Floats) -> Objective:
+        prior = np.zeros(encoder.width)
+        for own, strength in zip(members.values(), strengths, strict=True):
+            prior[own] = strength
+        return replace(objective, penalty=Ridge(prior))
+
+    def by_group(values: Floats) -> Floats:
+        return np.array([values[own].sum() for own in members.values()])
+
+    weights, moves = roughly(under(strengths), start, monitor).weights, np.zeros(len(members))
+    for _ in range(rounds):
+        hessian = hessian_at(penalised := under(strengths), weights)
+        weights = _stepped(penalised, weights, hessian)
+        fixed = caution * np.maximum(by_group(_determined(penalised, hessian)), 0)
+        squares = by_group((weights**2).sum(axis=0))
+        # The small constants are a weak prior, which keeps λ finite for groups of noise.
+        pooled = (alike @ fixed + 0.1) / (alike @ squares + 0.001)
+        # Each group is pulled towards the others of its kind, as if by one weight more.
+        best = np.clip((fixed + 1) / (squares + 1 / pooled), _WEAKEST, _STRONGEST)
         moves, before = np.log(best / strengths), moves
         # The fixed point is approached from one side and slowly, so a repeated move doubles.
         strides = np.where((moves * before > 0) & (np.abs(moves) < 1), 2, 1)
         strengths = np.clip(strengths * np.exp(strides * moves), _WEAKEST, _STRONGEST)
         if np.all(np.abs(moves) < _SETTLED) or monitor.interrupt.is_set():
             break
-    return dict(zip(members, strengths.tolist(), strict=True)), point
+    weights = _stepped(under(strengths), weights, hessian)
+    return dict(zip(members, strengths.tolist(), strict=True)), weights
 
 
-def _determined(objective: Objective, weights: Floats) -> Floats:
+def _kind(name: str, weights: Ints, encoder: Encoder) -> str:
+    term = encoder.terms[encoder.owners[weights[0]]]
+    if term.is_cross:
+        return "crossed curve" if term.curves else "cross"
+    return name if name in (MAIN, RANKS) else "curve"
+
+
+def _stepped(objective: Objective, weights: Floats, hessian: Factorised | Iterative) -> Floats:
+    point = objective.at(weights)
+    return line_search(objective, point, hessian.solve(point.gradient, 0.1)).weights
+
+
+def _determined(objective: Objective, hessian: Factorised | Iterative) -> Floats:
     """How far the data, not the prior, fix each column's weights: the diagonal of I - √Λ·H⁻¹·√Λ."""
-    hessian, prior = hessian_at(objective, weights), objective.prior / objective.total
     if isinstance(hessian, Factorised):
-        variances = hessian.inverse().diagonal().reshape(weights.shape)
-        return (1 - prior * variances).sum(axis=0)
+        return determined(objective, hessian).sum(axis=0)
     # Hutchinson's estimate: for random signs z, z ∘ A·z has the diagonal of A as its mean.
-    fixed, root = np.zeros(weights.shape), np.sqrt(prior)
-    for probe in np.random.default_rng(0).choice([-1.0, 1.0], (_PROBES, *weights.shape)):
+    fixed, root = objective.zeros(), np.sqrt(objective.prior / objective.total)
+    for probe in np.random.default_rng(0).choice([-1.0, 1.0], (_PROBES, *fixed.shape)):
         if objective.shifting.any():
             probe -= probe.mean(axis=0)  # a shift of all classes is never determined
         fixed += probe * (probe - root * hessian.solve(root * probe, 0.02))

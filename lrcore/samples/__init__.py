@@ -38,9 +38,9 @@ SAMPLES = {
     "churn": Sample(
         "Customer churn",
         "Made-up customers with a true interaction: support calls drive people away mostly on "
-        "monthly contracts.",
+        "monthly contracts. Press Suggest on the Features page to find it.",
         generated.churn,
-        Settings(target="churned", crosses=(("support_calls", "contract"),)),
+        Settings(target="churned"),
     ),
     "gender-interest": Sample(
         "Gender × interest",
@@ -60,10 +60,10 @@ SAMPLES = {
     ),
     "xor": Sample(
         "XOR",
-        "Neither feature says anything alone. Remove the cross on the Features page, and the model "
-        "can only guess.",
+        "Neither feature says anything alone. Until Suggest on the Features page finds their "
+        "cross, the model can only guess.",
         generated.xor,
-        Settings(target="colour", crosses=(("x", "y"),), positive="orange"),
+        Settings(target="colour", positive="orange"),
     ),
     "wine": Sample(
         "Three wines",

@@ -72,6 +72,18 @@ class Newton(Solver):
 
 
 @dataclass(frozen=True)
+class Thrifty(Newton):
+    """From a start that is near the optimum, with one Hessian for as long as it serves."""
+
+    hessian: Factorised | None = None  # of a like objective, to begin with
+
+    def path(self, objective: Objective, start: Floats | None) -> Path:
+        if start is None or not can_factorise(objective):
+            return super().path(objective, start)
+        return newton(objective, objective.at(start), Kept(objective, self.hessian))
+
+
+@dataclass(frozen=True)
 class Constrained(Solver):
     """Newton's method among the weights whose `combination` has the value that it starts with."""
 

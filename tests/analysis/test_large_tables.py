@@ -77,16 +77,20 @@ def test_a_search_of_many_rows_gains_what_the_true_model_does(frame, features):
     (item,) = suggested.items
     assert item.columns == ("plan", "region")
     assert_allclose([suggested.loss_before, suggested.loss_after], [before, after], atol=0.01)
-    assert item.gain == pytest.approx(suggested.loss_before - suggested.loss_after, abs=1e-3)
-    set_aside = (100_000 if "age" in features else 200_000) / 5
+    searched = 100_000 if "age" in features else 200_000
+    assert item.gain == pytest.approx(before - after, abs=2 * item.std_error)
     spread = np.sqrt(0.8 * 0.2) * np.log(0.8 / 0.2)  # of a row's loss under the true model
-    assert item.std_error == pytest.approx(spread / np.sqrt(set_aside), rel=0.1)
+    assert item.std_error == pytest.approx(spread / np.sqrt(searched), rel=0.1)
 
 
 def test_a_search_needs_enough_rows_and_few_enough_columns():
     assert lrcore.suggest(customers(40), "y").items == ()
     with pytest.raises(lrcore.InputError, match="at least 40 rows, and there are 39"):
         lrcore.suggest(customers(39), "y")
+    clustered = customers(90).assign(site=np.arange(90) % 10)
+    lrcore.suggest(clustered, "y", cluster="site")
+    with pytest.raises(lrcore.InputError, match="at least 10 clusters, and there are 9"):
+        lrcore.suggest(clustered.query("site > 0"), "y", cluster="site")
     wide = pd.DataFrame(np.random.default_rng(0).random((50, 301))).assign(y=[0, 1] * 25)
     with pytest.raises(lrcore.InputError, match="at most 300 columns, and there are 301"):
         lrcore.suggest(wide, "y")

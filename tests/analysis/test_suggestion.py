@@ -1,3 +1,6 @@
+import json
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -49,22 +52,87 @@ def test_xor_ranks_first(pair):
     assert lrcore.suggest(frame.assign(y=first ^ second), "y").crosses[0] == pair
 
 
-def test_a_bend_is_found_and_marks_the_p_values():
+def test_the_options_hold_all_that_was_given_and_found():
     frame, scores = additive(2)
     frame = labelled(frame, scores, 1.5 * frame.x4.abs() - 1)
-    suggested = lrcore.suggest(frame, "y", crosses=[("c0", "c1")])
-    assert (suggested.smooth, suggested.crosses) == (["x4"], [("c0", "c1")])
-    assert (
-        "optimistic"
-        in found(lrcore.fit(frame, "y", smooth=suggested.smooth), "searched")[0].message
-    )
+    options = lrcore.suggest(frame, "y", crosses=[("c0", "c1")], min_count=2).options
+    assert options == {
+        "crosses": [("c0", "c1")],
+        "smooth": ["x4"],
+        "min_count": 2,
+        "penalty": "ridge",
+        "searched": [["x4"]],
+    }
+    for given in ({"penalty": "none"}, {"intervals": "wald"}):
+        kept = lrcore.suggest(frame, "y", features=["x4"], **given).options
+        assert (kept["smooth"], kept.get("penalty")) == (["x4"], given.get("penalty"))
+    passed_on = json.loads(json.dumps(options))
+    assert "optimistic" in found(lrcore.fit(frame, "y", **passed_on), "searched")[0].message
     assert not found(lrcore.fit(frame, "y", smooth=["x4"]), "searched")
 
 
+def test_a_second_search_remembers_what_the_first_found():
+    frame, scores = additive(2, 1500)
+    frame = labelled(frame, scores, frame.x1 * frame.x2 + frame.x3 * frame.x4)
+    columns = ["x1", "x2", "x3", "x4"]
+    first = {"features": columns, "crosses": [("x1", "x2")], "searched": True}
+    second = lrcore.suggest(frame, "y", **first)
+    assert second.options["searched"] == [["x1", "x2"], ["x3", "x4"]]
+    by_hand = lrcore.evaluate(frame, "y", features=columns, crosses=[("x1", "x2")])
+    assert second.loss_before == pytest.approx(loss(by_hand), abs=0.003)
+    assert second.loss_after < second.loss_before - 0.03
+
+
 def test_nothing_is_suggested_for_additive_data():
-    assert sum(not lrcore.suggest(labelled(*additive(seed)), "y").items for seed in range(20)) >= 18
+    assert sum(not lrcore.suggest(labelled(*additive(seed)), "y").items for seed in range(20)) >= 19
 
 
+def loss(evaluation):
+    return evaluation.metrics["value"]["log_loss"]
+
+
+def test_the_losses_before_and_after_are_those_that_evaluate_gives():
+    frame, scores = additive(3, 600)
+    frame = labelled(frame, scores, 1.5 * frame.x1 * frame.x8)[["x1", "x8", "c0", "y"]]
+    suggested = lrcore.suggest(frame, "y")
+    before, after = (lrcore.evaluate(frame, "y", **each) for each in ({}, suggested.options))
+    assert [suggested.loss_before, suggested.loss_after] == pytest.approx(
+        [loss(before), loss(after)]
+    )
+    assert "search for terms repeated" in after.method
+    ratios = np.log(after.probabilities / before.probabilities).sort_index()
+    gains = ratios.to_numpy()[np.arange(600), frame.y]
+    assert suggested.losses.std_error == pytest.approx(gains.std(ddof=1) / 600**0.5)
+
+
+def test_evaluate_gives_no_credit_for_terms_that_were_picked_from_noise():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(400, 20))).add_prefix("x")
+    signs = random.choice([-1, 1], 400)
+    luck = {pair: abs(frame[pair[0]] * frame[pair[1]] @ signs) for pair in combinations(frame, 2)}
+    lucky = sorted(luck, key=luck.get)[-8:]
+    frame["y"] = signs
+    plain, flattered, honest = (
+        loss(lrcore.evaluate(frame, "y", penalty="none", **options))
+        for options in ({}, {"crosses": lucky}, {"crosses": lucky, "searched": True})
+    )
+    assert flattered < plain - 0.01
+    assert honest >= plain
+
+
+def test_evaluate_keeps_terms_chosen_by_hand_and_leaves_out_those_declined():
+    frame, scores = additive(4, 1500)
+    frame = labelled(frame, scores, 1.5 * (frame.x1 * frame.x2 + frame.x3 * frame.x4))
+    frame = frame[["x1", "x2", "x3", "x4", "c3", "c7", "y"]]
+    taken, declined, by_hand = ("x2", "x1"), ("x3", "x4"), ("c3", "c7")
+    expected, repeated = (
+        loss(lrcore.evaluate(frame, "y", crosses=[taken, by_hand], penalty="none", searched=each))
+        for each in (False, [("x1", "x2"), declined])
+    )
+    assert repeated == pytest.approx(expected, abs=0.002)
+
+
+@pytest.mark.journey
 def test_the_gain_is_not_inflated_by_the_search():
     """A weak interaction is found mostly when the searched rows happen to flatter it."""
     claimed, real = [], []
@@ -74,12 +142,11 @@ def test_the_gain_is_not_inflated_by_the_search():
         training, test = frame[:2000], frame[2000:]
         if (suggested := lrcore.suggest(training, "y")).crosses == [("x1", "x8")]:
             before, after = (
-                lrcore.evaluate(training, "y", test=test, crosses=crosses).metrics["value"][
-                    "log_loss"
-                ]
+                loss(lrcore.evaluate(training, "y", test=test, crosses=crosses))
                 for crosses in ([], suggested.crosses)
             )
-            claimed.append(suggested.items[0].gain)
+            claimed.append([suggested.items[0].gain, suggested.loss_before - suggested.loss_after])
             real.append(before - after)
     assert len(claimed) >= 10
-    assert np.mean(claimed) < np.mean(real) + 2 * np.std(claimed) / len(claimed) ** 0.5
+    errors = np.std(claimed, axis=0) / len(claimed) ** 0.5
+    assert np.all(np.mean(claimed, axis=0) < np.mean(real) + 2 * errors)

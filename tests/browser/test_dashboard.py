@@ -129,7 +129,10 @@ def test_a_new_upload_leaves_nothing_stale(visit, saved):
 
 
 def test_a_column_can_be_left_out_in_the_table(visit):
-    visitor = visit()
+    visitor = visit("features")
+    visitor.press("Suggest")
+    visitor.press("Accept all")
+    visitor.go("Data")
     table = visitor.main.get_by_test_id("stDataFrame")
     expect(table.locator("td", has_text="support_calls")).to_have_count(1)
     visitor.page.wait_for_timeout(1000)  # the grid is a canvas, with no sign of being drawn

@@ -184,7 +184,10 @@ def refusal(current):
 
 
 def comparable(settings):
-    return settings.changed(crosses=sorted(settings.crosses), binned=sorted(settings.binned))
+    """A found term that was taken back is remembered as declined, so only those in use count."""
+    in_use = sorted({*settings.found} & {tuple(sorted(term)) for term in settings.searchable})
+    crosses, binned = sorted(settings.crosses), sorted(settings.binned)
+    return settings.changed(crosses=crosses, binned=binned, searched=in_use)
 
 
 @pytest.mark.parametrize("seed", [*range(10), 128])

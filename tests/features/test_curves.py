@@ -196,10 +196,11 @@ def test_the_model_file_is_scored_as_its_page_says():
 
 
 @pytest.mark.parametrize(("rows", "ramps"), [(100, 6), (1000, 10), (20_000, 24)])
-def test_more_rows_get_more_knots_at_their_quantiles(rows, ramps):
+def test_more_rows_get_more_knots_spaced_by_rank_and_distance(rows, ramps):
     frame = pd.DataFrame({"x": np.linspace(0, 1, rows) ** 2, "y": np.arange(rows) % 2})
     (curve,) = lrcore.fit(frame, "y", smooth=["x"]).model.factors
-    assert_allclose(np.sqrt(curve.knots), np.linspace(0, 1, ramps + 1), atol=0.011)
+    ranks, distances = np.sqrt(curve.knots), np.array(curve.knots)
+    assert_allclose((2 * ranks + distances) / 3, np.linspace(0, 1, ramps + 1), atol=0.011)
 
 
 def test_counts_give_the_curve_of_repeated_rows():

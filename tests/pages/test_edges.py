@@ -6,8 +6,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import lrcore
-from tests.oracle import Z_95
 from tests.pages.driver import start
 from tests.support import customers
 
@@ -33,17 +31,6 @@ def test_running_out_of_memory_is_told_plainly_and_can_be_tried_again(monkeypatc
         app.go("train")
     assert not [button for button in app.button if button.label.startswith("Undo")]
     assert "Converged" in app.run().text
-
-
-def test_a_gain_within_its_margin_is_called_unconfirmed():
-    random = np.random.default_rng(0)
-    frame = pd.DataFrame(random.normal(size=(1500, 2)), columns=["a", "b"])
-    frame["y"] = 0.25 * frame.a * frame.b + random.logistic(size=len(frame)) > 0
-    (item,) = lrcore.suggest(frame, "y").items
-    assert item.gain < Z_95 * item.std_error
-    assert (
-        "too little for these rows to confirm" in start(frame).go("features").press("Suggest").text
-    )
 
 
 def test_a_cell_with_no_rows_is_blank_whichever_class_leads_elsewhere():

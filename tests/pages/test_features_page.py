@@ -8,7 +8,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import lrcore
-from tests.oracle import Z_95, column
+from tests.oracle import column
 from tests.pages.driver import start
 from tests.support import customers, in_range
 
@@ -147,31 +147,3 @@ def test_more_options_reach_the_fit():
         app.go("train", "Weights").table("term")["estimate"], fit.coefficients["estimate"]
     )
     assert app.go("data").table("Column")["Note"].iloc[-1] == "The row count"
-
-
-def test_suggestions_are_stated_pictured_and_accepted():
-    frame, random = customers(3000), np.random.default_rng(1)
-    score = np.abs(frame.age - 45) / 6 - 2 + 3 * ((frame.plan == "pro") ^ (frame.region == "south"))
-    frame["y"] = np.where(score + random.logistic(size=len(frame)) > 1, "yes", "no")
-    app, found = features(frame).press("Suggest"), lrcore.suggest(frame, "y")
-    change = f"the log-loss from {found.loss_before:.4f} to {found.loss_after:.4f}."
-    assert change in app.text
-    assert [item.name for item in found.items[:2]] == ["plan × region", "age"]
-    for item, name in zip(found.items, ["plan × region", "Let age bend"], strict=False):
-        assert f"{name} :gray[gains {item.gain:.4f} ± {Z_95 * item.std_error:.4f}]" in app.text
-
-    assert "plan × region :gray" not in app.press("Accept").text
-    chart = app.open("Picture").charts["suggestion"]
-    (line,) = chart.traces
-    for ages, rate in zip(chart.labels("x", line["x"]), line["y"], strict=True):
-        assert rate == pytest.approx((aged(frame, ages).y == "yes").mean())
-    assert change in app.press("Accept all").success[0].value
-    assert set(app.widget("Crosses").value) == set(found.crosses)
-    assert app.widget("Numbers that may bend").value == ["age"]
-    assert "optimistic" in app.go("explain").text
-    app.go("features").set("Crosses", []).set("Numbers that may bend", [])
-    assert "optimistic" not in app.go("explain").text
-
-
-def test_a_search_that_finds_nothing_says_so():
-    assert "best left as it is" in features(customers()).press("Suggest").text

@@ -17,7 +17,7 @@ BEFORE = {
     "penalty": "ridge",
     "iterations": 7,
     "tolerance": 0.1,
-    "searched": True,
+    "searched": (("age",), ("age", "plan"), ("region", "spend")),
 }
 NEW_TARGET = {"positive": None, "searched": False}
 

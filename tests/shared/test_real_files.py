@@ -130,9 +130,7 @@ def test_suggestions_reach_their_held_out_loss(name, goal):
     frame, target = lrcore.read_table(REAL / name).frame, FILES[name][0]
     training, test = frame[frame.index % 5 > 0], frame[frame.index % 5 == 0]
     suggested = lrcore.suggest(training, target)
-    result = lrcore.evaluate(
-        training, target, test=test, crosses=suggested.crosses, binned=suggested.binned
-    )
+    result = lrcore.evaluate(training, target, test=test, **suggested.options)
     print(name, result.metrics["value"]["log_loss"])
     assert result.metrics["value"]["log_loss"] <= goal
 

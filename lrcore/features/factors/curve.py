@@ -83,6 +83,12 @@ class Curve(Factor):
         lower = np.minimum(position.astype(np.intp), len(self.knots) - 2)
         return lower, position - lower
 
+    def at(self, heights: Floats, numbers: Floats) -> Floats:
+        """From (shapes, knots) to (shapes, rows)."""
+        lower, share = self.between(numbers)
+        values: Floats = heights.take(lower, axis=1) + np.diff(heights).take(lower, axis=1) * share
+        return values
+
     def shapes(self, alone: bool) -> list[Shape]:
         """Ramps that each rise by 1 between two knots, so that ridge on them calms the curve.
 

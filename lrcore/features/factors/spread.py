@@ -50,17 +50,19 @@ class Spread:
         return np.array(edges)
 
     def knots(self, ramps: int) -> Floats:
-        """Values with like numbers of cases between them, and a tail's end unless that is far."""
+        """Values spread among the cases, and a tail's end unless that is far."""
         if len(self.values) <= 3:
             return self.values
         reached, size = self._capped(ramps)
         cuts, heavy = np.arange(size, reached[-1] - size / 2, size), self.sizes >= size
         # The curve may jump at a value that many rows share, such as a spend of 0.
         beside = np.convolve(heavy, [1, 1, 1], "same") > 0
-        inner = np.union1d(self.values[np.searchsorted(reached, cuts)], self.values[beside])
         low, high = self.values[np.searchsorted(reached, reached[-1] * np.array([0.01, 0.99]))]
         ends = np.clip(self.values[[0, -1]], low - (high - low) / 2, high + (high - low) / 2)
-        return np.union1d(inner.clip(*ends), ends)
+        # A third by distance, so that a long tail gets more knots than its few cases would.
+        along = np.interp(self.values, ends, [0, reached[-1]])
+        inner = np.searchsorted((2 * reached + along) / 3, cuts)
+        return np.union1d(np.append(self.values[inner], self.values[beside]).clip(*ends), ends)
 
     def _capped(self, parts: int) -> tuple[Floats, float]:
         """The cases up to each value, and in each part.

@@ -31,7 +31,7 @@ def diagnose(trained: Trained, coefficients: Coefficients, settings: Settings) -
     if settings.searched:
         yield Finding(
             "searched",
-            "Some terms were found by a search of these same rows, so p-values, intervals and "
-            "cross-validated scores are optimistic.",
+            "Some terms were found by a search of these same rows, so p-values and intervals "
+            "are optimistic.",
             severity="warning",
         )
