@@ -9,6 +9,7 @@ BENCHMARKS = {
     "fits": "fits:fits",
     "awkward": "fits:awkward_fits",
     "errors": "fits:standard_errors",
+    "waits": "waits:waits",
     "lasso": "lasso:lasso",
     "defaults": "defaults:defaults",
     "study": "study:study",

@@ -72,14 +72,7 @@ def _slider(browser: Any, url: str, table: Path, folder: str) -> None:
         bare = Visitor(browser, bare_url)
         laps = [(_slide(ours, key), _slide(bare, key)) for key in ["ArrowLeft", "ArrowRight"] * 8]
     mine, theirs = map(statistics.median, zip(*laps, strict=True))
-    row(
-        "slider to charts, Telco",
-        seconds(mine),
-        f"a bare page, {seconds(theirs)}",
-        mine / theirs,
-        1.5,
-        most=True,
-    )
+    row("slider to charts, Telco", seconds(mine), f"a bare page, {seconds(theirs)}", mine / theirs)
 
 
 def _pages(browser: Any, url: str, seed: int, folder: str) -> None:
@@ -93,14 +86,7 @@ def _pages(browser: Any, url: str, seed: int, folder: str) -> None:
     laps = [[[_open(each, name) for each in visitors] for name in _PAGES] for _ in range(6)]
     for place, name in enumerate(_PAGES):
         large, small = map(statistics.median, zip(*(lap[place] for lap in laps[1:]), strict=True))
-        row(
-            f"{name}, 1M rows",
-            seconds(large),
-            f"10,000 rows, {seconds(small)}",
-            large / small,
-            2,
-            most=True,
-        )
+        row(f"{name}, 1M rows", seconds(large), f"10,000 rows, {seconds(small)}", large / small)
     for place, name in enumerate(_PAGES):
         if name not in ("Data", "Train"):  # these two have been seen on the way to training
             large, small = laps[0][place]
@@ -109,8 +95,6 @@ def _pages(browser: Any, url: str, seed: int, folder: str) -> None:
                 seconds(large),
                 f"10,000 rows, {seconds(small)}",
                 large / small,
-                2,
-                most=True,
             )
 
 

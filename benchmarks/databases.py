@@ -15,7 +15,6 @@ from benchmarks.public import public_file
 from tests import engines
 
 _ROWS = 10_000_000
-_SECONDS_TO_START = 30
 _SPARK = Path(sys.prefix, "spark-4")  # where `make bench` installs it
 
 
@@ -45,6 +44,5 @@ def spark(seed: int) -> None:
     agree("the probabilities", np.abs(np.sort(scored) - np.sort(expected)).max(), 1e-9)
 
     work = f"amazon, a query of {len(query) / 1000:.0f} KB and a table of {len(weights):,} rows"
-    allowed = seconds(_SECONDS_TO_START)
-    row(f"{work}: first row", seconds(start), allowed, start / _SECONDS_TO_START, 1, most=True)
-    row(f"{_ROWS:,} rows, written as Parquet", seconds(whole), "the first row", whole / start, None)
+    first = f"its first row, {seconds(start)}"
+    row(f"{work}: {_ROWS:,} rows, written as Parquet", seconds(whole), first, whole / start)

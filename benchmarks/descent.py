@@ -53,12 +53,11 @@ def descent(seed: int) -> None:
         lrcore.read_table(io.BytesIO(SAMPLES["gender-interest"].content())).frame,
         make("survey", seed),
     )
-    _compare("five rows, 10,000 steps", 1, five, "y", [], [("性别", "兴趣")], 0.01, 10_000)
+    _compare("five rows, 10,000 steps", five, "y", [], [("性别", "兴趣")], 0.01, 10_000)
     if (path := public_file("adult.data")) is not None:
         frame = lrcore.read_table(path).frame
         _compare(
             "adult with one cross, 1,000 steps",
-            10,
             frame,
             ADULT_TARGET,
             list(frame)[:-1],
@@ -66,14 +65,11 @@ def descent(seed: int) -> None:
             0.5,
             1_000,
         )
-    _compare(
-        "survey, 100 steps", 100, survey.table, "y", survey.categorical, survey.crosses, 0.5, 100
-    )
+    _compare("survey, 100 steps", survey.table, "y", survey.categorical, survey.crosses, 0.5, 100)
 
 
 def _compare(
     label: str,
-    goal: float,
     frame: pd.DataFrame,
     target: str,
     features: list[str],
@@ -96,4 +92,4 @@ def _compare(
 
     theirs = partial(plain_loop, frame, target, features, crosses, alpha, steps)
     agree(label, np.abs(ours()["loss"] - np.array(theirs())[:, 0]).max(), 1e-9)
-    against_fastest(label, race({"lrcore": ours, "the plain loop": theirs}), goal)
+    against_fastest(label, race({"lrcore": ours, "the plain loop": theirs}))

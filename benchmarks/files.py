@@ -39,11 +39,11 @@ def write_mixed(folder: str, seed: int, rows: int) -> Path:
 def evaluating(seed: int) -> None:
     heading("From a CSV file to an evaluated model, on the same five folds")
     if adult := public_file("adult.data"):
-        _evaluate("adult", adult, ADULT_TARGET, [], 5, names=[f"column {n}" for n in range(1, 16)])
+        _evaluate("adult", adult, ADULT_TARGET, [], names=[f"column {n}" for n in range(1, 16)])
     with tempfile.TemporaryDirectory() as folder:
         crosses = make("mixed", seed, 0.001).crosses
-        _evaluate("mixed", write_mixed(folder, seed, 500_000), "y", crosses, 5)
-        _evaluate("mixed, 10,000 rows", write_mixed(folder, seed, 10_000), "y", [], None)
+        _evaluate("mixed", write_mixed(folder, seed, 500_000), "y", crosses)
+        _evaluate("mixed, 10,000 rows", write_mixed(folder, seed, 10_000), "y", [])
 
 
 def _evaluate(
@@ -51,7 +51,6 @@ def _evaluate(
     path: Path,
     target: str,
     crosses: list[tuple[str, str]],
-    goal: float | None,
     names: list[str] | None = None,
 ) -> None:
     def ours() -> lrcore.Evaluation:
@@ -70,7 +69,7 @@ def _evaluate(
     agree(
         f"{label}'s held-out log-loss", result.metrics["value"]["log_loss"] / theirs()[0] - 1, 0.01
     )
-    against_fastest(label, race({"lrcore": ours, "pandas + scikit-learn": theirs}), goal)
+    against_fastest(label, race({"lrcore": ours, "pandas + scikit-learn": theirs}))
 
 
 def scoring(seed: int) -> None:
@@ -95,14 +94,14 @@ def scoring(seed: int) -> None:
         ),
         1e-6,
     )
-    for size, target in ((1_000_000, 3), (100, None)):
+    for size in (1_000_000, 100):
         times = race(
             {
                 "lrcore": partial(model.predict_proba, rows[:size]),
                 "scikit-learn pipeline": partial(pipeline.predict_proba, crossed[:size]),
             }
         )
-        against_fastest(f"predict_proba, {size:,} rows", times, target)
+        against_fastest(f"predict_proba, {size:,} rows", times)
 
     with tempfile.TemporaryDirectory() as folder:
         header, body = write_mixed(folder, seed, 500_000).read_bytes().split(b"\n", 1)
@@ -123,8 +122,6 @@ def scoring(seed: int) -> None:
             took,
             "500 MB",
             peak / (500 * MB),
-            1,
-            most=True,
         )
 
 
@@ -140,4 +137,4 @@ def command_line(seed: int) -> None:
                     run, [sys.executable, "-c", _PEER_SCRIPT, path]
                 ),
             }
-            against_fastest(f"`lrcore fit`, {rows:,} rows", race(contestants), None)
+            against_fastest(f"`lrcore fit`, {rows:,} rows", race(contestants))

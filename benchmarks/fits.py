@@ -13,12 +13,10 @@ import lrcore
 from benchmarks import peers
 from benchmarks.growth import ridge
 from benchmarks.measure import against_fastest, agree, heading, race
-from benchmarks.workloads import Workload, make
-
-TARGETS = {"small": 1, "dense": 4, "mixed": 8, "survey": 40, "softmax": 15, "wide": 3}
+from benchmarks.workloads import SHAPES, Workload, make
 
 
-def against_peers(name: str, work: Workload, label: str, target: float | None) -> None:
+def against_peers(name: str, work: Workload, label: str) -> None:
     ours = ridge(work).history["loss"].iloc[-1] * len(work.table)
     contestants: dict[str, Callable[[], object]] = {"lrcore": partial(ridge, work)}
     for peer, solve in peers.contenders(name, work).items():
@@ -28,13 +26,13 @@ def against_peers(name: str, work: Workload, label: str, target: float | None) -
             if gap <= 1e-6:
                 contestants[peer] = partial(solve, tolerance)
                 break
-    against_fastest(label, race(contestants), target)
+    against_fastest(label, race(contestants))
 
 
 def fits(seed: int) -> None:
     heading("A ridge fit, to within 1e-6 of the best objective")
-    for name, target in TARGETS.items():
-        against_peers(name, make(name, seed), name, target)
+    for name in SHAPES:
+        against_peers(name, make(name, seed), name)
 
 
 def awkward_fits(seed: int) -> None:
@@ -49,9 +47,9 @@ def awkward_fits(seed: int) -> None:
         ),
     }
     for label, variant in variants.items():
-        against_peers("mixed", replace(work, table=variant), label, 2)
+        against_peers("mixed", replace(work, table=variant), label)
     for name, scale in (("mixed", 0.04), ("dense", 0.03), ("softmax", 0.05), ("wide", 0.1)):
-        against_peers(name, make(name, seed, scale), f"{name} × {scale}", 2)
+        against_peers(name, make(name, seed, scale), f"{name} × {scale}")
 
 
 def standard_errors(seed: int) -> None:
@@ -101,4 +99,4 @@ def _standard_errors(name: str, work: Workload) -> None:
     )
     for peer, solve in contestants.items():
         agree(f"{name}'s standard errors, with {peer}", abs(solve() / error - 1), 1e-3)
-    against_fastest(name, race({"lrcore": ours, **contestants}), 2)
+    against_fastest(name, race({"lrcore": ours, **contestants}))

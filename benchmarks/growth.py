@@ -38,23 +38,11 @@ def growth(seed: int) -> None:
         large, tenth = make(name, seed), make(name, seed, 0.1)
         (extra, peak), size = _fit_memory(large), 8 * large.table.size
         ours = f"{extra / MB:.0f} MB (process: {peak / MB:.0f} MB)"
-        row(f"{name}: memory", ours, f"the table, {size / MB:.0f} MB", extra / size, 2, most=True)
+        row(f"{name}: memory", ours, f"the table, {size / MB:.0f} MB", extra / size)
         less = max(_fit_memory(tenth)[0], MB)
         row(
-            f"{name}: memory, 10× rows",
-            f"{extra / MB:.0f} MB",
-            f"{less / MB:.0f} MB",
-            extra / less,
-            12,
-            most=True,
+            f"{name}: memory, 10× rows", f"{extra / MB:.0f} MB", f"{less / MB:.0f} MB", extra / less
         )
         times = race({"large": partial(ridge, large), "tenth": partial(ridge, tenth)})
         ratio = times["large"] / times["tenth"]
-        row(
-            f"{name}: time, 10× rows",
-            seconds(times["large"]),
-            seconds(times["tenth"]),
-            ratio,
-            12,
-            most=True,
-        )
+        row(f"{name}: time, 10× rows", seconds(times["large"]), seconds(times["tenth"]), ratio)

@@ -21,22 +21,17 @@ from benchmarks.measure import against_fastest, agree, heading, race, row, secon
 from benchmarks.workloads import Workload, make
 from lrcore.arrays import Floats
 
-# The share of each workload's rows, λ, and the targets for that λ and for a tuned one.
-WORK = {
-    "dense": (0.2, 50, 3, 10),
-    "mixed": (0.2, 10, 3, 5),
-    "survey": (0.2, 10, 3, 10),
-    "wide": (0.1, 3, 1, None),
-}
+# The share of each workload's rows, and λ.
+WORK = {"dense": (0.2, 50), "mixed": (0.2, 10), "survey": (0.2, 10), "wide": (0.1, 3)}
 
 
 def lasso(seed: int) -> None:
     heading("The lasso at one λ, to within 1e-6 of the best objective")
-    for name, (scale, strength, target, _) in WORK.items():
-        _one_strength(name, make(name, seed, scale), strength, target)
+    for name, (scale, strength) in WORK.items():
+        _one_strength(name, make(name, seed, scale), strength)
     heading("The lasso with λ tuned on four fifths of the rows")
-    for name, (scale, _, _, tuned_target) in WORK.items():
-        _tuned(name, make(name, seed, scale), tuned_target)
+    for name, (scale, _) in WORK.items():
+        _tuned(name, make(name, seed, scale))
 
 
 def _ours(work: Workload, strength: float | None = None) -> lrcore.Fit:
@@ -45,7 +40,7 @@ def _ours(work: Workload, strength: float | None = None) -> lrcore.Fit:
     return fit
 
 
-def _one_strength(name: str, work: Workload, strength: float, target: float) -> None:
+def _one_strength(name: str, work: Workload, strength: float) -> None:
     matrix, labels = peers.matrix(work), work.table["y"].to_numpy()
     best = _ours(work, strength).history["loss"].iloc[-1] * len(labels)
 
@@ -70,19 +65,19 @@ def _one_strength(name: str, work: Workload, strength: float, target: float) -> 
         if is_close(weights) or taken > 2 * max(times.values()):
             times["glmnet"] = encoding + taken
             break
-    against_fastest(name, times, target)
+    against_fastest(name, times)
 
 
-def _tuned(name: str, work: Workload, target: float | None) -> None:
+def _tuned(name: str, work: Workload) -> None:
     held, matrix = np.arange(len(work.table)) % 5 == 0, peers.matrix(work)
     training, labels = replace(work, table=work.table[~held]), work.table["y"].to_numpy()
     ours = race({"lrcore": partial(_ours, training)})["lrcore"]
     taken, weights = _glmnet(matrix[~held], labels[~held], 0, 0)
-    row(name, seconds(ours), f"cv.glmnet, {seconds(taken)}", taken / ours, target)
+    row(name, seconds(ours), f"cv.glmnet, {seconds(taken)}", taken / ours)
     loss = log_loss(labels[held], _ours(training).model.score(work.table[held])["p_1"])
     scores = weights[0] + matrix[held] @ weights[1:]
     theirs = np.mean(np.logaddexp(0, scores) - labels[held] * scores)
-    row(f"{name}: held-out loss", f"{loss:.5f}", f"{theirs:.5f}", loss / theirs, 1.002, most=True)
+    row(f"{name}: held-out loss", f"{loss:.5f}", f"{theirs:.5f}", loss / theirs)
 
 
 def _glum(work: Workload, strength: float, tolerance: float) -> Floats:

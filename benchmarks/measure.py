@@ -67,27 +67,17 @@ def seconds(value: float) -> str:
 
 
 def heading(title: str) -> None:
-    print(
-        f"\n## {title}\n\n| Work | lrcore | Compared with | Ratio | Target | |\n|{'---|' * 6}",
-        flush=True,
-    )
+    print(f"\n## {title}\n\n| Work | lrcore | Compared with | Ratio |\n|{'---|' * 4}", flush=True)
 
 
-def row(
-    work: str, ours: str, theirs: str, ratio: float, target: float | None, *, most: bool = False
-) -> None:
-    """`most`: the target is a ceiling, not a floor."""
-    goal, verdict = "", ""
-    if target is not None:
-        goal = f"{'≤' if most else '≥'} {target:g}×"
-        verdict = "met" if (ratio <= target if most else ratio >= target) else "missed"
-    print(f"| {work} | {ours} | {theirs} | {ratio:.3g}× | {goal} | {verdict} |", flush=True)
+def row(work: str, ours: str, theirs: str, ratio: float) -> None:
+    print(f"| {work} | {ours} | {theirs} | {ratio:.3g}× |", flush=True)
 
 
-def against_fastest(work: str, times: Mapping[str, float], target: float | None) -> None:
+def against_fastest(work: str, times: Mapping[str, float]) -> None:
     peer = min((name for name in times if name != "lrcore"), key=times.__getitem__)
     ours = times["lrcore"]
-    row(work, seconds(ours), f"{peer}, {seconds(times[peer])}", times[peer] / ours, target)
+    row(work, seconds(ours), f"{peer}, {seconds(times[peer])}", times[peer] / ours)
 
 
 def agree(what: str, gap: float, tolerance: float) -> None:

@@ -33,10 +33,4 @@ def _compare(work: Workload) -> None:
     )
     plain = times.pop("fit")
     for name, time in times.items():
-        row(
-            f"{name}, {len(rows):,} rows",
-            seconds(time),
-            f"fit, {seconds(plain)}",
-            time / plain,
-            None,
-        )
+        row(f"{name}, {len(rows):,} rows", seconds(time), f"fit, {seconds(plain)}", time / plain)

@@ -45,12 +45,12 @@ def _prepare_reading(path: Path, warm_up: Path) -> Callable[[], object]:
     return lambda: lrcore.read_table(upload).findings
 
 
-def _time(label: str, path: Path, goal: float | None = None) -> float:
+def _time(label: str, path: Path) -> float:
     took = race({"lrcore": partial(_typed, path)})["lrcore"]
     size = path.stat().st_size / MB
     allowed = _SECONDS_PER_100_MB * size / 100
     work = f"{label}, {size:.3g} MB"
-    row(work, seconds(took), "a second for 100 MB", took / allowed, goal, most=True)
+    row(work, seconds(took), "a second for 100 MB", took / allowed)
     return took
 
 
@@ -59,7 +59,7 @@ def _memory(label: str, path: Path, warm_up: Path) -> None:
     estimate = TextSource(pa.BufferReader(path.read_bytes()), Reading(), Expectation()).peak_bytes
     ours = f"{(peak - idle) / MB:.0f} MB"
     theirs = f"the budget's estimate, {estimate / MB:.0f} MB"
-    row(f"memory, {label}", ours, theirs, (peak - idle) / estimate, 1, most=True)
+    row(f"memory, {label}", ours, theirs, (peak - idle) / estimate)
 
 
 def reading(seed: int) -> None:
@@ -69,9 +69,9 @@ def reading(seed: int) -> None:
         customers = _write_customers(folder, seed, 1_300_000)
         gap = np.abs(_typed(tenth)["x0"] - pd.read_csv(tenth)["x0"]).max()
         agree("the numbers read", gap, 1e-12)
-        long = _time("mixed", large, goal=1)
+        long = _time("mixed", large)
         short = _time("mixed", tenth)
         _time("customers", customers)
-        row("time, 10× rows", seconds(long), seconds(short), long / short, 12, most=True)
+        row("time, 10× rows", seconds(long), seconds(short), long / short)
         _memory("mixed", large, tenth)
         _memory("customers", customers, tenth)

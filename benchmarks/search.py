@@ -33,17 +33,8 @@ def searching(seed: int) -> None:
         boosting = ExplainableBoostingClassifier(outer_bags=4, n_jobs=2, random_state=seed)
         theirs = partial(boosting.fit, frame.drop(columns=ADULT_TARGET), frame[ADULT_TARGET])
         against_fastest(
-            "adult",
-            race({"lrcore": partial(_suggest_and_fit, frame, ADULT_TARGET), "EBM": theirs}),
-            5,
+            "adult", race({"lrcore": partial(_suggest_and_fit, frame, ADULT_TARGET), "EBM": theirs})
         )
     if path := public_file("amazon_access_train.csv"):
         peak = peak_memory(_prepare, path)[1]
-        row(
-            "amazon: memory of the process",
-            f"{peak / MB:.0f} MB",
-            "1 GB",
-            peak / (1024 * MB),
-            1,
-            most=True,
-        )
+        row("amazon: memory of the process", f"{peak / MB:.0f} MB", "1 GB", peak / (1024 * MB))

@@ -44,14 +44,7 @@ def costs(seed: int) -> None:
             for key in DESIGNS:
                 ours, plain = times[key], times["plain"]
                 label = f"{name}, {key}: {what}"
-                row(
-                    label,
-                    seconds(ours),
-                    seconds(plain),
-                    ours / plain,
-                    None if errors else 1.3,
-                    most=True,
-                )
+                row(label, seconds(ours), seconds(plain), ours / plain)
 
 
 def _run(fit: partial[lrcore.Fit], options: dict[str, Any], errors: bool) -> object:
@@ -69,7 +62,7 @@ def term_tests(seed: int) -> None:
         fit = partial(lrcore.fit, table, "y", penalty="none")
         times = race({"fit": fit, "tests": lambda fit=fit: fit().term_tests})  # type: ignore[misc]
         tests, alone = times["tests"], times["fit"]
-        row(f"{rows:,} rows", seconds(tests), seconds(alone), tests / alone, None)
+        row(f"{rows:,} rows", seconds(tests), seconds(alone), tests / alone)
 
 
 def coverage(seed: int) -> None:

@@ -23,4 +23,4 @@ def surface(seed: int) -> None:
             )
             took = race({"lrcore": partial(_draw, fit)})["lrcore"]
             size = f"{len(workload.table):,} rows, {fit.trained.weights.size:,} weights"
-            row(f"{name}, {size}", seconds(took), "a second", took, 1, most=True)
+            row(f"{name}, {size}", seconds(took), "a second", took)

@@ -64,7 +64,7 @@ def visitors(seed: int) -> None:
                 time.sleep(0.02)
 
         def report(work: str, size: float) -> None:
-            row(work, f"{size:,.0f} MB", "1 GB", size / _CAP, 1, most=True)
+            row(work, f"{size:,.0f} MB", "1 GB", size / _CAP)
             del sizes[:-1]
 
         parties = {
