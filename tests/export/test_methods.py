@@ -90,6 +90,14 @@ def test_each_choice_is_stated(options, pieces):
         assert piece not in plain
 
 
+def test_intervals_are_said_to_be_left_out_only_where_they_are():
+    fit = study(
+        PATIENTS.assign(months=12 * PATIENTS.age), features=["age", "months"], searched=True
+    )
+    assert len(fit.model_findings) > 1
+    assert "left out" not in lrcore.methods(fit)
+
+
 def test_what_the_reader_decided_is_stated():
     frame = PATIENTS[["age", "y"]].assign(age=PATIENTS.age.mask(PATIENTS.index < 9, -999))
     content = f"My study\n\n{frame.to_csv(index=False)}".encode()

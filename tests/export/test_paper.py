@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import sys
+from dataclasses import replace
 from xml.etree import ElementTree
 
 import docx
@@ -247,3 +248,134 @@ def test_the_command_gives_the_librarys_table(tmp_path):
 def test_importing_lrcore_loads_no_writer():
     code = "import sys, lrcore; print(*{'docx', 'matplotlib', 'jinja2'} & sys.modules.keys())"
     assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""
+
+
+@pytest.fixture(scope="module")
+def blocks():
+    """Every style of line, and an interval that runs off the plot."""
+    frame = PATIENTS.copy()
+    frame.loc[:2, ["arm", "sex", "grade"]] = [["d", "f", each] for each in ("high", "low", "mid")]
+    return laid_out(study(frame, "grade", features=["arm", "sex"], crosses=[("arm", "sex")]))
+
+
+def test_every_format_sets_classes_variables_and_strata_apart(blocks):
+    looks = [(True, True, 0), (True, False, 0), (False, True, 1), (False, False, 2)]
+    assert [line.cells[0] for line in blocks.lines[:4]] == [
+        "low against high",
+        "arm",
+        "sex = f",
+        "a",
+    ]
+
+    (table,) = docx.Document(io.BytesIO(FORMATS[".docx"](blocks))).tables
+    firsts = [row.cells[0].paragraphs[0] for row in table.rows[1:5]]
+    assert looks == [
+        (
+            bool(p.runs[0].bold),
+            bool(p.runs[0].italic),
+            round(p.paragraph_format.left_indent.cm / 0.3),
+        )
+        for p in firsts
+    ]
+    assert [row.cells[0].grid_span for row in table.rows[1:3]] == [7, 1]
+    assert [bool(cell.paragraphs[0].alignment) for cell in table.rows[4].cells] == [0, *[1] * 6]
+    assert not table.rows[4].cells[1].paragraphs[0].runs[0].bold
+    ruled = [n for n, row in enumerate(table.rows) if "tcBorders" in row._tr.xml]
+    assert ruled == [0, 1, 1 + len(blocks.lines) // 2, len(blocks.lines)]
+    assert sum(column.width.cm for column in table.columns) == pytest.approx(21 - 2 * 1.8, abs=0.02)
+
+    sheet = openpyxl.load_workbook(io.BytesIO(FORMATS[".xlsx"](blocks)))["Table"]
+    assert looks == [(c.font.b, c.font.i, c.alignment.indent) for c in sheet["A"][2:6]]
+    assert (sheet["A1"].value, sheet["A1"].font.b, sheet.freeze_panes) == (blocks.title, True, "A3")
+
+    picture = ElementTree.fromstring(FORMATS[".svg"](blocks))
+    texts = {each.text: each.attrib for each in reversed([*picture.iter(f"{SVG}text")])}
+    drawn = [texts[line.cells[0]] for line in blocks.lines[:4]]
+    assert looks == [
+        ("700" in each["style"], "italic" in each["style"], round((float(each["x"]) - 7.2) / 10.8))
+        for each in drawn
+    ]
+    assert float(texts["Variable"]["y"]) < float(drawn[0]["y"]) < float(drawn[1]["y"])
+    assert phrases.p_clause(blocks.lines[1].cells[6]) in texts
+    _, _, width, height = map(float, picture.get("viewBox").split())
+    assert all(0 < float(each["y"]) < height for each in texts.values())
+    assert width - 144 < float(texts["Adjusted OR (95% CI)"]["x"]) < width - 125
+
+    text = FORMATS[".tex"](blocks).decode()
+    assert r"\multicolumn{7}{l}{\textbf{\itshape low against high}} \\*" in text
+    for start in (r"\textbf{arm} & ", r"\quad\textit{sex = f} & ", r"\quad\quad{a} & "):
+        assert f"\n{start}" in text
+
+
+def test_the_forest_plot_marks_references_and_intervals_that_run_off(blocks):
+    picture = ElementTree.fromstring(FORMATS[".svg"](blocks))
+    rows = blocks.frame.dropna(subset="odds_ratio")
+    (first, last), _ = log_axis(*rows[["odds_ratio", "ci_low", "ci_high"]].to_numpy().T)
+
+    def marks(name):
+        return [*picture.find(f".//{SVG}g[@id='{name}']").iter(f"{SVG}use")]
+
+    is_hollow = ["#ffffff" in each.get("style") for each in marks("ratios")]
+    assert is_hollow == (rows["note"] == "reference").tolist()
+    assert len(marks("below")) == np.sum(rows["ci_low"] < first)
+    assert len(marks("above")) == np.sum(rows["ci_high"] > last) > 0
+    with pytest.raises(lrcore.InputError, match="holds 400 lines, and this table has 401"):
+        FORMATS[".svg"](replace(blocks, lines=blocks.lines[:1] * 401))
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "ticks"),
+    [
+        (0.98, 1.03, [0.98, 0.99, 1, 1.01, 1.02, 1.03]),
+        (0.8, 1.4, [0.8, 0.9, 1, 1.1, 1.2, 1.3, 1.4]),
+        (0.5, 3, [0.5, 0.7, 1, 1.5, 2, 3]),
+        (0.2, 20, [0.2, 0.5, 1, 2, 5, 10, 20]),
+        (0.03, 30, [0.03, 0.1, 0.3, 1, 3, 10, 30]),
+        (1e-3, 1e3, [0.001, 0.01, 0.1, 1, 10, 100, 1000]),
+        (1, 1e10, [1, 1e2, 1e4, 1e6, 1e8, 1e10]),
+    ],
+)
+def test_the_ticks_of_a_log_axis(low, high, ticks):
+    ends = np.array([low, high])
+    assert log_axis(ends, ends, ends)[1] == ticks
+
+
+WARDS = PATIENTS.assign(ward=[f"w{n % 350}" for n in range(400)], site=PATIENTS.site % 11)
+
+
+@pytest.mark.parametrize(
+    ("options", "added"),
+    [
+        ({"features": ["age", "dose"], "crosses": [("age", "dose")]}, ["crossed", "interactions"]),
+        ({"searched": True}, ["automatic search"]),
+        ({"penalty": "firth"}, ["profile penalised", "penalised likelihood-ratio"]),
+        ({"penalty": "lasso", "max_weights": 1}, ["selects", "left out “arm”", "not shrunk"]),
+        (
+            {
+                "features": ["ward"],
+                "kinds": {"ward": "category"},
+                "penalty": "lasso",
+                "strength": 0.1,
+            },
+            ["selects", "not shrunk", "no crude ratios for “ward”", "commonest levels"],
+        ),
+        (
+            {
+                "features": ["age", "site"],
+                "kinds": {"site": "category"},
+                "crosses": [("age", "site")],
+            },
+            ["crossed", "stands alone", "interactions", "or strata of “age” are listed"],
+        ),
+        (
+            {"features": ["age", "arm"], "penalty": "ridge", "strength": 5},
+            ["Laplace", "not shrunk"],
+        ),
+    ],
+)
+def test_the_notes_say_only_what_applies(options, added):
+    usual = laid_out(study(features=["age", "arm"])).notes
+    notes = laid_out(study(WARDS, **{"features": ["age", "arm"]} | options)).notes
+    assert len(usual) == 5
+    for note, piece in zip([note for note in notes if note not in usual], added, strict=True):
+        assert piece in note

@@ -192,3 +192,19 @@ def test_rs_answers_for_birthwt():
     margins = lrcore.fit(births, "low", **cases["birthwt_margins"]["options"]).margins
     expected = pd.DataFrame(cases["birthwt_margins"]["expect"]["margins"])
     pd.testing.assert_frame_equal(margins[expected.columns], expected, rtol=1e-6)
+
+
+def test_a_constant_column_has_nothing_to_check():
+    checks = study(PATIENTS.assign(fee=2.0), features=["fee"]).checks
+    assert all(check.table.empty and not check.needs_attention for check in checks.values())
+
+
+def test_several_bent_numbers_can_be_let_curve_together():
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(1500, 6))).add_prefix("x")
+    frame["y"] = 1 * (abs(frame) @ [1, 1.5, 2, 2.5, 3, 0] + random.logistic(size=1500) > 8)
+    remedies = lrcore.fit(frame, "y", smooth=["x5"], penalty="none").checks["linearity"].remedies
+    assert [each.changes["smooth"] for each in remedies] == [
+        *(("x5", f"x{n}") for n in (4, 3, 2, 1)),
+        ("x5", "x4", "x3", "x2", "x1", "x0"),
+    ]

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from scipy import stats
 
 import lrcore
-from lrcore.fitting.effects.variables import rounded
+from lrcore.fitting.effects.variables import quantiles, rounded
 from tests.oracle import Oracle
 from tests.paper import FEATURES, PATIENTS, SURVEY, R, study
 from tests.support import by_term, customers
@@ -301,3 +301,47 @@ def test_a_monotone_curve_is_monotone_in_both_columns():
         features=["dose", "sex"], smooth=["dose"], monotone={"dose": "increasing"}
     ).table()
     assert np.diff(table[["odds_ratio", "crude_odds_ratio"]][:5], axis=0).min() > -1e-9
+
+
+@pytest.mark.parametrize(
+    ("values", "step"),
+    [
+        ([0, 0, 0, 0, 1, 2], 1),
+        ([1, 1, 1, 1, 2, 3], 1),
+        ([0, 0, 0, 0, 1, 2.5], 0.1),
+        ([0.5, 1, 1, 1, 1, 2], 0.1),
+        ([0, 0.5, 0.5, 0.5, 0.5, 1], 0.1),
+        ([0, 0, 0, 7, 7, 7], 7),
+        ([0, 10, 20, 30, 40, 50], 10),
+    ],
+)
+def test_a_sentences_amount_is_near_the_spread_and_whole_for_whole_numbers(values, step):
+    fit = study(PATIENTS.assign(x=np.resize(values, 400)), features=["x"])
+    assert fit.variables["x"].amount.step == pytest.approx(step)
+
+
+def test_dates_are_stated_in_days_and_at_days():
+    frame = PATIENTS.assign(
+        day=pd.Timestamp("2020-01-01") + pd.to_timedelta(PATIENTS.age * 20, "D")
+    )
+    options = {"features": ["day"], "kinds": {"day": "days"}}
+    (row,) = study(frame, **options).table().to_dict("records")
+    assert row["term"] == "day, per 100 days"
+    assert row["odds_ratio"] == pytest.approx(ratio(logit("age"), "age", 5)[0])
+    days = pd.to_datetime(study(frame, **options, smooth=["day"]).table()["level"])
+    assert abs(days[2] - frame.day.median()).days < 50
+
+
+def test_the_quantiles_of_many_rows_come_from_some_of_them():
+    values = np.append(np.arange(200_000.0), np.nan)
+    found = quantiles(values, np.ones(len(values)), [0.1, 0.9])
+    assert_allclose(found, [20_000, 180_000], atol=1000)
+
+
+def test_at_most_thirty_strata_are_listed():
+    frame = PATIENTS.assign(a=PATIENTS.index % 6, b=PATIENTS.index // 6 % 6)
+    options = {"kinds": {"a": "category", "b": "category"}, "penalty": "ridge", "strength": 1}
+    for rows, is_cut in ((frame, True), (frame[frame.a < 5], False)):
+        fit = study(rows, features=["age"], crosses=[("age", "a", "b")], **options)
+        age = fit.odds_ratios.comparisons(fit.variables)[0]
+        assert (len(age.strata), age.is_cut) == (30, is_cut)

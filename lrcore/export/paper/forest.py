@@ -78,12 +78,13 @@ def picture(layout: Layout, form: str) -> bytes:
         axes.hlines(
             places, low.clip(*ends), high.clip(*ends), color="black", linewidth=1.1, gid="intervals"
         )
-        for cut, end, arrow in ((low < ends[0], ends[0], "<"), (high > ends[1], ends[1], ">")):
-            axes.plot(
-                [end] * cut.sum(), places[cut], arrow, color="black", markersize=4, clip_on=False
-            )
+        for name, cut, end, arrow in (
+            ("below", low < ends[0], ends[0], "<"),
+            ("above", high > ends[1], ends[1], ">"),
+        ):
+            axes.plot([end] * cut.sum(), places[cut], f"k{arrow}", ms=4, clip_on=False, gid=name)
         faces = np.where(is_reference, "white", "black").tolist()
-        axes.scatter(ratios, places, 26, marker="s", facecolors=faces, edgecolors="black", zorder=3)
+        axes.scatter(ratios, places, 26, faces, marker="s", edgecolors="k", zorder=3, gid="ratios")
         axes.set(xscale="log", xlim=ends, ylim=(len(lines), -1.5), yticks=[])
         axes.set_xticks(ticks, [f"{tick:,g}" for tick in ticks])
         axes.set_xlabel(f"Odds ratio of {_shortened(one_line(layout.odds))} (log scale)")
