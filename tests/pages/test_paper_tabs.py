@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import pytest
 from bs4 import BeautifulSoup
 from numpy.testing import assert_allclose
 
@@ -40,6 +41,7 @@ def test_the_table_its_downloads_and_its_methods():
     assert app.code[0].value == lrcore.methods(study())
 
 
+@pytest.mark.journey
 def test_labels_reach_every_view_and_are_saved_and_undone():
     app = explain("Labels and units")
     label(app, "age", Label="Age, years", Per="5")
@@ -64,6 +66,14 @@ def test_labels_reach_every_view_and_are_saved_and_undone():
     app.configure(smooth=["age"]).go("explain", "Odds ratios")
     assert printed(app)[1][0] == "Age, years"  # its amount lies idle
     assert printed(app.configure(smooth=[]).run())[1][0] == "Age, per 5 years"
+
+
+def test_each_kind_of_entry_is_set_and_cleared():
+    app = explain("Labels and units", PATIENTS[["age", "dose", "y"]])
+    label(label(app, "age", Label="Age, years", Per="2.5"), "dose", At="3, 1")
+    assert [row[0] for row in printed(app)[1:]] == ["Age, per 2.5 years", "dose", "1", "3"]
+    assert app.table("Per").iloc[0].tolist() == ["age", "", "Age, years", "2.5", ""]
+    assert printed(label(app, "age", Label=None))[1][0] == "age, per 2.5"
 
 
 def test_an_amount_that_cannot_apply_is_refused():
