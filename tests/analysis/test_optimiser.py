@@ -11,8 +11,9 @@ from lrcore.analysis.optimiser.race import FINISH, race
 from lrcore.analysis.optimiser.replay import Replay
 from lrcore.analysis.optimiser.routes import Route, finished_newton, weight_named
 from lrcore.analysis.optimiser.stability import AlphaRange, alpha_range
+from lrcore.analysis.optimiser.stand_in import work
 from lrcore.analysis.optimiser.step import step_from, steps_of
-from lrcore.analysis.optimiser.surface import Landscape, Plane
+from lrcore.analysis.optimiser.surface import Landscape, Plane, _window
 from lrcore.solvers.solve import Monitor
 from tests.support import customers
 
@@ -159,6 +160,35 @@ def test_a_large_tables_surface_is_an_estimate_with_the_true_optimum(options):
     assert_allclose(surface.places(surface.routes[1])[-1], surface.optimum, atol=0.05)
 
 
+@pytest.mark.parametrize(
+    ("others", "low", "high"),
+    [
+        ([], [0.36, -3.48], [12.2, 6]),  # room around the optimum, and a margin by the start
+        ([[-1, 4]], [-1.8, -3.56], [13, 6]),
+        ([[-1e9, -1e9], [1e9, 1e9]], [-8.34, -12.18], [18.34, 12.18]),  # a run that leaves
+    ],
+)
+def test_the_window_holds_the_routes_while_they_stay_near(others, low, high):
+    ends = np.array([[1.0, -3], [9, 3]])
+    corners = _window(ends, np.array([*ends, *others]))
+    assert_allclose(corners, [low, high])
+
+
+def test_effort_follows_the_cost_of_one_loss():
+    small, firth = (Landscape(fitted(table(), penalty=each)) for each in ("none", "firth"))
+    assert work(small.objective) == pytest.approx(1_500 + 300 + 8 / 5)
+    assert work(firth.objective) - work(small.objective) == pytest.approx(20_000 + 1_200 + 2.56)
+    assert (len(small.surface().x), len(firth.surface().x)) == (41, 16)
+    assert firth.objective is firth.whole
+    shops = table(3000).assign(plan=lambda frame: "s" + (frame.index % 60).astype(str))
+    dear = Landscape(fitted(shops, penalty="firth"))
+    assert not dear.objective.penalty.adds_cases
+    assert "Firth's part of the loss is an estimate" in dear.surface().caption
+    sampled = Landscape(fitted(table(5001), features=["age"], penalty="firth")).objective
+    assert (sampled.design.rows, sampled.penalty.adds_cases) == (5000, False)
+    assert Landscape(fitted(table(2000, 3))).objective.design.rows == 1666
+
+
 def test_separation_is_a_valley_with_no_bottom():
     frame = pd.DataFrame({"x": range(20), "y": ["no"] * 10 + ["yes"] * 10})
     landscape = Landscape(lrcore.fit(frame, "y", penalty="none"))
@@ -266,6 +296,15 @@ def test_a_step_that_is_not_the_textbooks_says_why(rows, classes, options, remar
     assert_allclose(step.losses, fit.history["loss"][2:4])
 
 
+def test_a_step_that_was_halved_says_so():
+    fit = fitted(table(), features=NUMBERS, iterations=1)
+    fit.trained.solution.snapshots[1] = fit.trained.weights / 4
+    step = step_from(fit, 0)
+    assert (step.multiple, step.remark[-11:]) == (0.25, "cut to 1/4.")
+    fit.trained.solution.snapshots[1] *= 1.0001
+    assert step_from(fit, 0).multiple is None
+
+
 def test_of_a_wide_models_step_the_largest_moves_are_listed():
     frame = table(2600).assign(shop=lambda frame: "s" + (frame.index // 2).astype(str))
     fit = fitted(frame, features=["shop"], kinds={"shop": "category"}, penalty="ridge", strength=1)
@@ -326,6 +365,15 @@ def test_a_replay_predicts_what_each_iterations_model_does(options, classes):
     for frame, iteration in enumerate(replay.iterations):
         expected = fit.model_at(iteration).probabilities(cases.values, len(cases))
         assert_allclose(replay.probabilities(scores)[:, frame], expected)
+
+
+def test_the_bowls_shape_leaves_out_directions_that_change_nothing():
+    frame = table()
+    fit = fitted(frame, features=["plan"], penalty="none")
+    matrix = pd.get_dummies(frame.plan, dtype=float).assign(one=1).to_numpy()
+    shares = (frame.y == "yes").groupby(frame.plan).transform("mean").to_numpy()
+    _, flattest, *_, steepest = np.linalg.eigvalsh(matrix.T * (shares * (1 - shares)) @ matrix)
+    assert race(Landscape(fit)).condition == pytest.approx(steepest / flattest)
 
 
 def test_a_notebook_gets_the_surface_and_the_race():

@@ -9,6 +9,7 @@ import pytest
 from numpy.testing import assert_allclose
 
 import lrcore
+from lrcore.charts import theme
 from lrcore.dashboard import opening
 from lrcore.samples import SAMPLES
 from lrcore.samples.lessons import LESSONS
@@ -86,6 +87,33 @@ def test_the_surface_is_over_the_best_plane_or_two_chosen_weights():
     whole = next(each for each in chart.traces if each.get("meta") == "trail-gd")
     heads = np.ravel(app.frames("surface", "head-gd", "x"))
     assert_allclose(heads, whole["x"][: len(heads)])
+
+
+def test_a_run_that_blows_up_is_drawn_leaving_in_its_own_direction():
+    options = {"solver": "gd", "alpha": 100, "penalty": "ridge", "strength": 1e4, "iterations": 9}
+    app = start(customers(), expected=["Diverged"]).configure(features=["age"], **options)
+    chart, fit = (
+        app.go("train").charts["surface"],
+        lrcore.fit(customers(), "y", features=["age"], **options),
+    )
+    head = next(each for each in chart.traces if each.get("meta") == "head-gd")
+    intercept, slope = fit.trained.weights[0]
+    assert abs(slope) > 1e9
+    assert abs(head["y"][0]) == pytest.approx(50 * np.ptp(chart.layout["yaxis"]["range"]))
+    assert head["x"][0] / head["y"][0] == pytest.approx(intercept / slope)
+
+
+def test_the_bars_are_the_largest_weights_in_their_classes_colours(frame):
+    chart = train(frame, penalty="ridge", strength=1).charts["bars"]
+    bars, names = chart.traces
+    weights = lrcore.fit(frame, "y", penalty="ridge", strength=1).trained.weights
+    assert_allclose(np.abs(bars["x"]), np.sort(np.abs(weights.ravel()))[::-1][:7])
+    assert chart.shows("x", bars["x"])
+    assert chart.shows("y", [*bars["y"], *names["y"]])
+    labels = sorted(frame.y.unique())
+    for name, weight, colour in zip(names["text"], bars["x"], bars["marker"]["color"], strict=True):
+        speaks_for = labels.index(name.split(":")[0]) if len(labels) > 2 else int(weight > 0)
+        assert colour == theme.class_colour(speaks_for)
 
 
 def test_a_step_is_written_out_with_its_numbers():

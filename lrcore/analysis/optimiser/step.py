@@ -43,7 +43,7 @@ def steps_of(fit: Fit) -> list[int]:
 def step_from(fit: Fit, iteration: int) -> Step:
     solution, objective = fit.trained.solution, minimised(fit.trained.solution.objective)
     if iteration not in (steps := steps_of(fit)):
-        recorded = listing(steps, 64) or "none"
+        recorded = listing(steps, len(steps)) or "none"
         raise InputError(f"No step from iteration {iteration} was kept. Those kept are {recorded}.")
     before = objective.at(solution.snapshots[iteration])
     if iteration + 1 in solution.snapshots:
