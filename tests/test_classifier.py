@@ -87,6 +87,7 @@ def test_an_arrays_numbers_are_taken_as_they_are(weights):
 def test_fractional_weights_are_case_weights():
     rows, y = split(customers(300))
     numbers, weights = rows[["age", "spend"]], np.random.default_rng(0).gamma(2, 0.3, 300)
+    weights[:2] = 0, 1
     ours = Classifier(penalty="none").fit(numbers, y, weights)
     theirs = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12)
     expected = theirs.fit(numbers, y, weights).predict_proba(numbers)

@@ -2,6 +2,7 @@
 
 import io
 import json
+from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,9 @@ import pytest
 
 import lrcore
 from lrcore.publishing import folder
+from lrcore.publishing.disclosure import of_model_only
 from lrcore.publishing.redaction import redact
-from lrcore.publishing.showcase import HeldOut
+from lrcore.publishing.showcase import HeldOut, showcase
 from tests.figures import Chart
 from tests.support import by_term, customers
 
@@ -118,6 +120,40 @@ def test_the_lassos_zeros_are_not_taken_for_unseen_combinations():
     pd.testing.assert_frame_equal(public_model(fit).score(frame), fit.model.score(frame))
 
 
+@pytest.mark.parametrize("rows", [4, 5])
+def test_each_rule_turns_at_five_rows(rows):
+    frame, is_enough = customers(200), rows == 5
+    few = frame.index < rows
+
+    def redacted(frame, **options):
+        return redact(lrcore.fit(frame, "y", penalty="ridge", strength=1, **options))
+
+    spelled = frame.assign(plan=frame["plan"].mask(few, "premium"))
+    aliases = redacted(spelled, merge={"plan": {"premium": "pro"}}).model.categories["plan"].aliases
+    assert ("premium" in aliases) == is_enough
+    seldom = frame.assign(dose=np.where(few, 2.5, np.nan))
+    assert ("dose" in redacted(seldom, kinds={"dose": "number"}).model.kinds) == is_enough
+    tags = np.where(few | (frame.index >= 100), "web;mail", "mail")
+    listed = frame.assign(tags=tags, region=np.where(frame.index < 100, "north", "south"))
+    crossed = redacted(listed, kinds={"tags": "list"}, crosses=[("tags", "region")])
+    assert crossed.cells == (not is_enough)
+    with nullcontext() if is_enough else pytest.raises(lrcore.InputError, match="the class"):
+        redacted(frame.assign(y=frame["y"].mask(few, "maybe")))
+
+
+@pytest.mark.parametrize("rows", [4, 5])
+def test_a_cross_that_lost_a_cell_has_no_intervals(rows):
+    frame = customers()
+    frame = frame.drop(frame.query("plan == 'pro' and region == 'south'").index[rows:])
+    fit = lrcore.fit(frame, "y", crosses=[("plan", "region")], penalty="firth")
+    shown = showcase(fit, redaction := redact(fit), None, "", "")
+    effects, is_whole = shown.effects["yes"], rows == 5
+    assert ("plan" in " ".join(effects.sentences)) == ("plan" in str(effects.ratios)) == is_whole
+    assert ("error_y" in str(shown.profiles["plan"])) == is_whole
+    assert "upper limit" in str(shown.profiles["age"])
+    assert "Of each cross, the combinations" in " ".join(of_model_only(redaction))
+
+
 def test_a_common_spelling_that_was_merged_still_scores_as_its_level():
     fit = lrcore.fit(frame := customers(), "y", merge={"plan": {"plus": "pro"}})
     pd.testing.assert_frame_equal(public_model(fit).score(frame), fit.model.score(frame))
@@ -144,6 +180,7 @@ def test_the_figures_are_the_authors_own(publish):
     assert "Of “plan” and “region”: " in told
     assert "5 levels by name" in told
     assert "Withheld" not in told
+    assert "Of each cross" not in told
 
 
 def test_the_author_and_the_readme_say_what_is_withheld(publish):
