@@ -3,14 +3,17 @@
 import io
 
 import numpy as np
+import pandas as pd
 import pytest
 from click.testing import CliRunner
+from sklearn.base import clone
 
 import lrcore
 from lrcore.cli import main
 from lrcore.dashboard import project_file
 from lrcore.dashboard.visit import Visit
 from lrcore.publishing import folder
+from lrcore.samples import SAMPLES
 from tests.support import customers
 
 ROWS = np.arange(600)
@@ -57,3 +60,21 @@ def test_every_way_in_gives_the_same_model(flags, options, columns, publish, tmp
     if "trials" not in options:
         estimator = lrcore.Classifier(**options).fit(rows := frame.drop(columns="y"), frame["y"])
         np.testing.assert_allclose(estimator.predict_proba(rows), expected)
+
+
+def test_what_suggest_finds_goes_into_the_estimator_and_an_app(publish, tmp_path):
+    (path := tmp_path / "xor.csv").write_bytes(SAMPLES["xor"].content())
+    frame, saved = pd.read_csv(path), str(tmp_path / "options.json")
+    options = lrcore.suggest(path, "colour").options
+    expected = lrcore.fit(path, "colour", **options).model.predict_proba(frame).sort_index(axis=1)
+    assert options["crosses"]
+
+    estimator = clone(lrcore.Classifier(**options))
+    estimator.fit(rows := frame.drop(columns="colour"), frame["colour"])
+    np.testing.assert_allclose(estimator.predict_proba(rows), expected, atol=1e-6)
+
+    CliRunner().invoke(main, ["suggest", str(path), "--target", "colour", "--out", saved])
+    app, _ = publish(path, "--target", "colour", "--options", saved)
+    published = lrcore.load(app / folder.MODEL).predict_proba(frame)
+    np.testing.assert_allclose(published[expected.columns], expected, atol=1e-9)
+    assert "found by a search" in (app / folder.SHOWCASE).read_text("utf-8")
