@@ -58,6 +58,10 @@ def test_a_fit_as_json():
     assert (printed["stop"], printed["rows_used"]) == ("converged", 600)
 
 
+def test_a_table_that_does_not_apply_is_said_to_be_empty():
+    assert run("fit rows.csv --target y --show path --show history").stderr.count("has no") == 1
+
+
 def test_findings_carry_their_remedies():
     customers().assign(n=np.arange(600) % 3 + 1).to_csv("rows.csv", index=False)
     (finding,) = [

@@ -74,6 +74,12 @@ def test_a_fits_charts(fit):
     odds = fit.charts.odds_ratios()
     ratios = dict(zip(odds.layout.yaxis.ticktext, odds.data[1].x, strict=True))
     assert ratios["plan: pro vs basic"] == pytest.approx(np.exp(by_term(fit)["plan=pro"]))
+    margins = fit.charts.margins()
+    points = dict(zip(margins.layout.yaxis.ticktext, margins.data[-1].x, strict=True))
+    pro, basic = (
+        fit.model.predict_proba(customers().assign(plan=each)) for each in ("pro", "basic")
+    )
+    assert points["plan: pro vs basic"] == pytest.approx(100 * (pro - basic)["yes"].mean())
     assert fit.charts.importance().layout.yaxis.ticktext[0] == "age"
     np.testing.assert_allclose(fit.charts.training().data[0].y, fit.history["loss"])
     assert "region = south" in {each.name for each in fit.charts.effect("age", by="region").data}

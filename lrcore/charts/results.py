@@ -18,9 +18,11 @@ from lrcore.charts import evaluation as evaluation_charts
 from lrcore.charts import explanation as explanation_charts
 from lrcore.charts.path import path_chart
 from lrcore.errors import InputError
+from lrcore.fitting.effects.marginal import marginal_effects
 from lrcore.fitting.fit import Fit
 from lrcore.lazy import cached_property
 from lrcore.phrases import quote, quoted
+from lrcore.solvers.solve import Monitor
 
 _MOST_RATIOS = 25
 
@@ -42,6 +44,16 @@ class FitCharts:
             explanation.odds_ratios(fit, self._ranking, label, _MOST_RATIOS),
             self._probe.odds(label, theme.plain),
             theme.class_colour(target.classes.index(label)),
+        )
+
+    def margins(self, label: str | None = None) -> go.Figure:
+        """The leading average marginal effects, in percentage points."""
+        fit, label = self._fit, self._class(label)
+        effects = marginal_effects(fit.contrasts, Monitor())
+        rows = explanation.margins_in_words(fit, effects, self._ranking, label, _MOST_RATIOS)
+        colour = theme.class_colour(fit.model.classes.index(label))
+        return explanation_charts.marginal_chart(
+            rows, self._probe.event(label, theme.plain), colour
         )
 
     def effect(self, column: str, by: str | None = None, label: str | None = None) -> go.Figure:

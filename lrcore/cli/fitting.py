@@ -109,6 +109,7 @@ def fit(
     )
     if result.ending not in findings:
         summary += f" {result.ending}"
+    summary += "".join(f" This fit has no {name}." for name, each in tables.items() if each.empty)
     click.echo(printable(summary), err=True)
     tell(findings)
 
