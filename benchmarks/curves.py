@@ -45,10 +45,10 @@ def curves(seed: int) -> None:
 
 
 def _trial(effect: Callable[[np.ndarray], np.ndarray], rows: int, seed: int) -> list[float]:
-    """x is log-normal. z has a straight effect, and a third of its variance is a wave in x."""
+    """x is log-normal. z has a straight effect, and over half its variance is a wave in x."""
     random = np.random.default_rng(seed)
     ranks = random.random(rows)
-    z = random.normal(size=rows) + np.sin(2 * np.pi * ranks)
+    z = random.normal(0, 0.6, rows) + np.sin(2 * np.pi * ranks)
     chances = expit(effect(ranks) + _SLOPE * z)
     frame = pd.DataFrame({"x": np.exp(ndtri(ranks)), "z": z, "y": random.random(rows) < chances})
     fit = lrcore.fit(frame, "y", smooth=["x"], penalty="none")

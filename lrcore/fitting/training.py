@@ -29,6 +29,8 @@ _ROOM_FOR_LIKELIHOOD = 0.03
 _ROOM_FOR_FIRTH = 0.015
 _NO_NEED_TO_COMPARE = 0.01
 _TOO_FEW_FOR_FIRTH = 0.25
+# What smoothing takes from a curve goes to the terms that vary with it, and would bias their tests.
+_UNDERSMOOTHING = 0.5
 
 
 def train(cases: Cases, settings: Settings, monitor: Monitor) -> Trained:
@@ -136,7 +138,7 @@ def _solved(problem: Problem, penalty: Penalty, solver: Solver, monitor: Monitor
     basis = problem.basis({}) if problem.can_pin and not penalty.shrinks else None
     if not penalty.shrinks and problem.encoder.wiggles.any():
         strengths = strength.per_weight(problem.encoder, _tuned(problem, monitor))
-        penalty = Smoothed(penalty, Ridge(strengths * problem.encoder.wiggles))
+        penalty = Smoothed(penalty, Ridge(_UNDERSMOOTHING * strengths * problem.encoder.wiggles))
     objective = problem.objective(penalty, basis)
     monitor.stage = "Fitting" if monitor.watches(solver) else "Checking what the data needs"
     return Trained(problem, objective, basis, solve(objective, solver, None, monitor))
@@ -172,7 +174,7 @@ def _tuned_ridge(problem: Problem, solver: Solver, monitor: Monitor) -> Trained:
 
 
 def _tuned(problem: Problem, monitor: Monitor) -> dict[str, float]:
-    """Each group's λ, chosen once, so that a curve bends alike under every penalty."""
+    """Each group's λ, chosen once for ridge and for the curves of the other penalties."""
     if not problem.tuned:
         monitor.stage = "Choosing the ridge strength"
         problem.tuned.update(strength.choose_strengths(problem.winsorised, monitor))

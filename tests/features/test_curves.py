@@ -74,15 +74,13 @@ def test_the_data_choose_the_wiggle(fit):
     assert np.abs(log_odds(straight.model, x=GRID) - (0.3 * GRID - 1.5)).max() < 0.25
 
 
-@pytest.mark.parametrize(
-    "options",
-    [{"penalty": "none"}, {"penalty": "firth"}, {"penalty": "ridge", "strength": 1e-6}],
-    ids=["none", "firth", "weak ridge"],
-)
-def test_a_curve_bends_alike_under_every_penalty(fit, options):
-    other = lrcore.fit(table(wave), "y", smooth=["x"], **options)
-    assert other.penalty == options["penalty"]
-    assert_allclose(log_odds(other.model, x=GRID), log_odds(fit.model, x=GRID), atol=0.02)
+@pytest.mark.parametrize("penalty", ["none", "firth"])
+def test_without_ridge_the_wiggles_get_half_of_its_strength_whatever_the_others_get(fit, penalty):
+    unshrunk = lrcore.fit(table(wave), "y", smooth=["x"], penalty=penalty)
+    assert unshrunk.penalty == penalty
+    assert_allclose(log_odds(unshrunk.model, x=GRID), log_odds(fit.model, x=GRID), atol=0.02)
+    weak = lrcore.fit(table(wave), "y", smooth=["x"], penalty="ridge", strength=1e-6)
+    assert_allclose(unshrunk.trained.objective.prior, weak.trained.objective.prior / 2, atol=1e-6)
 
 
 @pytest.mark.parametrize("penalty", ["none", "ridge"])
