@@ -42,6 +42,7 @@ def test_undo_says_what_it_undid_and_a_new_change_ends_redo():
     assert "Undone: the change of positive." in app.text
     assert "Undone: opening mine.csv in place of churn.csv." in app.press("Undo").text
     assert "Redo" not in labels(app.press("Redo").set("Target", "plan"))
+    assert app.press("Undo").widget("Positive class").value == "yes"
 
 
 def test_the_history_is_bounded_in_steps_and_in_bytes(monkeypatch):
