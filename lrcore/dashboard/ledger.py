@@ -21,8 +21,18 @@ def _return_spare_memory(work: int) -> None:
     So around work that is large for this host, it goes back. The system's pool is NumPy's too.
     """
     if work > budget() / 20:
-        pa.default_memory_pool().release_unused()
-        pa.system_memory_pool().release_unused()
+        _release_unused()
+
+
+def _release_unused() -> None:
+    pa.default_memory_pool().release_unused()
+    pa.system_memory_pool().release_unused()
+
+
+def clear_up() -> None:
+    """Hand back to the system all that a released visit held."""
+    gc.collect()
+    _release_unused()
 
 
 class Spare(Protocol):

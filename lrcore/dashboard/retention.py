@@ -1,6 +1,5 @@
 """How long the server keeps a visit, and how a tab gets it back: by a secret that only it holds."""
 
-import gc
 import secrets
 import threading
 import time
@@ -62,7 +61,7 @@ class Register:
             for stay in self._stays.values():
                 stay.visit.forget(files)
             visit.release()
-        gc.collect()
+        ledger.clear_up()
         server.age_downloads()
 
     def sweep(self, now: float) -> None:
@@ -74,7 +73,7 @@ class Register:
         ledger.shared.make_room(0)  # small tables are never refused, and they add up
         server.age_downloads()
         if has_released:
-            gc.collect()
+            ledger.clear_up()
 
     def _review(self, stay: Stay, now: float) -> None:
         visit = stay.visit
