@@ -134,7 +134,9 @@ class Inference:
         free = combinations[:, np.flatnonzero(self.objective.free)]
         estimates = combinations @ self.trained.weights.ravel()
         covariance = free @ (free @ self.covariance).T
-        errors = np.sqrt(covariance.diagonal())
+        errors = np.sqrt(covariance.diagonal().clip(0))
+        if not errors.all():  # as for a curve crossed with a column that never varies
+            return Test(size, np.nan, np.nan)
         spreads, axes = np.linalg.eigh(covariance / np.outer(errors, errors))
         if spreads[0] < _SINGULAR:  # as for a term whose levels lie in too few clusters
             return Test(size, np.nan, np.nan)
