@@ -36,12 +36,13 @@ def still(browser, url, page):
 
 def film(browser, url):
     """The player's bar and its charts, through a run that zigzags."""
-    viewport = {"width": 1280, "height": 1300}
+    viewport = {"width": 1360, "height": 1300}
     visitor = Visitor(
         browser, url, "train?lesson=alpha", viewport=viewport, reduced_motion="reduce"
     )
     page, scrub = visitor.page, visitor.page.get_by_label("Iteration shown")
     page.locator(".st-key-surface .main-svg").first.wait_for()
+    page.add_style_tag(content="[data-testid=stSelectbox] { display: none }")
     bar, last = (page.locator(f".st-key-{key}").bounding_box() for key in ("player", "bars"))
     clip = bar | {"height": last["y"] + last["height"] - bar["y"]}
     # The first steps are the long ones, so they get frames between them.
@@ -52,7 +53,7 @@ def film(browser, url):
     for position in positions:
         scrub.evaluate(_SCRUB, position)
         frames.append(Image.open(io.BytesIO(page.screenshot(clip=clip))).convert("RGB"))
-    palette = frames[8].quantize(200, Image.Quantize.MAXCOVERAGE)
+    palette = frames[20].quantize(255, Image.Quantize.MEDIANCUT)
     first, *rest = (each.quantize(palette=palette, dither=Image.Dither.NONE) for each in frames)
     milliseconds = [110] * len(rest) + [2000]
     first.save(
