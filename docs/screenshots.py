@@ -44,7 +44,7 @@ def film(browser, url):
     page.locator(".st-key-surface .main-svg").first.wait_for()
     page.add_style_tag(content="[data-testid=stSelectbox] { display: none }")
     bar, last = (page.locator(f".st-key-{key}").bounding_box() for key in ("player", "bars"))
-    clip = bar | {"height": last["y"] + last["height"] - bar["y"]}
+    clip = bar | {"height": last["y"] + last["height"] - bar["y"] - 6}
     # The first steps are the long ones, so they get frames between them.
     positions = [each / 4 for each in range(24)] + list(
         range(6, int(scrub.get_attribute("max")) + 1)
