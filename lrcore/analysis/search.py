@@ -34,9 +34,9 @@ _MOST_CROSSED = 4  # columns
 _MOST_COMBINATIONS = 10**10  # of their levels
 _MOST_PAIRS = 200  # that are extended though they are not in the model
 _MOST_PRODUCTS = 5e8  # that extending those may take
-# On the log scale, what evidence must exceed the odds by. The first margin keeps noise quiet.
-_FIRST, _LATER = 2.0, -1.0
-_EACH_COLUMN = 1.0  # past two: a higher cross is rarer, and harder to read
+# On the log scale, what evidence must exceed the odds by. The first margin keeps noise quiet, and
+# also holds for a cross that nothing in the model leads to.
+_FIRST, _LATER = 0.25, -1.0
 _ENOUGH_CHANCE = 0.25  # of a bend: a needless curve fades to its line, and a missing one is a loss
 
 
@@ -70,7 +70,8 @@ def search(cases: Cases, settings: Settings, monitor: Monitor) -> list[Suggestio
     for done in range(_ROUNDS):
         monitor.fraction = done / _ROUNDS
         state.add_curves()
-        if not (state.add_crosses(state.terms()) or state.add_crosses(state.likely_pairs())):
+        is_growing = state.add_crosses(state.terms(), _LATER if state.found else _FIRST)
+        if not is_growing and not state.add_crosses(state.likely_pairs(), _FIRST):
             break
     return sorted(state.found, key=lambda item: -item.gain)
 
@@ -147,7 +148,7 @@ class _Search:
         work = accumulate(each * sizes[first] * sizes[second] for first, second in pairs)
         return [pair for pair, done in zip(pairs, work, strict=True) if done <= _MOST_PRODUCTS]
 
-    def add_crosses(self, parents: list[Columns]) -> bool:
+    def add_crosses(self, parents: list[Columns], margin: float) -> bool:
         """Of these parents and one more column. Says whether any was added."""
         if not self._begin("crosses"):
             return False
@@ -157,8 +158,7 @@ class _Search:
         def bar(columns: Columns) -> float:
             alike = sum(len(item.columns) == len(columns) for item in self.found)
             odds = math.log(candidates[len(columns)] / (alike + 1))
-            odds += _EACH_COLUMN * (len(columns) - 2)
-            return max(0.0, odds + (_LATER if self.found else _FIRST))
+            return max(0.0, max(1.0, odds) + margin)
 
         shortlist = sorted(rough, key=lambda columns: bar(columns) - rough[columns])[:_SHORTLIST]
         scored = {columns: self.draft.evidence(columns) for columns in shortlist}
