@@ -15,7 +15,7 @@ from itertools import accumulate
 import numpy as np
 from scipy.special import expit, logit, logsumexp, softmax
 
-from lrcore import parallel
+from lrcore import limits, parallel
 from lrcore.analysis.draft import Columns, Draft, with_terms
 from lrcore.analysis.screening import Evidence, Forms, is_wide
 from lrcore.arrays import Floats
@@ -128,7 +128,7 @@ class _Search:
         real, some = chances(np.array([each.log_factor for each in scored]), len(settings.smooth))
         if some > (0 if self.found else _FIRST):
             for name, evidence, chance in zip(names, scored, real, strict=True):
-                if chance > _ENOUGH_CHANCE:
+                if chance > _ENOUGH_CHANCE and self._may_bend(name):
                     self.draft.add_curve(name)
                     self._note((name,), evidence)
 
@@ -202,10 +202,17 @@ class _Search:
                     elif _combinations(own := [forms[n] for n in columns]) <= _MOST_COMBINATIONS:
                         yield columns, screen.by_cells(own).log_factor
 
+    def _may_bend(self, name: str) -> bool:
+        smooth = {*self.draft.settings.smooth, name}
+        curves = (len(smooth.intersection(cross)) for cross in self.draft.settings.crosses)
+        return max(curves, default=0) <= limits.MAX_CROSSED_CURVES
+
     def _is_refused(self, columns: frozenset[str]) -> bool:
-        """A list is several terms, which multiply, and which no direction can be held through."""
-        lists = len(columns & self.draft.vocabulary.options.keys())
-        return lists > (0 if columns & self.draft.settings.monotone.keys() else 1)
+        settings, lists = self.draft.settings, len(columns & self.draft.vocabulary.options.keys())
+        # A list is several terms, which multiply, and which no direction can be held through.
+        most_lists = 0 if columns & settings.monotone.keys() else 1
+        curves = len(columns.intersection(settings.smooth))
+        return lists > most_lists or curves > limits.MAX_CROSSED_CURVES
 
     def _note(self, columns: Columns, evidence: Evidence) -> None:
         cases = self.draft.cases.observations.total / self.draft.screen.design_effect

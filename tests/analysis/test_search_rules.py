@@ -68,6 +68,7 @@ def test_many_slight_bends_are_found_where_one_alone_is_not():
     assert "a" in names(table(" + ".join(bends) + " - 1.4"))
 
 
+@pytest.mark.journey
 def test_a_weak_cross_needs_less_evidence_beside_others_than_alone():
     def times_found(effect):
         return sum("a × b" in names(table(effect, seed, 2000)) for seed in range(20))
@@ -131,6 +132,13 @@ def test_nothing_is_suggested_that_the_fit_would_refuse(monkeypatch):
     assert (names(frame), names(frame, penalty="firth")) == (["a × b"], [])
     monkeypatch.setattr(limits, "max_weights", lambda: 6000)
     assert names(frame) == []
+
+
+def test_no_cross_gets_more_curves_than_it_may_have():
+    frame = table("a * b * c * (1 + d) + 2 * abs(d) - 1.6", rows=1500, columns="abcd")
+    for cross in ("abc", "abcd"):
+        found = lrcore.suggest(frame, "y", smooth=list("abc"), crosses=[tuple(cross)])
+        assert ("d" in found.smooth) != (tuple("abcd") in found.crosses)
 
 
 def test_the_seed_deals_the_folds_and_does_not_change_what_is_found():

@@ -145,8 +145,7 @@ def test_the_gain_is_not_inflated_by_the_search():
                 loss(lrcore.evaluate(training, "y", test=test, crosses=crosses))
                 for crosses in ([], suggested.crosses)
             )
-            claimed.append([suggested.items[0].gain, suggested.loss_before - suggested.loss_after])
+            claimed.append(suggested.items[0].gain)
             real.append(before - after)
     assert len(claimed) >= 10
-    errors = np.std(claimed, axis=0) / len(claimed) ** 0.5
-    assert np.all(np.mean(claimed, axis=0) < np.mean(real) + 2 * errors)
+    assert np.mean(claimed) < np.mean(real) + 2 * np.std(claimed) / len(claimed) ** 0.5

@@ -193,7 +193,7 @@ def test_the_model_file_is_scored_as_its_page_says():
     assert_allclose(log_odds(model, x=x, g="b"), by_hand + intercept + np.isnan(x) * blank)
 
 
-@pytest.mark.parametrize(("rows", "ramps"), [(100, 6), (1000, 10), (20_000, 24)])
+@pytest.mark.parametrize(("rows", "ramps"), [(343, 7), (1000, 10), (20_000, 24)])
 def test_more_rows_get_more_knots_spaced_by_rank_and_distance(rows, ramps):
     frame = pd.DataFrame({"x": np.linspace(0, 1, rows) ** 2, "y": np.arange(rows) % 2})
     (curve,) = lrcore.fit(frame, "y", smooth=["x"]).model.factors

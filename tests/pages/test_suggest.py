@@ -23,6 +23,7 @@ def suggested(frame):
     return start(frame).go("features").press("Suggest")
 
 
+@pytest.mark.journey
 def test_suggestions_are_stated_pictured_and_accepted():
     frame = planted()
     app, found = suggested(frame), lrcore.suggest(frame, "y")

@@ -9,6 +9,8 @@ import numpy as np
 from lrcore.arrays import Floats
 from lrcore.observations import Observations
 
+_FEW = 6  # ramps, as in a cross, where a tail's cases are too few to share out further
+
 
 @dataclass(frozen=True)
 class Spread:
@@ -59,9 +61,9 @@ class Spread:
         beside = np.convolve(heavy, [1, 1, 1], "same") > 0
         low, high = self.values[np.searchsorted(reached, reached[-1] * np.array([0.01, 0.99]))]
         ends = np.clip(self.values[[0, -1]], low - (high - low) / 2, high + (high - low) / 2)
-        # A third by distance, so that a long tail gets more knots than its few cases would.
-        along = np.interp(self.values, ends, [0, reached[-1]])
-        inner = np.searchsorted((2 * reached + along) / 3, cuts)
+        if ramps > _FEW:  # a third by distance, as a long tail needs more than its few cases give
+            reached = (2 * reached + np.interp(self.values, ends, [0, reached[-1]])) / 3
+        inner = np.searchsorted(reached, cuts)
         return np.union1d(np.append(self.values[inner], self.values[beside]).clip(*ends), ends)
 
     def _capped(self, parts: int) -> tuple[Floats, float]:
