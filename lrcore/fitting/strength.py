@@ -38,7 +38,7 @@ _PROBES = 2
 _CAUTION = 1.4
 _GUESSES = {MAIN: 1.0, RANKS: 30.0, "curve": 30.0, "cross": 5.0, "crossed curve": 5.0}
 _FOLDS = 5
-_ENOUGH_HELD_OUT = 4_000  # cases
+_ENOUGH_HELD_OUT = 1_000  # cases outside the largest class, since those decide a comparison
 _RELAXATION = 2.5
 _DESIGN_MATTERS = 1.2
 _PENALTY_MATTERS = 0.02  # its share of the objective, below which λ hardly moves a prediction
@@ -111,7 +111,9 @@ def _by_cross_validation(
     if objective.total < 4 * _FOLDS:
         return 1.0
     folds = tuning_folds(objective)
-    used = min(_FOLDS, math.ceil(_ENOUGH_HELD_OUT * _FOLDS / folds.observations.units))
+    seen = objective.observations
+    telling = folds.observations.units * (1 - seen.class_sizes.max() / seen.total)
+    used = min(_FOLDS, math.ceil(_ENOUGH_HELD_OUT * _FOLDS / max(telling, 1)))
     entries, starts = np.flatnonzero(folds.fold < used), [weights] * used
     rows, sizes, held_out = folds.rows, folds.observations.sizes, folds.observations[entries]
 
