@@ -12,7 +12,7 @@ from lrcore.findings import RemediableError, Remedy
 from lrcore.observations import Observations
 from lrcore.phrases import quote
 from lrcore.settings import Settings
-from lrcore.tables.column import Column, NumberColumn
+from lrcore.tables.column import Column, NumberColumn, holds_integers
 from lrcore.tables.levels import BLANK, Levels
 from lrcore.tables.table import Table
 
@@ -77,7 +77,10 @@ def trial_labels(events: Column) -> Levels:
 
 def group_codes(column: Column) -> Ints:
     """A code for each value, in the values' order. Rows without one have nothing in common."""
-    column, blank = column.as_entered, lacks_group(column)
+    column = column.as_entered
+    if holds_integers(column) and column.values.min() >= 0 and column.values.max() < 2**20:
+        return (np.cumsum(np.bincount(column.values) > 0) - 1).take(column.values)  # no sorting
+    blank = lacks_group(column)
     if isinstance(column, NumberColumn):
         codes, _ = pd.factorize(column.values, sort=True)
     elif column.guess.unusable:  # two IDs may differ only in letter case

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeGuard
 
 import numpy as np
 import pandas as pd
@@ -145,6 +145,11 @@ class NumberColumn(Column):
 
     def _without(self, codes: tuple[str, ...]) -> Column:
         return NumberColumn(self.name, without_codes(self.as_written().numbers, codes))
+
+
+def holds_integers(column: Column) -> TypeGuard[NumberColumn]:
+    """These have no gaps, and may never be needed as floats."""
+    return isinstance(column, NumberColumn) and column.values.dtype.kind == "i"
 
 
 class MeasuredColumn(NumberColumn):

@@ -1,13 +1,12 @@
 """Cells that stand for a missing value without saying so, and are read as blank."""
 
 import re
-from typing import TypeGuard
 
 import pyarrow.compute as pc
 
 from lrcore.spelling import MISSING_WORDS, number_label
 from lrcore.tables import outliers
-from lrcore.tables.column import Column, NumberColumn
+from lrcore.tables.column import Column, holds_integers
 from lrcore.tables.text_column import TextColumn
 
 # A spreadsheet's errors in any language: #DIV/0!, #¿NOMBRE?, #Н/Д. Hashtags and colours differ.
@@ -19,7 +18,7 @@ def with_gaps_found(column: Column) -> Column:
     codes = _errors(column)
     guess = column.with_blanks(codes).guess
     if guess.kind == "number" and not guess.unusable:
-        values = column.values if _holds_integers(column) else column.numbers
+        values = column.values if holds_integers(column) else column.numbers
         codes += map(number_label, outliers.missing_codes(values))
     elif isinstance(column, TextColumn) and not column.declared:
         codes += _nines_among_words(column)
@@ -28,11 +27,6 @@ def with_gaps_found(column: Column) -> Column:
     column = column.with_blanks(codes)
     column.found_blanks = True
     return column
-
-
-def _holds_integers(column: Column) -> TypeGuard[NumberColumn]:
-    """These have no gaps, and a target's may never be needed as floats."""
-    return isinstance(column, NumberColumn) and column.values.dtype.kind == "i"
 
 
 def _errors(column: Column) -> list[str]:
