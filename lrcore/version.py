@@ -1,3 +1,3 @@
 """Here and not only in the package's metadata, as a hosted app runs without being installed."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
