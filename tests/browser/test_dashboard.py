@@ -49,6 +49,7 @@ def test_from_upload_to_weights_choosing_only_the_target(visit, saved, path, tar
     np.testing.assert_allclose(scored["p_" + ours.columns], ours, atol=1e-12)
 
 
+@pytest.mark.journey
 def test_the_worked_examples(visit):
     def losses(visitor):
         return pd.read_csv(visitor.download("History (CSV)"))["loss"]
@@ -84,6 +85,7 @@ def test_the_worked_examples(visit):
 
 
 @pytest.mark.parametrize("page", ["data", "predict"])
+@pytest.mark.journey
 def test_a_deep_link_to_a_cold_server(visit, page):
     with serve() as (cold, _):
         visitor = visit(f"{page}?sample=xor", at=cold)
@@ -107,6 +109,7 @@ def test_settings_survive_a_page_switch_and_travel_in_a_link(visit):
     pd.testing.assert_frame_equal(weights_of(visit(link.removeprefix(visitor.url + "/"))), weights)
 
 
+@pytest.mark.journey
 def test_a_new_upload_leaves_nothing_stale(visit, saved):
     visitor, frame = visit(), customers()
     visitor.upload(saved(frame))
@@ -145,6 +148,7 @@ def test_a_column_can_be_left_out_in_the_table(visit):
     visitor.says("6 columns and 0 crosses")
 
 
+@pytest.mark.journey
 def test_a_saved_model_restores_its_settings_and_scores_alone(visit, saved, tmp_path):
     options = {
         "crosses": [("age", "region")],
@@ -171,6 +175,7 @@ def test_a_saved_model_restores_its_settings_and_scores_alone(visit, saved, tmp_
     )
 
 
+@pytest.mark.journey
 def test_a_large_table_trains_on_a_button_and_stop_keeps_the_progress(visit, saved):
     visitor = visit()
     visitor.upload(saved(customers(300_000)))

@@ -18,6 +18,7 @@ from tests.browser.driver import serve
 from tests.support import ROOT, customers
 
 
+@pytest.mark.journey
 def test_awkward_names_stay_text(visit, saved, url):
     image, link = f"![x]({url}/leak.png)", "<a href='/leak'>go</a>"
     names = {
@@ -94,6 +95,7 @@ def test_eight_visitors_at_once_each_get_their_own_model(visit, saved, tmp_path)
     assert "secret" not in (tmp_path / "log").read_text()
 
 
+@pytest.mark.journey
 def test_a_departed_visitors_memory_goes_to_the_next(visit, saved):
     path = saved(customers(340_000))  # one fits the budget, and two do not
     with serve(LRCORE_MEMORY_MB="99", LRCORE_KEEP_SECONDS="2") as (url, _):

@@ -63,7 +63,7 @@ def test_a_term_of_one_weight_gets_its_profile_test():
     np.testing.assert_allclose(fit.term_tests["p_value"], fit.coefficients["p_value"].dropna()[1:])
 
 
-@pytest.mark.parametrize("classes", [2, 3])
+@pytest.mark.parametrize("classes", [2, pytest.param(3, marks=pytest.mark.journey)])
 def test_a_large_table_profiles_only_its_few_rows_and_all_but_exactly(classes, monkeypatch):
     frame = customers(1500, classes)[["age", "plan", "y"]]
     frame.loc[:7, ["plan", "y"]] = ["rare", frame.y.mode()[0]]

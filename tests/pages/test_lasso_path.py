@@ -57,10 +57,10 @@ def test_the_path_stays_while_a_large_model_waits(monkeypatch):
     assert "This one has 2." in app.press("Train").text
 
 
-@pytest.mark.parametrize("most", [0, 1, 4])
-def test_every_view_copes_with_columns_that_dropped_out(frame, most):
+@pytest.mark.parametrize(("classes", "most"), [(2, 0), (2, 4), (3, 1)])
+def test_every_view_copes_with_columns_that_dropped_out(classes, most):
     options = {"crosses": [("plan", "age")], "smooth": ["spend"], "max_weights": most}
-    start(frame).configure(penalty="lasso", **options).visit_everything()
+    start(customers(600, classes)).configure(penalty="lasso", **options).visit_everything()
 
 
 def test_a_long_path_has_a_log_scale():

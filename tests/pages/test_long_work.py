@@ -88,9 +88,11 @@ def test_stop_leaves_no_partial_result_and_the_work_can_start_again(page, view, 
     for text in (app.text, app.run().text):
         assert "You stopped this" in text
         assert answer not in text
-    if page == "evaluate":
+    if page == "evaluate":  # a report needs it, and so starts it again
         assert b"was stopped" not in app.go("predict", "Export the model").download("Report")
-    assert answer in app.go(page, view).press("Start again").text
+        assert answer in app.go(page).text
+    else:
+        assert answer in app.press("Start again").text
 
 
 def test_a_monitor_counts_the_steps_and_ends_them_once_stopped():

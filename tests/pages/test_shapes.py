@@ -94,7 +94,7 @@ def test_a_cross_of_three_is_a_cross_and_one_more_and_has_the_same_previews():
     assert encoded.shape == (8, 3 + 6 + 12)
     for term, values in encoded.items():
         assert_allclose(values, column(frame[:8], term))
-    groups = frame.groupby(["shift", frame.plan + " × " + frame.region])
+    groups = frame.groupby(["shift", frame.plan + " ×<br>" + frame.region])
     assert app.open("Crosses").charts["cross:1"].cells() == {
         key: written(rows) for key, rows in groups
     }
