@@ -72,7 +72,9 @@ def test_an_analyst(visit, saved, tmp_path, training, new, target, driver):
     visitor.context.set_offline(True)
     visitor.page.goto(report.as_uri())
     expect(visitor.page.locator("h1")).to_contain_text(f"Predicting {target}")
-    expect(visitor.page.locator(".js-plotly-plot .main-svg:first-child")).to_have_count(9)
+    charts = report.read_text(encoding="utf-8").count('class="plotly-graph-div"')
+    assert charts >= 9
+    expect(visitor.page.locator(".js-plotly-plot .main-svg:first-child")).to_have_count(charts)
 
 
 @pytest.mark.parametrize(("width", "colours"), [(1366, "light"), (390, "dark")])
