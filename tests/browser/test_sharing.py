@@ -5,7 +5,6 @@ import os
 import re
 import subprocess
 import sys
-from importlib.metadata import version
 
 import numpy as np
 import pandas as pd
@@ -14,6 +13,7 @@ import pytest
 from playwright.sync_api import expect
 
 import lrcore
+from lrcore.version import VERSION
 from tests.browser.driver import serve
 from tests.support import ROOT, customers
 
@@ -132,7 +132,7 @@ def test_a_wheel_gives_a_working_app_from_any_folder(visit, tmp_path):
     assert {path.name for path in site.iterdir()} == {
         "bin",
         "lrcore",
-        f"lrcore-{version('lrcore')}.dist-info",
+        f"lrcore-{VERSION}.dist-info",
     }
     customers().to_csv(tmp_path / "rows.csv", index=False)
     publish = [site / "bin" / "lrcore", "publish", "rows.csv", "published", "--with-data"]
