@@ -49,6 +49,11 @@ def each(work: Callable[[T], U], items: Sequence[T], *, rows: int = MANY_ROWS) -
     return list(_pool(os.getpid()).map(work, items))
 
 
+def each_column(work: Callable[[T], U], columns: Sequence[T], rows: int) -> list[U]:
+    """For a few quick passes over each column, which pay for threads only with far more rows."""
+    return each(work, columns, rows=rows // 6)
+
+
 @contextmanager
 def single_threaded_blas() -> Iterator[None]:
     """Keep BLAS's threads from competing with ours.

@@ -31,6 +31,7 @@ from lrcore.solvers.solve import Monitor
 
 T = TypeVar("T")
 
+_OF_THE_SOLVER = {"solver", "alpha", "iterations", "tolerance"}
 _PATIENCE = 0.5  # seconds before a progress bar is worth showing
 _REFRESH = 0.25
 _BYTES_TO_READ_A_BYTE = 5
@@ -58,8 +59,9 @@ class Result:
 
 def result(current: Workspace, *, offers_continue: bool = True) -> Result | None:
     """None while a large table waits for its Train button, which this draws."""
+    like = None if current.is_large else _like(current)  # the Train button would keep it alive
     job = current.job("fit", current.fit_key)
-    train = partial(_train, current.selection, None)
+    train = partial(_train, current.selection, None, like)
     start = partial(current.start, "fit", current.fit_key, train, _size(current))
     with st.container():
         if job is None and current.is_large:
@@ -76,6 +78,16 @@ def result(current: Workspace, *, offers_continue: bool = True) -> Result | None
             offer_to_continue(current, trained, past_the_limit=False)
     current.memo("fit:recorded", trained, lambda: current.record(trained.fit))
     return _as_reported(current, trained)
+
+
+def _like(current: Workspace) -> Trained | None:
+    """The fit that is about to be replaced, if only the solver or its limits have changed."""
+    job = current.latest_job("fit")
+    if job is None or not job.done.is_set() or job.failed:
+        return None
+    before: Fit = job.result().fit
+    now = current.selection.settings.model_dump(exclude=_OF_THE_SOLVER)
+    return before.trained if before.settings.model_dump(exclude=_OF_THE_SOLVER) == now else None
 
 
 def _as_reported(current: Workspace, trained: Result) -> Result:
@@ -103,7 +115,7 @@ def offer_to_continue(current: Workspace, trained: Result, *, past_the_limit: bo
 
     def carry_on() -> None:
         current.change(iterations=iterations)
-        train = partial(_train, current.selection, trained.fit.trained)
+        train = partial(_train, current.selection, trained.fit.trained, trained.fit.trained)
         current.start("fit", current.fit_key, train, _size(current))
 
     hint = "Go on from these weights, without starting again."
@@ -127,10 +139,13 @@ def queued(what: str, memory: int, monitor: Monitor) -> Iterator[None]:
         yield
 
 
-def _train(selection: Selection, earlier: Trained | None, monitor: Monitor) -> Result:
+def _train(
+    selection: Selection, earlier: Trained | None, like: Trained | None, monitor: Monitor
+) -> Result:
+    """It takes up an `earlier` run where that ended."""
     monitor.earlier = earlier.as_solved if earlier else None
     with queued("This fit", footprint(selection.cases, selection.settings).memory, monitor):
-        fit = fit_selection(selection, monitor)
+        fit = fit_selection(selection, monitor, like)
     if earlier and fit.stop == "stopped" and len(fit.history) < len(earlier.solution.history):
         fit = Fit(selection, earlier)  # it was stopped again before the run was taken up
     trained = Result(fit)

@@ -288,6 +288,10 @@ class Workspace:
             entry = self._memos[name] = key, compute()
         return cast(T, entry[1])
 
+    def latest_job(self, name: str) -> Job[Any] | None:
+        """Whatever its key."""
+        return self._jobs.get(name)
+
     def job(self, name: str, key: Hashable) -> Job[Any] | None:
         """The job for this key, if there is one. A job for another key is stopped, or shelved."""
         job = self._jobs.get(name)

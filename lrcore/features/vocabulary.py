@@ -37,7 +37,7 @@ class Vocabulary:
     def __init__(self, cases: Cases, settings: Settings) -> None:
         self.cases, self.settings = cases, settings
         self.rows = Rows(cases.values, len(cases))
-        learned = parallel.each(self._learn, list(cases.values), rows=len(cases))
+        learned = parallel.each_column(self._learn, list(cases.values), len(cases))
         factors = [factor for each in learned for factor in each]
         self.numbers = {f.column: f for f in factors if isinstance(f, Number)}
         # Far enough out, a crossed number would overturn any direction.

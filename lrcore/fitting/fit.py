@@ -56,10 +56,10 @@ def fit(
 
 
 @single_threaded_blas()
-def fit_selection(selection: Selection, monitor: Monitor) -> "Fit":
+def fit_selection(selection: Selection, monitor: Monitor, like: Trained | None = None) -> "Fit":
     _check_references(selection)
     check_room("This fit", selection.cases, selection.settings)
-    return Fit(selection, train(selection.cases, selection.settings, monitor))
+    return Fit(selection, train(selection.cases, selection.settings, monitor, like))
 
 
 def _check_references(selection: Selection) -> None:

@@ -33,8 +33,13 @@ _TOO_FEW_FOR_FIRTH = 0.25
 _UNDERSMOOTHING = 0.5
 
 
-def train(cases: Cases, settings: Settings, monitor: Monitor) -> Trained:
+def train(
+    cases: Cases, settings: Settings, monitor: Monitor, like: Trained | None = None
+) -> Trained:
+    """A fit `like` this in all but its solver and that solver's limits has chosen the penalty."""
     solver = monitor.watched = solver_for(settings, len(cases.target.classes))
+    if like and (decided := _by_newton(like)):
+        return _solved_again(decided, solver, monitor)
     problem, trainer = Problem.of(cases, settings), _TRAINERS[settings.penalty]
     if settings.monotone:
         monotone.check(problem)
@@ -150,6 +155,15 @@ def _solved_again(by_newton: Trained, solver: Solver, monitor: Monitor) -> Train
     monitor.stage = "Fitting"
     solution = solve(by_newton.objective, solver, None, monitor)
     return replace(by_newton, solution=solution, by_newton=by_newton.solution)
+
+
+def _by_newton(trained: Trained) -> Trained | None:
+    """Newton's whole run on its objective, unless more was done to the weights afterwards."""
+    settings, solution = trained.problem.settings, trained.by_newton or trained.solution
+    is_plain = not (settings.monotone or settings.prevalence or trained.penalty.selects)
+    if is_plain and solution.solver == Newton() and solution.stop != "stopped":
+        return replace(trained, solution=solution, by_newton=None)
+    return None
 
 
 def _plain_likelihood(

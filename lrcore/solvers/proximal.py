@@ -5,7 +5,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from lrcore.arrays import Floats, Mask
+from lrcore.arrays import Floats, Ints, Mask
+from lrcore.features.design import Design
 from lrcore.solvers.objective import Objective, Point
 from lrcore.solvers.penalties import Ridge
 from lrcore.solvers.quadratic import Quadratic, minimise
@@ -27,6 +28,7 @@ class Proximal:
         self.objective, self._keeps, self._hessian = objective, keeps, hessian
         self.decrement = math.inf
         self._last: Point | None = None
+        self._narrow: tuple[Ints, Design] | None = None
 
     def step(self, point: Point) -> Floats:
         before = self.decrement
@@ -77,10 +79,10 @@ class Proximal:
         if self._hessian is not None:
             among = np.flatnonzero(working[objective.free])
             return formed(self._hessian.take(among, axis=0).take(among, axis=1))
-        columns = np.flatnonzero((working | (point.weights != 0)).any(axis=0))
+        columns, design = self._narrowed((working | (point.weights != 0)).any(axis=0))
         narrow = replace(
             objective,
-            design=objective.design.restricted(columns),
+            design=design,
             penalty=Ridge(objective.prior[columns]),
             free=working[:, columns],
         )
@@ -95,6 +97,17 @@ class Proximal:
 
         diagonal = np.maximum(curvature + narrow.prior, 1e-12)[narrow.free] / objective.total
         return Quadratic(start, gradient, times, diagonal), 0.05
+
+    def _narrowed(self, needed: Mask) -> tuple[Ints, Design]:
+        """Some columns, with these among them. The last step's often still serve."""
+        count = np.count_nonzero(needed)
+        if self._narrow:
+            columns = self._narrow[0]
+            if np.count_nonzero(needed[columns]) == count > 0.8 * len(columns):
+                return self._narrow
+        columns = np.flatnonzero(needed)
+        self._narrow = columns, self.objective.design.restricted(columns)
+        return self._narrow
 
     def _correct(self, hessian: Floats, point: Point) -> None:
         if self._last is None:

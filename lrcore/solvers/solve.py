@@ -54,6 +54,7 @@ class Solution:
     snapshots: dict[int, Floats] = field(default_factory=dict)  # weights, by iteration
     stop: Stop = "iteration-limit"
     distance: float = np.inf
+    solver: Solver | None = None
 
     @property
     def weights(self) -> Floats:
@@ -107,7 +108,7 @@ def solve(
         earlier = None
     path = solver.path(objective, earlier.weights if earlier else start)
     point, distance = next(path)
-    solution = Solution(objective, point)
+    solution = Solution(objective, point, solver=solver)
     if earlier:
         solution.history, solution.snapshots = earlier.history[:-1], dict(earlier.snapshots)
         began -= earlier.history[-1][2]

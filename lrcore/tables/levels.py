@@ -36,6 +36,9 @@ class Levels:
         return Levels(self.codes[rows], self.labels, self.aliases)
 
     def tally(self, counts: Floats | None = None) -> Floats:
+        if counts is None and len(self.labels) == 2:  # ten times as quick, for most targets
+            second = np.count_nonzero(self.codes)
+            return np.array([len(self) - second, second], float)
         return np.bincount(self.codes, counts, len(self.labels)).astype(float)
 
     def renamed(self, names: Mapping[str, str]) -> "Levels":

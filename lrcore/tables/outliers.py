@@ -122,7 +122,10 @@ def _surprise(value: float, rest: Floats) -> float:
 def false_zeros(values: Floats) -> Mask:
     """Rows with 0 or -1 where no measurement comes near 0, as with a blood pressure."""
     low = values <= 0
-    if not 3 <= low.sum() < 0.3 * len(values) or not np.isin(values[low], (0, -1)).all():
+    if (
+        not 3 <= np.count_nonzero(low) < 0.3 * len(values)
+        or not np.isin(values[low], (0, -1)).all()
+    ):
         return np.zeros(len(values), bool)
     rest = values[values > 0]
     if len(np.unique(rest)) < _FEWEST_ROWS:

@@ -215,5 +215,5 @@ def _columns(cells: Mapping[str, pa.ChunkedArray], marks: Marks, rows: int) -> d
 def _with_gaps_found(table: Table, expected: Expectation) -> Table:
     if expected.needed or not len(table):  # a model has its own codes
         return table
-    found = parallel.each(with_gaps_found, list(table.columns.values()), rows=len(table))
+    found = parallel.each_column(with_gaps_found, list(table.columns.values()), len(table))
     return replace(table, columns=dict(zip(table.columns, found, strict=True)))

@@ -2,6 +2,7 @@
 
 from unittest import mock
 
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
@@ -57,3 +58,29 @@ def test_the_fits_that_choose_the_penalty_are_not_shown_as_the_run(penalty):
     selection = lrcore.fit(customers(), "y", solver="gd", iterations=5, penalty=penalty).selection
     fit = fit_selection(selection, Onlooker())
     assert shown == [("Fitting", fit.trained.solution)]
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {},
+        {"penalty": "ridge"},
+        {"prevalence": 0.1},
+        {"monotone": {"age": "decreasing"}},
+        {"penalty": "lasso", "max_weights": 2},
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize(
+    "solvers",
+    [({}, {"solver": "gd"}), ({"iterations": 2}, {}), ({"solver": "gd"}, {"iterations": 2})],
+)
+def test_a_fit_that_borrows_its_penalty_from_a_like_one_is_the_same(options, solvers):
+    frame = customers(200)
+    before, fresh = (lrcore.fit(frame, "y", **options, **each) for each in solvers)
+    fit = fit_selection(fresh.selection, Monitor(), before.trained)
+    pd.testing.assert_frame_equal(fit.coefficients, fresh.coefficients)
+    assert fit.history["loss"].equals(fresh.history["loss"])
+    assert (fit.strengths, fit.ending) == (fresh.strengths, fresh.ending)
+    if not options:
+        assert fit.trained.objective is before.trained.objective

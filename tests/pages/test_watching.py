@@ -205,3 +205,18 @@ def test_each_lesson_shows_what_it_says():
         True,
     ]
     assert [each.stop for each in fits("separation")] == ["separated", "converged"]
+
+
+def test_only_a_change_of_solver_keeps_the_choice_of_penalty():
+    def objective():
+        return app.workspace.latest_job("fit").result().fit.trained.objective
+
+    app = train(customers())
+    first, contours = objective(), app.charts["surface"].traces[0]
+    app.set("Iterations", 1)
+    assert objective() is first
+    assert np.array_equal(app.charts["surface"].traces[0]["z"], contours["z"])
+    assert "Newton (1)" in [trace.get("name") for trace in app.charts["surface"].traces]
+    app.set("Penalty", "ridge")
+    assert objective().penalty.name == "ridge"
+    assert not np.array_equal(app.charts["surface"].traces[0]["z"], contours["z"])

@@ -69,7 +69,7 @@ def start_of(fit: Fit) -> Floats | None:
 def finished_newton(fit: Fit) -> Solution | None:
     """Newton's run from the fit's start to the optimum, if training made one."""
     own = fit.trained.solution
-    made = own if fit.settings.solver == "newton" else fit.trained.by_newton
+    made = fit.trained.by_newton or (own if fit.settings.solver == "newton" else None)
     if not made or not np.array_equal(made.snapshots[0], own.snapshots[0]):
         return None
     return made if made.stop == "separated" or made.distance <= Newton.tolerance else None

@@ -97,6 +97,11 @@ class Landscape:
     def objective(self) -> Objective:
         return stand_in(self.whole, self.newton.weights)
 
+    @cached_property
+    def route(self) -> Route:
+        """The fit's own."""
+        return Route.of(self.fit.settings.solver, self._trained.solution).pinned(self._trained)
+
     @property
     def has_optimum(self) -> bool:
         return not self._trained.is_separated and self.newton.stop != "separated"
@@ -122,9 +127,10 @@ class Landscape:
         free = np.flatnonzero(trained.objective.free)
         if len(free) < 2:
             raise InputError("The model has one weight, and a surface needs two.")
-        routes, notes = [Route.of(solver, trained.solution).pinned(trained)], []
+        # Newton's whole route frames the picture, which so stays put as its limits change.
+        routes, notes = [Route.of("newton", self.newton)], []
         if solver != "newton":
-            routes.append(Route.of("newton", self.newton))
+            routes.insert(0, self.route)
         if solver != "gd":
             route, alpha = descent or self.descent()
             routes.append(route)
@@ -157,7 +163,7 @@ class Landscape:
         optimum = plane.places(ends[1]) if self.has_optimum else None
         losses = _losses(self.objective, plane, x, y)
         caption = " ".join([view, *notes, *self._cautions()])
-        return Surface(plane, titles, x, y, losses, routes, optimum, caption)
+        return Surface(plane, titles, x, y, losses, [self.route, *routes[1:]], optimum, caption)
 
     def _cautions(self) -> list[str]:
         objective, whole, cautions = self.objective, self.whole, []

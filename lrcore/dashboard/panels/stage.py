@@ -1,5 +1,6 @@
 """Training as it happened: four charts, and the player that moves them."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
@@ -147,6 +148,10 @@ def _choose_weights(landscape: Landscape) -> list[int]:
 def _surface_over(current: Workspace, landscape: Landscape, pair: list[int]) -> Surface:
     if current.settings.solver == "gd":
         return landscape.surface(pair)
-    # The lowest loss tells objectives apart, so the rival's run outlives a change of the limits.
+    # The lowest loss tells objectives apart, so what follows outlives a change of the limits.
     objective = (current.terms_key, round(landscape.newton.point.loss, 10))
-    return landscape.surface(pair, current.memo("descent", objective, landscape.descent))
+    descent = current.memo("descent", objective, landscape.descent)
+    if current.settings.solver != "newton":
+        return landscape.surface(pair, descent)
+    whole = current.memo("surface", (objective, *pair), partial(landscape.surface, pair, descent))
+    return replace(whole, routes=[landscape.route, *whole.routes[1:]])
