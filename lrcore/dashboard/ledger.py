@@ -30,7 +30,7 @@ def _release_unused() -> None:
 
 
 def clear_up() -> None:
-    """Hand back to the system all that a released visit held."""
+    """Free all that a released visit held, and hand back what the allocators will part with."""
     gc.collect()
     _release_unused()
 
