@@ -28,6 +28,17 @@ def test_a_continued_run_is_the_longer_run(classes, penalty, solver):
     assert len(short.history) == len(short.trained.solution.history) == 3
 
 
+@pytest.mark.parametrize(
+    "options", [{"penalty": "lasso", "max_weights": 2}, {"monotone": {"age": "decreasing"}}]
+)
+def test_a_run_with_zeros_or_a_direction_is_continued_too(options):
+    frame, options = customers(300), options | {"solver": "gd", "alpha": 0.1}
+    short, long = (lrcore.fit(frame, "y", iterations=n, **options) for n in (10, 30))
+    continued = fit_selection(long.selection, Monitor(earlier=short.trained.as_solved))
+    assert continued.history["seconds"][:10].equals(short.history["seconds"][:10])
+    assert_allclose(continued.history["loss"], long.history["loss"])
+
+
 def test_continuing_takes_only_the_steps_that_are_left():
     options = {"solver": "gd", "penalty": "ridge", "strength": 1, "tolerance": 0}
     short, long = (lrcore.fit(customers(), "y", iterations=n, **options) for n in (50, 60))
