@@ -11,9 +11,7 @@ from lrcore.solvers.objective import Objective, Point
 from lrcore.solvers.penalties import Ridge
 from lrcore.solvers.quadratic import Quadratic, minimise
 
-_NEARLY_FREED = (
-    0.8  # the share of its threshold that a zero weight's gradient must reach to be tried
-)
+_NEARLY_FREED = 0.8  # a zero weight is tried once its gradient is this share of its threshold
 _MOST_FORMED = 400  # weights, past which products with the design are quicker
 
 

@@ -145,6 +145,29 @@ def test_a_class_of_one_row_does_not_end_the_path():
     assert fit.path.loss.max() < 0.8
 
 
+def test_a_class_that_a_fold_never_saw_costs_as_one_row_in_all():
+    frame = pd.DataFrame({"y": ["odd"] + ["no", "yes"] * 50})
+    expected = (100 * np.log(2) + np.log(101)) / 101
+    assert fitted(frame, features=[]).path.loss[0] == pytest.approx(expected, rel=0.015)
+
+
+@pytest.mark.parametrize(
+    ("strength", "nonzero", "last", "ends"),
+    [
+        (50, 2, 0.5, False),  # a plateau, with rare levels still to come
+        (0.9, 2, 0.5, True),
+        (50, 10, 0.5, True),
+        (50, 2, 0.503, True),
+        (0.9, 10, 0.4999, False),
+        (0.011, 2, 0.4, True),
+    ],
+)
+def test_where_the_path_ends(strength, nonzero, last, ends):
+    fits = lasso.LassoFits(fitted(noisy(), strength=1).trained.problem)  # of 19 weights
+    points = [lasso.PathPoint(strength, nonzero, loss, 0) for loss in (0.5, 0.5, 0.5, last)]
+    assert fits._is_long_enough(points) == ends
+
+
 def test_counts_give_the_fit_of_the_copied_rows():
     frame = noisy(200).assign(n=np.arange(200) % 3 + 1)
     counted = fitted(frame, counts="n")
