@@ -41,17 +41,41 @@ function watchForFailures(rerun) {
   }, 250);
 }
 
+async function until(isSo, milliseconds) {
+  const deadline = performance.now() + milliseconds;
+  do await new Promise((resolve) => setTimeout(resolve, 50));
+  while (!isSo() && performance.now() < deadline);
+  return isSo();
+}
+
+const isSettled = () => document.querySelector('[data-test-script-state="notRunning"]');
+let typedAt = -Infinity;
+let latestClick = null;
+
+function noteTyping(event) {
+  if (event.target.matches?.("input, textarea")) typedAt = performance.now();
+}
+
 // Leaving a text box for a download button starts a run, which the click would overtake: the file
-// would lack what was typed, or be withdrawn. So the click waits, though not for long.
+// would lack what was typed, or be withdrawn. So the click waits for that run to begin and to end.
 async function afterTheRun(event) {
-  const button = event.target.closest?.('[data-testid="stDownloadButton"] button');
-  if (!button || !event.isTrusted) return;
+  const holder = event.target.closest?.('[data-testid="stDownloadButton"]');
+  if (!holder || !event.isTrusted || !event.target.closest("button")) return;
   event.stopPropagation();
-  const deadline = performance.now() + 5000;
-  const isSettled = '[data-test-script-state="notRunning"]';
-  do await new Promise((resolve) => setTimeout(resolve, 100));
-  while (!document.querySelector(isSettled) && performance.now() < deadline);
-  button.click();
+  latestClick = event;
+  const wasTyping = performance.now() - typedAt < 2000;
+  if (wasTyping) await until(() => !isSettled(), 1000);
+  const click = async () => {
+    await until(isSettled, 10000);
+    await until(isSettled, 10000); // the button is redrawn a moment after the run ends
+    holder.querySelector("button").click();
+  };
+  await click();
+  const isWithdrawn = () => holder.querySelector('[data-testid="stDownloadButtonError"]');
+  if (wasTyping && (await until(isWithdrawn, 3000)) && latestClick === event) {
+    await until(() => !isSettled(), 1000); // a failure starts a run too
+    await click();
+  }
 }
 
 // On a phone the sidebar covers the page that was just chosen in it.
@@ -69,6 +93,7 @@ export default function ({ data, setTriggerValue }) {
 
   if (!window.lrcoreRerun) {
     watchForFailures(() => window.lrcoreRerun());
+    document.addEventListener("focusout", noteTyping, true);
     document.addEventListener("click", afterTheRun, true);
     document.addEventListener("click", closeSidebar, true);
   }

@@ -193,9 +193,7 @@ def _public_rule(rule: Rule, kept: Mask, public: dict[Factor, Factor | float]) -
     scale = math.prod(part for part in parts if isinstance(part, float))
     codes = []
     for factor, old_codes in zip(rule.discrete, rule.codes, strict=True):
-        levels = pd.Index(
-            [*cast(Discrete, public[factor]).levels, None]
-        )  # the last is the unseen one
+        levels = pd.Index([*cast(Discrete, public[factor]).levels, None])  # None is unseen
         codes.append(levels.get_indexer([*factor.levels, None])[old_codes])
         kept = kept & (codes[-1] >= 0)
     if not scale or not kept.any():
