@@ -19,6 +19,11 @@ class Folds:
     fold: Ints
     observations: Observations  # of the entries
 
+    def sizes_without(self, fold: int, rows: int) -> Floats:
+        """What is left of each of so many rows to train on, while this fold is held out."""
+        kept = self.observations.sizes * (self.fold != fold)
+        return np.bincount(self.rows, kept, rows).astype(float)
+
 
 def check_seed(seed: int) -> int:
     if not isinstance(seed, int | np.integer) or seed < 0:

@@ -20,6 +20,7 @@ STUDY_ROLES = {
     "case_weights": "case weight",
     "cluster": "cluster",
 }
+SOLVER_OPTIONS = {"solver", "alpha", "iterations", "tolerance"}  # they leave the objective as it is
 SHRINKING = ("ridge", "lasso")  # the penalties that have a strength
 
 

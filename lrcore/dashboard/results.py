@@ -27,11 +27,11 @@ from lrcore.fitting.trained import Trained
 from lrcore.fitting.training import solver_for
 from lrcore.lazy import cached_property
 from lrcore.model import Model
+from lrcore.settings import SOLVER_OPTIONS
 from lrcore.solvers.solve import Monitor
 
 T = TypeVar("T")
 
-_OF_THE_SOLVER = {"solver", "alpha", "iterations", "tolerance"}
 _PATIENCE = 0.5  # seconds before a progress bar is worth showing
 _REFRESH = 0.25
 _BYTES_TO_READ_A_BYTE = 5
@@ -86,8 +86,8 @@ def _like(current: Workspace) -> Trained | None:
     if job is None or not job.done.is_set() or job.failed:
         return None
     before: Fit = job.result().fit
-    now = current.selection.settings.model_dump(exclude=_OF_THE_SOLVER)
-    return before.trained if before.settings.model_dump(exclude=_OF_THE_SOLVER) == now else None
+    now = current.selection.settings.model_dump(exclude=SOLVER_OPTIONS)
+    return before.trained if before.settings.model_dump(exclude=SOLVER_OPTIONS) == now else None
 
 
 def _as_reported(current: Workspace, trained: Result) -> Result:
@@ -197,12 +197,14 @@ def evaluation(current: Workspace, how: Scheme | Upload, steps: int | None = Non
     return computed(current, "evaluation", (current.fit_key, how, steps), work, _size(current))
 
 
-def derived(current: Workspace, name: str, key: Hashable, work: Callable[[Monitor], T]) -> T:
+def derived(
+    current: Workspace, name: str, key: Hashable, work: Callable[[Monitor], T], what: str = "This"
+) -> T:
     """For work that refits the model or passes over its rows, and so needs as much memory."""
     memory = _size(current)
 
     def in_turn(monitor: Monitor) -> T:
-        with queued("This", memory, monitor):
+        with queued(what, memory, monitor):
             return work(monitor)
 
     return computed(current, name, key, in_turn)

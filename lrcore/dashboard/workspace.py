@@ -30,7 +30,7 @@ from lrcore.fitting.fit import Fit
 from lrcore.fitting.footprint import footprint
 from lrcore.lazy import cached_property
 from lrcore.model import Model
-from lrcore.settings import Settings
+from lrcore.settings import SOLVER_OPTIONS, Settings
 from lrcore.solvers.solve import Monitor
 from lrcore.spelling import name_key
 from lrcore.tables.options import Reading
@@ -40,10 +40,7 @@ from lrcore.tables.table import Table
 T = TypeVar("T")
 Role = Literal["test", "to score", "model"]
 
-_TRAINING = {
-    *("solver", "alpha", "iterations", "tolerance"),
-    *("penalty", "strength", "intervals", "searched"),
-}
+_TRAINING = {*SOLVER_OPTIONS, "penalty", "strength", "intervals", "searched"}
 _LARGE_VALUES = 1_000_000  # rows × terms × classes
 _LARGE_WEIGHTS = 2_000
 _serial = itertools.count()

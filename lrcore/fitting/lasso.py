@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from lrcore import parallel
-from lrcore.arrays import Floats, Ints, Mask
+from lrcore.arrays import Floats, Mask
 from lrcore.families import log_losses
 from lrcore.fitting import ties
 from lrcore.fitting.problem import Problem
@@ -110,13 +110,9 @@ class _Validation:
 
     def __init__(self, lasso: LassoFits, whole: Objective, start: Floats) -> None:
         self.lasso, self.whole, self.folds = lasso, whole, tuning_folds(whole)
-        self._held = [self.folds.fold == fold for fold in np.unique(self.folds.fold)]
-        sizes = self.folds.observations.sizes
+        present, self._fold = np.unique(self.folds.fold, return_inverse=True)
         self._training = [
-            whole.counting(
-                np.bincount(self.folds.rows, sizes * ~held, whole.design.rows).astype(float)
-            )
-            for held in self._held
+            whole.counting(self.folds.sizes_without(fold, whole.design.rows)) for fold in present
         ]
         self._fits = [Continuation(training, start) for training in self._training]
 
@@ -135,10 +131,6 @@ class _Validation:
         # A class that a fold never saw has a chance that only falls with each step.
         losses[self._is_unseen] = math.log(whole.total)
         return seen.mean(losses), seen.standard_error(losses)
-
-    @cached_property
-    def _fold(self) -> Ints:
-        return np.unique(self.folds.fold, return_inverse=True)[1]
 
     @cached_property
     def _is_unseen(self) -> Mask:

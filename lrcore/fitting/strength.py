@@ -115,7 +115,7 @@ def _by_cross_validation(
     telling = folds.observations.units * (1 - seen.class_sizes.max() / seen.total)
     used = min(_FOLDS, math.ceil(_ENOUGH_HELD_OUT * _FOLDS / max(telling, 1)))
     entries, starts = np.flatnonzero(folds.fold < used), [weights] * used
-    rows, sizes, held_out = folds.rows, folds.observations.sizes, folds.observations[entries]
+    rows, held_out = folds.rows, folds.observations[entries]
 
     def held_out_losses(factor: float) -> Floats:
         relaxed = replace(objective, penalty=for_folds(objective.prior * factor))
@@ -124,7 +124,7 @@ def _by_cross_validation(
 
         def hold_out(fold: int) -> None:
             held = folds.fold == fold
-            training = relaxed.counting(np.bincount(rows, sizes * ~held).astype(float))
+            training = relaxed.counting(folds.sizes_without(fold, relaxed.design.rows))
             starts[fold] = roughly(training, starts[fold], None, hessian).weights
             probabilities = training.probabilities(starts[fold])[:, rows[held]]
             losses[held] = log_losses(probabilities, folds.observations.labels[held])

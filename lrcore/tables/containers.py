@@ -25,7 +25,6 @@ _TABLE_SUFFIXES = [
     *("csv", "tsv", "tab", "txt", "data", "dat", "xlsx", "xlsm", "xls", "ods", "parquet"),
     *("sav", "zsav", "dta", "sas7bdat", "xpt", "arff"),
 ]
-SUFFIXES = [*_TABLE_SUFFIXES, "gz", "zip"]
 
 _SIGNATURES = {
     "gzip": rb"\x1f\x8b",

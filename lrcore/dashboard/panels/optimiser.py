@@ -1,8 +1,6 @@
 """The solver up close: alpha's stable range, one step in numbers, and the race."""
 
-from collections.abc import Callable
 from functools import partial
-from typing import TypeVar
 
 import numpy as np
 import streamlit as st
@@ -19,12 +17,9 @@ from lrcore.dashboard.panels import solver
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.text import sentence
 from lrcore.dashboard.workspace import Workspace
-from lrcore.fitting.footprint import footprint
 from lrcore.phrases import count
-from lrcore.solvers.solve import Monitor
 
-T = TypeVar("T")
-
+_RUNNING = "Running the solvers"
 _MOST_WRITTEN_OUT = 4  # weights in a formula
 
 
@@ -37,24 +32,13 @@ def landscape_of(current: Workspace, trained: Result) -> Landscape | None:
     def find() -> Landscape:
         if finished_newton(trained.fit):
             return Landscape(trained.fit)
-        found = results.computed(
-            current, "optimum", trained, _in_turn(trained, partial(Landscape, trained.fit))
+        found = results.derived(
+            current, "optimum", trained, partial(Landscape, trained.fit), _RUNNING
         )
         current.forget("optimum")  # the memo goes when the fit does, and takes the design along
         return found
 
     return current.memo("fit:landscape", trained, find)
-
-
-def _in_turn(trained: Result, work: Callable[[Monitor], T]) -> Callable[[Monitor], T]:
-    """It runs the solvers again, so it waits for as much room as the fit did."""
-
-    def queued(monitor: Monitor) -> T:
-        memory = footprint(trained.fit.selection.cases, trained.fit.settings).memory
-        with results.queued("Running the solvers", memory, monitor):
-            return work(monitor)
-
-    return queued
 
 
 def _awaits_optimum(current: Workspace, trained: Result) -> bool:
@@ -71,9 +55,7 @@ def explain_alpha(current: Workspace, trained: Result) -> None:
 def run_race(current: Workspace, trained: Result) -> None:
     if landscape := landscape_of(current, trained):
         key = (current.fit_key, landscape.newton.point.loss)
-        outcome = results.computed(
-            current, "race", key, _in_turn(trained, partial(race, landscape))
-        )
+        outcome = results.derived(current, "race", key, partial(race, landscape), _RUNNING)
         for column, against in zip(st.columns(2), ("iteration", "seconds"), strict=True):
             with column:
                 display.chart(race_chart(outcome, against), f"race by {against}")

@@ -1,7 +1,6 @@
 """The lasso's path, and a slider that picks a model from it."""
 
 from contextlib import suppress
-from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -10,13 +9,11 @@ from lrcore.charts.path import path_chart
 from lrcore.dashboard import controls, display, results
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.workspace import Workspace
-from lrcore.fitting.fit import Fit
-from lrcore.fitting.footprint import footprint
 from lrcore.phrases import count
-from lrcore.solvers.solve import Monitor
+from lrcore.settings import SOLVER_OPTIONS
 
 # The path is the same whichever point of it is chosen, and however that is solved.
-_IMMATERIAL = {"strength", "max_weights", "solver", "alpha", "iterations", "tolerance", "reference"}
+_IMMATERIAL = {*SOLVER_OPTIONS, "strength", "max_weights", "reference"}
 _EVERY_SIZE_UP_TO = 30
 
 
@@ -27,7 +24,9 @@ def choose(current: Workspace, trained: Result | None) -> None:
     key = current.settings.model_dump_json(exclude=_IMMATERIAL)
     if trained and trained.fit.stop != "stopped":
         with suppress(display.NothingToShowError):
-            path = results.computed(current, "path", key, partial(_follow, trained.fit))
+            path = results.derived(
+                current, "path", key, trained.fit.follow_path, "The lasso's path"
+            )
             _show(current, path, trained.fit.trained.nonzero)
     elif (job := current.job("path", key)) and job.done.is_set() and not job.failed:
         _show(current, job.result(), None)
@@ -57,12 +56,6 @@ def _show(current: Workspace, path: pd.DataFrame, nonzero: int | None) -> None:
                 options=[*sorted(fewer), "any"],
                 key="max_weights",
             )
-
-
-def _follow(fit: Fit, monitor: Monitor) -> pd.DataFrame:
-    memory = footprint(fit.selection.cases, fit.settings).memory
-    with results.queued("The lasso's path", memory, monitor):
-        return fit.follow_path(monitor)
 
 
 def _round_numbers(most: int) -> list[int]:
