@@ -40,7 +40,8 @@ def on_lines(lines: Sequence[int], unit: str = "line") -> str:
 
 def figure(value: float, digits: int = 3) -> str:
     """A number rounded for reading, without an exponent at everyday sizes."""
-    return f"{value:,.0f}" if 10**digits <= abs(value) < 1e15 else f"{value:.{digits}g}"
+    is_whole = 10**digits - 0.5 <= abs(value) < 1e15
+    return f"{value:,.0f}" if is_whole else f"{value:.{digits}g}"
 
 
 def percent(share: float, decimals: int = 0) -> str:

@@ -76,6 +76,7 @@ def _written(table: pd.DataFrame, digits: int) -> pd.DataFrame:
             return ""
         if not isinstance(value, float):
             return str(value)
-        return f"{value:.0f}" if 10**digits <= abs(value) < 1e15 else f"{value:.{digits}g}"
+        is_whole = 10**digits - 0.5 <= abs(value) < 1e15
+        return f"{value:.0f}" if is_whole else f"{value:.{digits}g}"
 
     return table.map(written)

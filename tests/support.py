@@ -106,3 +106,15 @@ def check_against_r(expected, folder):
     )
     np.testing.assert_allclose(ours[theirs.columns], theirs, rtol=1e-6)
     return fit
+
+
+def at_rates(rates, size, values=None):
+    """Counts `n` of `y` at each value of `x`: `size` cases, with these shares of them positive."""
+    events = np.round(np.multiply(rates, size))
+    return pd.DataFrame(
+        {
+            "x": np.repeat(range(len(rates)) if values is None else values, 2),
+            "y": [0, 1] * len(rates),
+            "n": np.column_stack([size - events, events]).ravel(),
+        }
+    )

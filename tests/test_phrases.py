@@ -28,7 +28,14 @@ def test_a_list_names_five_and_counts_the_rest():
 
 @pytest.mark.parametrize(
     ("value", "text"),
-    [(0.012345, "0.0123"), (123.4, "123"), (1000, "1,000"), (-54321.6, "-54,322"), (1e15, "1e+15")],
+    [
+        (0.012345, "0.0123"),
+        (123.4, "123"),
+        (999.4, "999"),
+        (999.5, "1,000"),
+        (-54321.6, "-54,322"),
+        (1e15, "1e+15"),
+    ],
 )
 def test_a_figure_has_no_exponent_at_everyday_sizes(value, text):
     assert figure(value) == text

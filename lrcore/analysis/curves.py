@@ -76,10 +76,8 @@ class Curves:
     def best_threshold(self, false_alarm: float = 1, miss: float = 1) -> float:
         """A round number among the cheapest; of equals, the nearest to what theory says."""
         highs = np.append(self._ascending, 1.0)  # each stands for all down to the one before
-        costs, theory = (
-            self.costs(false_alarm, miss, highs),
-            false_alarm / (false_alarm + miss or 1),
-        )
+        costs = self.costs(false_alarm, miss, highs)
+        theory = false_alarm / (false_alarm + miss or 1)
         cheapest = np.flatnonzero(costs <= costs.min() * (1 + 1e-12))
         lows, highs = np.insert(self._ascending, 0, -1e-300)[cheapest], highs[cheapest]
         nearest = int(np.abs(np.clip(theory, lows, highs) - theory).argmin())

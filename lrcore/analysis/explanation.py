@@ -1,6 +1,5 @@
 """What a model says, in the user's units: importance, effects in sentences, one row's reasons."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -9,8 +8,8 @@ import pandas as pd
 
 from lrcore.analysis.probing import ModelProbe, Probe, Value
 from lrcore.arrays import Floats
+from lrcore.fitting.effects.odds_ratios import as_ratios
 from lrcore.fitting.fit import Fit
-from lrcore.fitting.profile import Z_95
 from lrcore.phrases import equals, figure, listing, quote
 from lrcore.scoring import reasons
 from lrcore.scoring.rules import scores
@@ -25,7 +24,6 @@ ABOUT_CURVES = (
 )
 
 _SHUFFLED_ROWS = 3_000
-_LARGEST_LOG_ODDS = 50.0
 _ROWS_IN_TURN = 4
 
 
@@ -94,7 +92,7 @@ def effect(probe: Probe, name: str, label: str) -> Effect:
                 is_chance = low < 0 < high
             else:
                 error = fit.inference.standard_errors(combination)[0]
-                is_chance = abs(log_odds(where)) < Z_95 * error
+                is_chance = abs(log_odds(where)) < fit.inference.critical * error
         if partners:
             text += f" where {condition(partners[0], where)}"
         return text, is_chance
@@ -117,8 +115,7 @@ def effect(probe: Probe, name: str, label: str) -> Effect:
     if partners[1:]:
         sentence += f", given {listing([condition(other, held) for other in partners[1:]])}"
     sentence += ", which could be chance." if all(chances) else "."
-    ratio = math.exp(np.clip(first, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS))
-    return Effect(name, ratio, not all(chances), sentence)
+    return Effect(name, float(as_ratios(first)), not all(chances), sentence)
 
 
 def _against_reference(probe: ModelProbe, label: str) -> Floats:
@@ -176,7 +173,7 @@ def _change(
 
 
 def _ratio(log_odds: float) -> str:
-    ratio = math.exp(np.clip(log_odds, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS))
+    ratio = float(as_ratios(log_odds))
     if 0 < abs(log_odds) < 0.005:  # 1.00 would hide which way it goes
         return f"{ratio:.4f}"
     return f"{ratio:.2f}" if 0.1 <= ratio < 10 else figure(ratio, 2)

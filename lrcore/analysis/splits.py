@@ -75,10 +75,8 @@ def split(selection: Selection, scheme: Scheme, copies: Ints | None = None) -> S
 
 
 def _by_group(selection: Selection, name: str, folds: int, seed: int) -> Folds:
-    seen, groups = (
-        selection.cases.observations,
-        group_codes(selection.table[name])[selection.positions],
-    )
+    seen = selection.cases.observations
+    groups = group_codes(selection.table[name])[selection.positions]
     if groups.min() == groups.max():
         raise InputError(f"{quote(name)} has only one group, so none can be held out.")
     if seen.clusters is not None and np.any(_least(groups, seen.clusters) != groups):

@@ -136,7 +136,7 @@ def _flattened(table: CrossTable) -> CrossTable:
     sizes = cases.sum(axis=(0, 2))
     kept = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_COMBINATIONS])
     codes = np.transpose(np.unravel_index(kept, table.cases.shape[1:-1]))
-    labels = [" × ".join(map(list.__getitem__, table.levels, each)) for each in codes]
+    labels = [" × ".join(table.levels[axis][code] for axis, code in enumerate(c)) for c in codes]
     is_cut = table.is_cut or np.count_nonzero(sizes) > len(kept)
     return CrossTable(
         [" × ".join(names), last], [labels, table.levels[-1]], cases[:, kept], bool(is_cut)

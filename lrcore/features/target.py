@@ -143,9 +143,10 @@ def decide_target(labels: Levels, counts: Floats | None, settings: Settings) -> 
     if len(classes) == 2:
         if positive is not None and positive == reference:
             raise InputError(f"{quote(positive)} can't be both the positive and reference class.")
-        if positive is None:
-            usual = _positive(sizes) if settings.cut is None else classes[1]
-            positive = usual if reference is None else next(k for k in classes if k != reference)
+        if positive is None and reference is not None:
+            positive = next(label for label in classes if label != reference)
+        elif positive is None:
+            positive = _positive(sizes) if settings.cut is None else classes[1]
         classes.sort(key=lambda label: label == positive)
         reference = classes[0]
     elif positive is not None:
@@ -214,7 +215,7 @@ def _positive(sizes: dict[str, float]) -> str:
             return by_word[positive]
     if _as_numbers(list(sizes)):
         return max(sizes, key=float)
-    return min(sorted(sizes, reverse=True), key=sizes.__getitem__)
+    return min(sorted(sizes, reverse=True), key=sizes.__getitem__)  # the rarer, or else the later
 
 
 def _named_class(label: str | None, classes: list[str], name: str) -> str | None:

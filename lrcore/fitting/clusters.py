@@ -7,59 +7,59 @@ import numpy as np
 from scipy import sparse, special
 
 from lrcore import parallel
-from lrcore.arrays import Floats, Ints
+from lrcore.arrays import Floats, Ints, Mask
 from lrcore.features.design import Design
 from lrcore.observations import Observations
 from lrcore.solvers.objective import Objective
 
 _VALUES_AT_ONCE = 2**23
-_SPARSE = 0.05  # with more of its entries filled, a matrix multiplies quicker written out
 
 
 class Sums(NamedTuple):
-    """For some of the clusters. Columns run through the design's for one class after another."""
+    """For some of the clusters, and the chosen columns of one class after another."""
 
-    numbers: Floats  # (classes × numbers, clusters)
+    numbers: Floats  # (numbers, clusters)
     places: Ints  # of the numbers among the columns
-    cells: sparse.csr_array | Floats | None  # (clusters, columns), with nothing at those places
+    cells: sparse.csr_array  # (clusters, columns), with nothing at those places
 
 
 def sums_by_cluster(
-    design: Design, observations: Observations, factors: Floats, power: int = 1
+    design: Design, observations: Observations, factors: Floats, chosen: Mask, power: int = 1
 ) -> Iterator[Sums]:
-    """Σ size · factor · x^power over each cluster's rows, for each class's row of `factors`."""
+    """Σ size · factor · x^power over each cluster. `factors` and `chosen` have a row a class."""
     seen, rows = observations.uncollapsed
     members = sparse.csr_array((seen.sizes, (seen.clusters, rows)))
     count = len(design.blocks[0].numbers)
-    places, cells = np.arange(count), None
-    if design.layout is not None:
-        places = design.layout[:count].indices
+    layout = sparse.eye_array(count, format="csr") if design.layout is None else design.layout
+    cells = sparse.csr_array((design.rows, 0))
+    if design.groups:
         cells = sparse.vstack([block.cells for block in design.blocks], "csr").power(power)
-    places = (design.width * np.arange(len(factors))[:, None] + places).ravel()
+    classes, numbers = np.nonzero(chosen[:, layout[:count].indices])
+    places = (np.cumsum(chosen) - 1).reshape(chosen.shape)[classes, layout.indices[numbers]]
 
-    def numbers_summed(mixing: sparse.csr_array) -> Floats:
-        def summed(column: int) -> Floats:
-            values = np.concatenate([block.numbers[column] for block in design.blocks])
-            sums: Floats = mixing @ values**power
-            return sums
-
-        by_column = parallel.each(summed, range(count), rows=design.rows)
-        return np.reshape(by_column, (count, mixing.shape[0]))
-
-    at_once = _VALUES_AT_ONCE // (len(factors) * design.width) + 1
-    for start in range(0, members.shape[0], at_once):
-        part = members[start : start + at_once]
-        by_class = [
+    def summed(part: sparse.csr_array) -> Sums:
+        mixing = [
             sparse.csr_array((part.data * row[part.indices], part.indices, part.indptr), part.shape)
             for row in factors
         ]
-        numbers, summed = np.vstack([numbers_summed(each) for each in by_class]), None
-        if design.layout is not None:
-            by_column = [each @ cells @ design.layout[count:] for each in by_class]
-            summed = sparse.hstack(by_column, "csr")
-            if summed.nnz > _SPARSE * np.prod(summed.shape):
-                summed = summed.toarray()
-        yield Sums(numbers, places, summed)
+
+        def of_number(index: int) -> Floats:
+            values = np.concatenate([block.numbers[numbers[index]] for block in design.blocks])
+            sums: Floats = mixing[classes[index]] @ values**power
+            return sums
+
+        by_number = parallel.each(of_number, range(len(numbers)), rows=design.rows)
+        by_class = [
+            each @ cells @ layout[count:, own] for each, own in zip(mixing, chosen, strict=True)
+        ]
+        by_cell = sparse.hstack(by_class, "csr")
+        return Sums(np.reshape(by_number, (len(numbers), part.shape[0])), places, by_cell)
+
+    # A cluster has a sum for each number, and for each level that one of its rows has.
+    filled = min(design.width, count + len(design.groups) * members.nnz // members.shape[0])
+    at_once = _VALUES_AT_ONCE // (len(factors) * filled) + 1
+    for start in range(0, members.shape[0], at_once):
+        yield summed(members[start : start + at_once])
 
 
 class Support:
@@ -72,7 +72,8 @@ class Support:
         design, seen, free = objective.design, objective.observations, objective.free
         curvatures = seen.weighted(objective.family.variances(objective.probabilities(weights)))
         self._information = (design.gram_diagonal(curvatures) + objective.prior)[free]
-        self._concentrations = np.broadcast_to(_concentration(design, seen), free.shape)[free]
+        columns = np.any(free, axis=0)[None]
+        self._concentrations = _concentration(design, seen, columns)[np.nonzero(free)[1]]
         self._clusters = seen.units
 
     def coverage(
@@ -88,13 +89,14 @@ class Support:
         return shares
 
 
-def _concentration(design: Design, observations: Observations) -> Floats:
+def _concentration(design: Design, observations: Observations, chosen: Mask) -> Floats:
     """For each column, Σ share² of its sum of squares over the clusters: 1/k if k have it all."""
-    moments = np.zeros((2, design.width))
+    moments = np.zeros((2, chosen.sum()))
     ones = np.ones((1, design.rows))
-    for numbers, places, cells in sums_by_cluster(design, observations, ones, power=2):
+    for numbers, places, cells in sums_by_cluster(design, observations, ones, chosen, power=2):
         for moment, power in zip(moments, (1, 2), strict=True):
             moment[places] += np.sum(numbers**power, axis=1)
-            if cells is not None:
-                moment += (cells**power).sum(axis=0)
-    return moments[1] / np.maximum(moments[0] ** 2, 1e-300)
+            moment += np.bincount(cells.indices, cells.data**power, len(moment))
+    concentrations = np.zeros(design.width)
+    concentrations[chosen[0]] = moments[1] / np.maximum(moments[0] ** 2, 1e-300)
+    return concentrations

@@ -15,7 +15,6 @@ from lrcore.features import margins
 from lrcore.features.terms import Rows, Term
 from lrcore.fitting.basis import Basis
 from lrcore.fitting.intervals import Intervals
-from lrcore.fitting.trained import Trained
 from lrcore.lazy import cached_property
 
 COLUMNS = ["class", "term", "weight", "estimate", "std_error", "ci_low", "ci_high", "p_value"]
@@ -24,10 +23,9 @@ _ROUNDING = 1e-7
 
 
 class Coefficients:
-    def __init__(
-        self, trained: Trained, intervals: Intervals, reference: Mapping[str, str]
-    ) -> None:
-        self.trained, self.intervals, self.reference = trained, intervals, reference
+    def __init__(self, intervals: Intervals, reference: Mapping[str, str]) -> None:
+        self.intervals, self.inference, self.reference = intervals, intervals.inference, reference
+        self.trained = trained = self.inference.trained
         self.encoder, self.target = trained.problem.encoder, trained.problem.cases.target
 
     @cached_property
@@ -62,7 +60,7 @@ class Coefficients:
     @cached_property
     def contrasts(self) -> sparse.csr_array:
         """From one class's weights to its estimates."""
-        if self._projection is None or self.basis is None:
+        if self._projection is None:
             return (
                 self._summaries @ margins.to_contrasts(self.encoder, self.reference) @ self._units
             )
@@ -130,7 +128,7 @@ class Coefficients:
         against = self.target.family.contrasts(self.reference_class)[self.compared_classes]
         return sparse.kron(against, changes, "csr")
 
-    @property
+    @cached_property
     def projection(self) -> sparse.csr_array:
         """To the weights that give the same scores, with those at zero that these estimates pin."""
         identity = sparse.eye_array(self.encoder.width, format="csr")

@@ -182,13 +182,13 @@ class Fit(Summarised):
     @cached_property
     @single_threaded_blas()
     def ending(self) -> Finding:
-        return ending(self.trained, self.inference, self.settings)
+        return ending(self.inference, self.settings)
 
     @cached_property
     @single_threaded_blas()
     def model_findings(self) -> list[Finding]:
         """Those that are about neither the table nor how training ended."""
-        return most_serious_first(diagnose(self.trained, self.contrasts, self.settings))
+        return most_serious_first(diagnose(self.contrasts, self.settings))
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -207,7 +207,7 @@ class Fit(Summarised):
 
     @cached_property
     def contrasts(self) -> Coefficients:
-        return Coefficients(self.trained, self.intervals, self.settings.reference)
+        return Coefficients(self.intervals, self.settings.reference)
 
     @cached_property
     def codebook(self) -> Codebook:
@@ -267,9 +267,10 @@ class Fit(Summarised):
 
     def with_codebook(self, given: Codebook) -> "Fit":
         """An entry that doesn't apply to this fit lies idle."""
-        other, _ = replace(self, given=given), self.odds_ratios
+        other = replace(self, given=given)
+        known = {"odds_ratios": self.odds_ratios} | vars(self)  # the two then share their refits
         worded = ("given", "codebook", "variables", "checks", "charts")
-        vars(other).update({name: each for name, each in vars(self).items() if name not in worded})
+        vars(other).update({name: each for name, each in known.items() if name not in worded})
         return other
 
     def model_at(self, iteration: int | None) -> Model:
@@ -289,5 +290,5 @@ class Fit(Summarised):
         """The same fit, reported against other reference levels."""
         selection = replace(self.selection, settings=self.settings.changed(reference=reference))
         other = replace(self, selection=selection)
-        other.__dict__["inference"] = self.inference  # it doesn't depend on the references
+        vars(other)["inference"] = self.inference  # it doesn't depend on the references
         return other

@@ -1,6 +1,6 @@
 """How sure the weights are: their covariance, and summary statistics."""
 
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -15,6 +15,8 @@ from lrcore.lazy import cached_property
 from lrcore.solvers.hessians import Factorised
 from lrcore.solvers.leverage import determinant_gradient, determined
 from lrcore.solvers.objective import Point
+
+Combinations: TypeAlias = sparse.csr_array | Floats  # of the flattened weights, one in each row
 
 _SLIGHT_BIAS = 0.1  # in standard errors
 _NEAR_ENOUGH = 0.01  # standard errors from the optimum
@@ -44,8 +46,8 @@ class Inference:
     @cached_property
     def hessian(self) -> Factorised | None:
         trained, solution = self.trained, self.trained.solution
-        # A wide ridge's intervals hardly ever hold, so they are worked out only on request.
         problem = trained.problem
+        # A wide ridge's intervals hardly ever hold, so they are worked out only on request.
         is_dear = not problem.can_pin if problem.settings.intervals else problem.is_wide
         is_too_wide = trained.basis is None and is_dear
         if trained.is_separated or trained.stop == "diverged" or is_too_wide:
@@ -74,6 +76,10 @@ class Inference:
     def has_likelihood(self) -> bool:
         """With case weights or clusters the loss is none, and only Wald's tests hold."""
         return self.objective.observations.is_simple
+
+    @property
+    def has_tests(self) -> bool:
+        return not self.trained.penalty.shrinks and self.covariance is not None
 
     @cached_property
     def naive_covariance(self) -> Floats | None:
@@ -109,29 +115,29 @@ class Inference:
         p_values: Floats = 2 * special.stdtr(self.degrees, -np.abs(ratios))
         return p_values
 
-    def are_thin(self, combinations: sparse.csr_array | Floats) -> Mask:
+    def are_thin(self, combinations: Combinations) -> Mask:
         """Whether each rests on so few clusters that the sandwich misses much of its variance."""
         seen, settings = self.objective.observations, self.trained.problem.settings
         is_clustered = settings.cluster and seen.units < seen.unweighted.total
         if not is_clustered or settings.intervals == "wald" or self.covariance is None:
             return np.zeros(combinations.shape[0], bool)
-        free = combinations[:, np.flatnonzero(self.objective.free)]
         assert self.naive_covariance is not None
-        variances = (free * (free @ self.naive_covariance)).sum(axis=1)
+        free = self._free(combinations)
+        variances = _variances(free, self.naive_covariance)
         return self._support.coverage(free, variances, self.critical) < _LEAST_COVERAGE
 
     @cached_property
     def _support(self) -> Support:
         return Support(self.objective, self.trained.weights)
 
-    def wald_test(self, combinations: sparse.csr_array | Floats) -> Test:
+    def wald_test(self, combinations: Combinations) -> Test:
         """That these independent combinations are all zero: χ², or F without a likelihood."""
         size = combinations.shape[0]
         if not size or self.covariance is None or size >= self.objective.observations.units:
             return Test(size, np.nan if size else 0.0, np.nan)
         if self.are_thin(combinations).any():
             return Test(size, np.nan, np.nan)
-        free = combinations[:, np.flatnonzero(self.objective.free)]
+        free = self._free(combinations)
         estimates = combinations @ self.trained.weights.ravel()
         covariance = free @ (free @ self.covariance).T
         errors = np.sqrt(covariance.diagonal().clip(0))
@@ -145,23 +151,21 @@ class Inference:
             return Test(size, statistic, special.chdtrc(size, statistic))
         return Test(size, statistic / size, special.fdtrc(size, self.degrees, statistic / size))
 
-    def standard_errors(self, combinations: sparse.csr_array | Floats) -> Floats:
-        """Of linear combinations of the flattened weights, one in each row."""
+    def standard_errors(self, combinations: Combinations) -> Floats:
         if self.covariance is None:
             return np.full(combinations.shape[0], np.nan)
-        free = combinations[:, np.flatnonzero(self.objective.free)]
-        return np.sqrt(np.maximum((free * (free @ self.covariance)).sum(axis=1), 0))
+        return np.sqrt(_variances(self._free(combinations), self.covariance).clip(0))
 
-    def prior_variances(self, combinations: sparse.csr_array | Floats) -> Floats:
+    def prior_variances(self, combinations: Combinations) -> Floats:
         """The part of each variance that comes from a ridge, and not from the data."""
         assert self.naive_covariance is not None
-        prior = np.broadcast_to(self.objective.prior, self.objective.free.shape)[
-            self.objective.free
-        ]
         if not self.objective.penalty.shrinks:
             return np.zeros(combinations.shape[0])
-        free = combinations[:, np.flatnonzero(self.objective.free)]
-        return (free @ self.naive_covariance) ** 2 @ prior
+        prior = self.objective.prior[np.nonzero(self.objective.free)[1]]
+        return (self._free(combinations) @ self.naive_covariance) ** 2 @ prior
+
+    def _free(self, combinations: Combinations) -> Combinations:
+        return combinations[:, np.flatnonzero(self.objective.free)]
 
     @cached_property
     def bias(self) -> Floats:
@@ -188,17 +192,18 @@ class Inference:
         return self.objective.at(self.trained.weights)
 
     @cached_property
+    @np.errstate(all="ignore")  # the weights of a run that diverged may overflow
     def log_likelihood(self) -> float:
         return self.objective.log_likelihood(self.trained.solution.point)
 
     @cached_property
+    @np.errstate(over="ignore")
     def statistics(self) -> pd.Series:
         sizes, total = self.objective.observations.class_sizes, self.objective.total
         fitted, weights = self.log_likelihood, self._parameters()
         penalised = weights if self.has_likelihood else np.nan
         null = float(sizes @ np.log(sizes / total))
-        with np.errstate(over="ignore"):
-            cox_snell = -np.expm1(2 * (null - fitted) / total)
+        cox_snell = -np.expm1(2 * (null - fitted) / total)
         return pd.Series(
             {
                 "log_likelihood": fitted,
@@ -224,3 +229,8 @@ class Inference:
             return np.nan
         flat = np.sum(objective.shifting & (objective.prior == 0))
         return float(determined(objective, self.hessian).sum() - flat)
+
+
+def _variances(combinations: Combinations, covariance: Floats) -> Floats:
+    variances: Floats = (combinations * (combinations @ covariance)).sum(axis=1)
+    return variances

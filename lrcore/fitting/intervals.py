@@ -4,18 +4,16 @@ Wald's interval holds where the estimate has little bias and the likelihood is n
 Elsewhere there is the profile, or nothing.
 """
 
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse, special
 
 from lrcore.arrays import Floats, Mask
-from lrcore.fitting.inference import Inference
+from lrcore.fitting.inference import Combinations, Inference
 from lrcore.fitting.profile import Profile
 from lrcore.lazy import cached_property
 from lrcore.settings import Settings
-
-Combinations: TypeAlias = sparse.csr_array | Floats  # of the flattened weights, one in each row
 
 _MOST_BIAS = 0.5  # in standard errors, at which an interval still covers 92%
 _MOST_FROM_PRIOR = 0.03  # its share of a variance; past this, the bias is itself badly estimated

@@ -62,7 +62,7 @@ class Nested:
         kept = free[self._every]
         hessian = Factorised(objective, self.trained.weights, self._hessian[kept][:, kept])
         solver = _Resumed(100, precision / objective.total**0.5, hessian)
-        return solve(objective, solver, hessian.solve(self._pull))
+        return solve(objective, solver, hessian.solve(self._downhill))
 
     def without(self, dropped: Collection[int]) -> Trained:
         """The smaller model as a fit in its own right."""
@@ -81,8 +81,8 @@ class Nested:
         return replace(self.trained.objective, free=self._every).hessian(self.trained.weights)
 
     @cached_property
-    def _pull(self) -> Floats:
+    def _downhill(self) -> Floats:
         """H·w: minus the parabola's gradient at zero."""
-        pull = self.trained.objective.zeros()
-        pull[self._every] = self._hessian @ self.trained.weights[self._every]
-        return pull
+        downhill = self.trained.objective.zeros()
+        downhill[self._every] = self._hessian @ self.trained.weights[self._every]
+        return downhill

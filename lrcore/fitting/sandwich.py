@@ -9,12 +9,16 @@ from collections.abc import Callable
 from itertools import combinations_with_replacement
 
 import numpy as np
+from scipy import sparse
 
 from lrcore.arrays import Floats
 from lrcore.fitting.clusters import sums_by_cluster
 from lrcore.solvers.hessians import Factorised
 from lrcore.solvers.leverage import leverages
 from lrcore.solvers.objective import Objective
+
+_SPARSE = 0.05  # with more of its entries filled, a matrix multiplies quicker written out
+_ROWS_AT_ONCE = 2048
 
 
 def sandwich(objective: Objective, weights: Floats, hessian: Factorised) -> Floats:
@@ -25,8 +29,7 @@ def sandwich(objective: Objective, weights: Floats, hessian: Factorised) -> Floa
     """
     units, meat = objective.observations.units, _meat(objective, weights)
     meat *= units / max(units - 1, 1)
-    prior = np.broadcast_to(objective.prior, objective.free.shape)[objective.free]
-    meat[np.diag_indices_from(meat)] += prior
+    meat[np.diag_indices_from(meat)] += objective.prior[np.nonzero(objective.free)[1]]
     if objective.penalty.adds_cases:
         meat += _added_cases(objective, weights, hessian)
     bread = hessian.inverse() / objective.total
@@ -106,15 +109,23 @@ def _by_classes(objective: Objective, diagonal: Callable[[int, int], Floats]) ->
 
 
 def _of_clusters(objective: Objective, residuals: Floats) -> Floats:
-    moving = objective.free.any(axis=1)
-    free = objective.free[moving].ravel()
-    meat = np.zeros((len(free), len(free)))
-    sums = sums_by_cluster(objective.design, objective.observations, residuals[moving])
+    design, free = objective.design, objective.free
+    meat, moving = np.zeros((free.sum(), free.sum())), free.any(axis=1)
+    sums = sums_by_cluster(design, objective.observations, residuals[moving], free[moving])
     for numbers, places, cells in sums:
+        meat += _gram(cells)
         meat[np.ix_(places, places)] += numbers @ numbers.T
-        if cells is not None:
-            meat += cells.T @ cells
-            mixed = numbers @ cells
-            meat[places] += mixed
-            meat[:, places] += mixed.T
-    return meat[free][:, free]
+        mixed = numbers @ cells
+        meat[places] += mixed
+        meat[:, places] += mixed.T
+    return meat
+
+
+def _gram(matrix: sparse.csr_array) -> Floats:
+    if matrix.nnz < _SPARSE * np.prod(matrix.shape):
+        return np.asarray((matrix.T @ matrix).toarray())
+    gram = np.zeros((matrix.shape[1], matrix.shape[1]))
+    for start in range(0, matrix.shape[0], _ROWS_AT_ONCE):
+        rows = matrix[start : start + _ROWS_AT_ONCE].toarray()
+        gram += rows.T @ rows
+    return gram

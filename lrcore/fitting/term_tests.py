@@ -21,10 +21,9 @@ from lrcore.solvers.solve import Monitor
 @single_threaded_blas()
 def term_tests(inference: Inference, monitor: Monitor) -> pd.DataFrame:
     """Each term against the model without it. Crosses that contain it are left out of both."""
-    trained, rows = inference.trained, []
-    terms = trained.problem.encoder.terms
+    terms, rows = inference.trained.problem.encoder.terms, []
     identities = [identity(term.factors) for term in terms]
-    if not trained.penalty.shrinks and inference.covariance is not None:
+    if inference.has_tests:
         tested = [index for index, term in enumerate(terms) if term.factors]
         for index in monitor.over(tested, "Testing each term"):
             crosses = [j for j, other in enumerate(identities) if identities[index] < other]
@@ -35,16 +34,20 @@ def term_tests(inference: Inference, monitor: Monitor) -> pd.DataFrame:
 
 def joint_test(inference: Inference, terms: Collection[int]) -> Test:
     """The model against the one without these terms, given by their places in the encoder."""
-    trained, encoder = inference.trained, inference.trained.problem.encoder
-    free = inference.nested.free(terms)
+    trained, free = inference.trained, inference.nested.free(terms)
     if not (degrees := int(trained.objective.free.sum() - free.sum())):
         return Test(0, 0.0, np.nan)
-    if not inference.has_likelihood or any(encoder.terms[each].curves for each in terms):
+    if needs_wald(inference, terms):
         return _wald_test(inference, terms)
     smaller = inference.nested.solved(free, trained.penalty)
     rise = max(0.0, smaller.point.loss - trained.solution.point.loss)
     statistic = 2 * rise * trained.objective.total
     return Test(degrees, statistic, special.chdtrc(degrees, statistic))
+
+
+def needs_wald(inference: Inference, terms: Collection[int]) -> bool:
+    every = inference.trained.problem.encoder.terms
+    return not inference.has_likelihood or any(every[each].curves for each in terms)
 
 
 def _wald_test(inference: Inference, terms: Collection[int]) -> Test:
@@ -74,7 +77,8 @@ def _leading(inference: Inference, term: Term) -> Floats:
     squares, axes = np.linalg.eigh(problem.gram[span, span] - ridge)
     to_scores = np.zeros((term.width, problem.encoder.width))
     to_scores[:, span] = (axes * np.sqrt(squares.clip(0))).T
-    centred = np.eye(len(objective.free)) - (len(objective.free) > 1) / len(objective.free)
+    classes = len(objective.free)
+    centred = np.eye(classes) - 1 / classes if classes > 1 else np.eye(1)
     combinations = np.kron(centred, to_scores)
     free = combinations[:, objective.free.ravel()]
     _, directions = np.linalg.eigh(free @ inference.naive_covariance @ free.T)

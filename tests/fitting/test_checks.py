@@ -1,6 +1,7 @@
 """`fit.checks`, against R and statsmodels."""
 
 import io
+import itertools
 import json
 
 import numpy as np
@@ -13,7 +14,7 @@ from scipy import stats
 import lrcore
 from tests.oracle import MAIN_EFFECTS, Oracle
 from tests.paper import FEATURES, PATIENTS, SURVEY, R, study
-from tests.support import SHARED, customers
+from tests.support import SHARED, at_rates, customers
 
 
 @pytest.fixture(scope="module")
@@ -208,3 +209,44 @@ def test_several_bent_numbers_can_be_let_curve_together():
         *(("x5", f"x{n}") for n in (4, 3, 2, 1)),
         ("x5", "x4", "x3", "x2", "x1", "x0"),
     ]
+
+
+def test_a_model_with_a_curve_says_that_its_test_is_walds():
+    check = study(features=["dose", "sex"], smooth=["dose"], intercept=False).checks["model"]
+    assert "than even odds, beyond what chance would give (Wald's χ² = " in check.message
+
+
+@pytest.mark.parametrize(("size", "is_clear"), [(45, False), (50, True)])
+def test_the_whole_model_is_judged_at_5_percent(size, is_clear):
+    """G² is 3.62 and 4.03."""
+    check = lrcore.fit(at_rates([0.4, 0.6], size), "y", counts="n").checks["model"]
+    assert check.needs_attention != is_clear
+
+
+@pytest.mark.parametrize(("size", "is_bent"), [(30, False), (40, True)])
+def test_one_numbers_bend_is_judged_at_5_percent(size, is_bent):
+    """Pearson's χ² is 3.26 and 4.34."""
+    check = lrcore.fit(at_rates([0.5, 0.7, 0.5], size), "y", counts="n").checks["linearity"]
+    assert (check.needs_attention, len(check.remedies)) == (is_bent, is_bent)
+    if not is_bent:
+        assert check.message.endswith("allowing for 1 test. The nearest is “x” (p = 0.071).")
+
+
+@pytest.mark.parametrize(("agreeing", "is_inflated"), [(947, False), (948, True)])
+def test_overlap_matters_past_a_vif_of_five(agreeing, is_inflated):
+    cells = pd.DataFrame(itertools.product([0, 1], repeat=3), columns=["a", "b", "y"])
+    cells["n"] = np.where(cells.a == cells.b, agreeing, 1000 - agreeing)
+    check = lrcore.fit(cells, "y", counts="n", penalty="none").checks["collinearity"]
+    assert_allclose(check.table["gvif"], 1 / (1 - (agreeing / 500 - 1) ** 2))
+    assert check.needs_attention == is_inflated
+    assert "not judged" not in check.message
+
+
+@pytest.mark.parametrize(("far", "needs_attention"), [(0.595, False), (0.605, True)])
+def test_a_row_matters_if_it_moves_a_ratio_by_a_standard_error(far, needs_attention):
+    frame = pd.DataFrame({"x": [0, 1] * 4, "events": [100] * 7 + [round(200 * far)], "n": 200})
+    check = lrcore.fit(frame, "events", trials="n").checks["influence"]
+    rate = (1.5 + far) / 4
+    error = (1 / 200 + 1 / (800 * rate * (1 - rate))) ** 0.5
+    assert check.table["move"].max() == pytest.approx(np.log(rate / (1 - rate)) / error, rel=1e-4)
+    assert (check.needs_attention, len(check.table)) == (needs_attention, 3)

@@ -257,3 +257,88 @@ def test_a_wide_model_that_makes_no_error_is_separated(monkeypatch):
     (finding,) = found(lrcore.fit(frame, "y"), "separation")
     assert "together can split" in finding.message
     assert set(finding.columns) == {"x", "z"}
+
+
+@pytest.mark.parametrize(("flat", "named"), [(1, "“x0”"), (5, "“x0”, “x1” and 3 more")])
+def test_one_remedy_frees_every_column_that_is_held_flat(flat, named):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(400, flat + 1))).add_prefix("x")
+    monotone = dict.fromkeys(frame, "decreasing") | {f"x{flat}": "increasing"}
+    frame["y"] = frame.sum(axis=1) > random.logistic(size=400)
+    (finding,) = found(lrcore.fit(frame, "y", monotone=monotone, penalty="none"), "held-flat")
+    assert finding.remedies[0].label == f"Let {named} go either way"
+    assert changes(finding) == [{"monotone": {f"x{flat}": "increasing"}}]
+
+
+@pytest.mark.parametrize(
+    ("sizes", "options", "min_count"),
+    [
+        ([3, 8, 200], {}, 9),  # the next rarest joins it
+        ([99, 8, 200], {}, 100),
+        ([100, 8, 200], {}, None),
+        ([3, 200], {}, None),
+        ([3, 8, 200], {"min_count": 8}, 9),
+    ],
+)
+def test_pooling_is_offered_for_a_one_sided_level_of_under_a_hundred(sizes, options, min_count):
+    frame = pd.DataFrame({"x": np.repeat(list("abc")[: len(sizes)], sizes)})
+    frame["y"] = (frame.x == "a") | (frame.index % 2 == 0)
+    (finding,) = found(lrcore.fit(frame, "y", penalty="none", **options), "separation")
+    pooling = [{"min_count": min_count}] if min_count else []
+    assert changes(finding)[2:] == pooling  # after ridge and Firth; the only column can't go
+
+
+@pytest.mark.parametrize(
+    ("rows", "severity", "ending"),
+    [
+        (600, "note", "which keeps intervals and p-values. You can instead use ridge or leave out"),
+        (20, "warning", "no p-values. You can instead use Firth's correction or leave out"),
+    ],
+)
+def test_separation_is_as_serious_as_what_it_costs(rows, severity, ending):
+    frame = customers(rows)[["age", "spend", "y"]].assign(flag=0)
+    frame.loc[:7, ["flag", "y"]] = 1, "yes"
+    (finding,) = found(lrcore.fit(frame, "y"), "separation")
+    assert (finding.severity, finding.message.endswith(f"{ending} “flag”.")) == (severity, True)
+
+
+@pytest.mark.parametrize(("rows", "is_found"), [(29, False), (30, True)])
+def test_near_redundancy_needs_ten_rows_for_each_weight(rows, is_found):
+    frame = customers(rows)[["age", "y"]].assign(echo=lambda f: f.age + np.sin(f.index) / 10)
+    assert bool(found(lrcore.fit(frame, "y", penalty="none"), "nearly-redundant")) == is_found
+
+
+@pytest.mark.parametrize(
+    ("values", "message", "features"),
+    [
+        (lambda f: f.age * 0 + 2, "“z” is the same in every row", ("age", "spend", "plan")),
+        (lambda f: f.age + f.spend, "“z” is fixed by “age” and “spend”", ("age", "spend", "plan")),
+        (
+            lambda f: f.age + (f.plan == "pro"),
+            "“z” is fixed by “age” and “plan=pro”",
+            ("age", "spend", "plan"),
+        ),
+        (
+            lambda f: f.age + f.spend + (f.plan == "pro"),
+            "“z” is fixed by “age”, “spend” and “plan”",
+            ("age", "spend", "plan"),
+        ),
+        (
+            lambda f: np.where(f.plan == "pro", "c", np.where(f.index % 4, "a", "b")),
+            "“z=c” is fixed by “plan=pro”",
+            None,  # its other levels still say something
+        ),
+    ],
+)
+def test_what_fixes_a_redundant_column_is_named_by_level_up_to_two(values, message, features):
+    fit = lrcore.fit(customers().assign(z=values), "y", features=["age", "spend", "plan", "z"])
+    (finding,) = found(fit, "redundant")
+    assert finding.message == f"{message}, so no separate weight is fitted."
+    assert [each["features"] for each in changes(finding)] == ([features] if features else [])
+
+
+def test_a_far_value_that_was_pulled_in_is_named_to_six_digits():
+    frame = customers(200)
+    frame.loc[0, "age"] = 12_345.678
+    (finding,) = found(lrcore.fit(frame, "y", **RIDGE), "pulled-in")
+    assert finding.message.startswith("“age” holds 12345.7, far from all its other values.")

@@ -5,7 +5,9 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import stats
 
+from lrcore.export.report import report
 from tests.paper import PATIENTS, SURVEY, R, study
+from tests.support import by_term
 
 CROSSED = {"features": ["age", "arm", "sex"], "crosses": [("age", "sex"), ("arm", "sex")]}
 
@@ -93,3 +95,51 @@ def test_a_table_of_many_blocks_gives_the_same_effects(monkeypatch):
     assert len(fit.trained.problem.design.blocks) > 1
     expected = study(**CROSSED).margins[["effect", "std_error"]] / [1, 20**0.5]
     assert_allclose(fit.margins[["effect", "std_error"]], expected, rtol=1e-5)
+
+
+def test_the_errors_of_a_list_crossed_with_a_number_are_those_of_its_indicators():
+    flags = PATIENTS.assign(mail=PATIENTS.smoker, phone=(PATIENTS.arm == "c") * 1)
+    cells = np.array(["", "mail", "phone", "mail;phone"])[flags.mail + 2 * flags.phone]
+    listed = study(
+        flags.assign(by=cells),
+        features=["age", "by"],
+        kinds={"by": "list"},
+        crosses=[("by", "age")],
+    )
+    apart = study(
+        flags,
+        features=["age", "mail", "phone"],
+        kinds={"mail": "category", "phone": "category"},
+        reference={"mail": 0, "phone": 0},
+        crosses=[("mail", "age"), ("phone", "age")],
+    )
+    assert_allclose(listed.margins.iloc[:, 2:], apart.margins.iloc[:, 2:], rtol=1e-5)
+
+
+def test_a_level_crossed_with_two_categories_keeps_each_cases_own_levels():
+    options = {"kinds": {"smoker": "category"}, "crosses": [("sex", "arm"), ("sex", "smoker")]}
+    fit = study(features=["age", "arm", "sex", "smoker"], **options)
+    effect = fit.margins.set_index("term")["effect"]["sex=m"]
+    assert effect == pytest.approx(change(fit, PATIENTS, {"sex": "f"}, {"sex": "m"}))
+
+
+def test_a_penalty_fills_an_empty_cell_and_the_lasso_has_effects_without_errors():
+    frame = PATIENTS.query("arm != 'c' or sex != 'm'")
+    options = {"features": ["arm", "sex"], "crosses": [("arm", "sex")], "strength": 0.5}
+    fit = study(frame, penalty="lasso", **options)
+    row = fit.margins.set_index("term").loc["sex=m"]
+    assert row["effect"] == pytest.approx(change(fit, frame, {"sex": "f"}, {"sex": "m"}))
+    assert row["std_error":].isna().all()
+
+
+def test_a_number_of_which_the_lasso_kept_only_the_blanks():
+    is_blank = (PATIENTS.y == 1) & (PATIENTS.index % 2 == 0)
+    frame = PATIENTS.assign(x=np.where(is_blank, np.nan, np.sin(PATIENTS.index)))
+    fit = study(frame, features=["x"], penalty="lasso", strength=15)
+    (effect,) = fit.margins["effect"]
+    assert effect == pytest.approx(change(fit, frame, {"x": 0.5}, {"x": np.nan}))
+    table, weights = fit.table(), by_term(fit)
+    assert table["term"].tolist() == ["x: not blank", "x: (blank) vs not blank"]
+    assert table["cases"].tolist() == is_blank.value_counts().tolist()
+    assert_allclose(np.log(table["odds_ratio"]), [weights["x"], weights["x is missing"]])
+    assert "“x = (blank)” rather than “not blank” multiplies" in report(fit, "", "mine.csv")

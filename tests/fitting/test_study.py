@@ -47,8 +47,9 @@ def surveyed(rows=600, classes=2, seed=0):
 def every_path(request, monkeypatch):
     if "coded" in request.param:
         monkeypatch.setattr(assembly, "_TINY", 0)
+        monkeypatch.setattr(sandwich, "_ROWS_AT_ONCE", 7)
     if "sparse" in request.param:
-        monkeypatch.setattr(clusters, "_SPARSE", 2)
+        monkeypatch.setattr(sandwich, "_SPARSE", 2)
         monkeypatch.setattr(clusters, "_VALUES_AT_ONCE", 200)
 
 

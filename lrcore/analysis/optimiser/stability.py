@@ -57,8 +57,7 @@ def steepest_curvature(objective: Objective, weights: Floats) -> float:
     gradient = objective.at(weights).gradient
 
     def times(vector: Floats) -> Floats:
-        return (
-            objective.at(weights + _NUDGE * vector * objective.free).gradient - gradient
-        ) / _NUDGE
+        nudged = objective.at(weights + _NUDGE * vector * objective.free)
+        return (nudged.gradient - gradient) / _NUDGE
 
     return largest_eigenvalue(times, weights.shape)

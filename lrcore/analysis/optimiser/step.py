@@ -18,6 +18,7 @@ from lrcore.solvers.objective import Objective, Point
 
 _MOST_LISTED = 200
 _MOST_IN_HESSIAN = 30
+_MOST_HALVINGS = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,18 +74,20 @@ def _explained(
     solver = fit.settings.solver
     if solver == "newton-per-class" and objective.family.classes > 2:
         return None, "Each class stepped in turn, from the gradient that the one before left it."
-    textbook = None
-    if solver == "gd":
-        textbook = fit.settings.alpha * before.gradient
-    elif can_factorise(objective) and not objective.penalty.selects:
-        textbook = Factorised(objective, before.weights).solve(before.gradient)
     rounding = 1e-6 * np.abs(step).max() + 1e-12 * np.abs(before.weights).max()
-    for halvings in range(0 if textbook is None else 1 if solver == "gd" else 20):
-        if np.allclose(step, textbook / 2**halvings, rtol=0, atol=rounding):
-            if solver == "gd":
-                return fit.settings.alpha, ""
-            cut = f"The full step would have raised the loss, so it was cut to 1/{2**halvings}."
-            return 0.5**halvings, cut if halvings else ""
+
+    def is_step(textbook: Floats) -> bool:
+        return np.allclose(step, textbook, rtol=0, atol=rounding)
+
+    if solver == "gd":
+        if is_step(fit.settings.alpha * before.gradient):
+            return fit.settings.alpha, ""
+    elif not objective.penalty.selects and can_factorise(objective):
+        full = Factorised(objective, before.weights).solve(before.gradient)
+        for parts in 2 ** np.arange(_MOST_HALVINGS):
+            if is_step(full / parts):
+                cut = f"The full step would have raised the loss, so it was cut to 1/{parts}."
+                return float(1 / parts), cut if parts > 1 else ""
     if objective.penalty.selects:
         return None, (
             "The gradient leaves out the lasso's kink at zero. The step allows for it, which is "
@@ -95,7 +98,7 @@ def _explained(
             "The formula's step would break a monotone direction, so this one goes to the nearest "
             "weights that keep to it."
         )
-    if textbook is None:
+    if not can_factorise(objective):
         return None, "The Hessian is too large to form, so conjugate gradients found the step."
     if objective.penalty.adds_cases:
         return None, (

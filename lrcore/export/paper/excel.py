@@ -14,8 +14,8 @@ def workbook(layout: Layout) -> bytes:
     import xlsxwriter  # slow to import, and seldom needed
 
     content = io.BytesIO()
-    as_text = {"strings_to_formulas": False, "strings_to_urls": False}
-    with xlsxwriter.Workbook(content, {"in_memory": True, **as_text}) as book:
+    # Users' text goes through `write_string`, which makes no formula or link of it.
+    with xlsxwriter.Workbook(content, {"in_memory": True}) as book:
         sheet, bold = book.add_worksheet("Table"), book.add_format({"bold": True})
         centred = book.add_format({"align": "center"})
         sheet.write_string(0, 0, layout.title, bold)
@@ -24,11 +24,7 @@ def workbook(layout: Layout) -> bytes:
             sheet.set_column(column, column, width)
             sheet.write_string(1, column, heading, book.add_format(ruled))
         for row, line in enumerate(layout.lines, 2):
-            look = {
-                "bold": line.style in ("class", "variable"),
-                "italic": line.style in ("class", "stratum"),
-                "indent": line.indent,
-            }
+            look = {"bold": line.is_bold, "italic": line.is_italic, "indent": line.indent}
             sheet.write_string(row, 0, line.cells[0], book.add_format(look))
             sheet.write_row(row, 1, line.cells[1:], centred)
         wrapped = book.add_format({"text_wrap": True, "valign": "top"})

@@ -63,17 +63,14 @@ def picture(layout: Layout, form: str) -> bytes:
 
         write(-1, HEADINGS[0], 0, HEADINGS[5], weight="bold")
         for y, (line, label) in enumerate(zip(lines, labels, strict=True)):
-            weight = "bold" if line.style in ("class", "variable") else "normal"
-            slant = "italic" if line.style in ("class", "stratum") else "normal"
+            weight = "bold" if line.is_bold else "normal"
+            slant = "italic" if line.is_italic else "normal"
             figures = line.cells[5] or (line.cells[6] and p_clause(line.cells[6]))
             write(y, label, line.indent, figures, weight=weight, style=slant)
         rows = {y: line.row for y, line in enumerate(lines) if line.row}
         ratios, low, high = (np.array([row[name] for row in rows.values()]) for name in _RATIO)
         ends, ticks = log_axis(ratios, low, high)
-        places, is_reference = (
-            np.array([*rows]),
-            [row["note"] == REFERENCE for row in rows.values()],
-        )
+        places = np.array([*rows])
         axes.vlines(1, -0.5, len(lines), color="0.55", linewidth=0.8, linestyles="dashed")
         axes.hlines(
             places, low.clip(*ends), high.clip(*ends), color="black", linewidth=1.1, gid="intervals"
@@ -83,7 +80,7 @@ def picture(layout: Layout, form: str) -> bytes:
             ("above", high > ends[1], ends[1], ">"),
         ):
             axes.plot([end] * cut.sum(), places[cut], f"k{arrow}", ms=4, clip_on=False, gid=name)
-        faces = np.where(is_reference, "white", "black").tolist()
+        faces = ["white" if row["note"] == REFERENCE else "black" for row in rows.values()]
         axes.scatter(ratios, places, 26, faces, marker="s", edgecolors="k", zorder=3, gid="ratios")
         axes.set(xscale="log", xlim=ends, ylim=(len(lines), -1.5), yticks=[])
         axes.set_xticks(ticks, [f"{tick:,g}" for tick in ticks])

@@ -20,6 +20,7 @@ from lrcore.export.paper.methods import (
 )
 from lrcore.fitting.coefficients import NO_ROWS, REDUNDANT, REFERENCE
 from lrcore.fitting.effects import crude
+from lrcore.fitting.effects.odds_ratios import RATIO
 from lrcore.fitting.effects.variables import Variable
 from lrcore.fitting.fit import Fit
 from lrcore.phrases import count, quoted
@@ -42,6 +43,14 @@ class Line:
     cells: tuple[str, ...]  # under HEADINGS
     indent: int = 0
     row: Row | None = None  # where it has a ratio of its own
+
+    @property
+    def is_bold(self) -> bool:
+        return self.style in ("class", "variable")
+
+    @property
+    def is_italic(self) -> bool:
+        return self.style in ("class", "stratum")
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,14 +104,10 @@ def _cells(heading: str, crude: float = np.nan, adjusted: float = np.nan) -> tup
 
 def _line(style: Literal["variable", "level"], heading: str, row: Row, indent: int) -> Line:
     cells = [heading, _counted(row, "cases"), _counted(row, "events")]
-    for prefix in ("crude_", ""):
-        ratios = (row[prefix + name] for name in ("odds_ratio", "ci_low", "ci_high"))
-        cells += [
-            _NOTES[row["note"]]
-            if row["note"] and not (prefix and row["note"] == REDUNDANT)
-            else with_interval(*ratios),
-            phrases.p_value(row[f"{prefix}p_value"]),
-        ]
+    crude_note = "" if row["note"] == REDUNDANT else row["note"]  # alone, it repeats no other
+    for prefix, note in (("crude_", crude_note), ("", row["note"])):
+        *ratios, p_value = (row[prefix + name] for name in RATIO)
+        cells += [_NOTES[note] if note else with_interval(*ratios), phrases.p_value(p_value)]
     return Line(style, tuple(cells), indent, row)
 
 
@@ -151,10 +156,9 @@ def _notes(fit: Fit, frame: pd.DataFrame) -> Iterator[str]:
     )
     yield about_intervals(fit)
     stated = frame[frame["note"] == ""]
-    lacks_limits = [
-        stated[f"{x}odds_ratio"].notna() & stated[f"{x}ci_low"].isna() for x in ("", "crude_")
-    ]
-    if lacks_limits[1].any() or (lacks_limits[0].any() and stated["ci_low"].notna().any()):
+    crude_lacks = stated["crude_ci_low"].count() < stated["crude_odds_ratio"].count()
+    # Where no adjusted ratio has an interval, the note before has said why.
+    if crude_lacks or 0 < stated["ci_low"].count() < stated["odds_ratio"].count():
         yield "Where a ratio stands alone, its interval would not hold."
     yield about_tests(fit)
     yield about_search(fit)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from lrcore.features.cases import is_blank
-from lrcore.features.factors import Category, Curve, Number, Ranges
+from lrcore.features.factors import Curve, Number, Ranges
 from lrcore.features.selection import NOT_KEPT
 from lrcore.features.steps import steps
 from lrcore.fitting.diagnosis.study import description
@@ -37,11 +37,9 @@ def methods(fit: Fit) -> str:
 def outcome(fit: Fit) -> str:
     """What the odds are of. Under trials the target already names the events."""
     target = fit.named_target
-    return (
-        target.event(target.positive)
-        if target.positive and not fit.settings.trials
-        else target.name
-    )
+    if target.positive and not fit.settings.trials:
+        return target.event(target.positive)
+    return target.name
 
 
 def about_intervals(fit: Fit) -> str:
@@ -72,7 +70,7 @@ def about_intervals(fit: Fit) -> str:
 
 def about_tests(fit: Fit) -> str:
     inference = fit.inference
-    if fit.trained.penalty.shrinks or inference.covariance is None:
+    if not inference.has_tests:
         return ""
     kind = "a likelihood-ratio test" if inference.has_likelihood else "Wald's F test"
     if inference.has_likelihood and fit.trained.penalty.adds_cases:
@@ -94,11 +92,8 @@ def about_search(fit: Fit) -> str:
 
 def dropped_columns(fit: Fit) -> str:
     names = [name for name in fit.selection.cases.values if name not in fit.variables]
-    return (
-        f"The lasso left out {_titles(fit, names)}."
-        if names and fit.trained.penalty.selects
-        else ""
-    )
+    is_dropped = names and fit.trained.penalty.selects
+    return f"The lasso left out {_titles(fit, names)}." if is_dropped else ""
 
 
 def _titles(fit: Fit, names: Iterable[str]) -> str:
@@ -116,9 +111,8 @@ def _terms(fit: Fit) -> Iterator[str]:
     )
     predictors = [_titles(fit, settings.features or ())]
     if crosses := [" × ".join(map(codebook.title, cross)) for cross in settings.crosses]:
-        predictors.append(
-            f"the interaction{'s' * (len(crosses) > 1)} {quoted(crosses, _MOST_NAMED)}"
-        )
+        noun = "interactions" if len(crosses) > 1 else "interaction"
+        predictors.append(f"the {noun} {quoted(crosses, _MOST_NAMED)}")
     on = ", and on ".join(filter(None, predictors)) or "an intercept alone"
     yield f"{model} was fitted on {on}{'' if settings.intercept else ', without an intercept'}."
 
@@ -136,9 +130,7 @@ def _terms(fit: Fit) -> Iterator[str]:
         yield f"{_titles(fit, [name])} was grouped as {groups}{chosen}."
     for name, direction in settings.monotone.items():
         yield f"The effect of {_titles(fit, [name])} was constrained to be {direction}."
-    if dates := {
-        f.column: f.kind for f in factors if isinstance(f, Category) and f.kind != "category"
-    }:
+    if dates := {f.column: f.kind for f in factors if f.kind in ("month", "weekday")}:
         used = [f"the {kind} of {_titles(fit, [name])}" for name, kind in dates.items()]
         yield f"Of dates, the model used {listing(used, _MOST_NAMED)}."
     if settings.min_count > 1:
@@ -217,8 +209,7 @@ def _estimation(fit: Fit) -> Iterator[str]:
     elif trained.gap is not None:
         method += ", because maximum likelihood was estimated to predict worse"
     yield f"Coefficients were estimated {method}."
-    if dropped := dropped_columns(fit):
-        yield dropped
+    yield dropped_columns(fit)
     if pulled_in := trained.problem.pulled_in:
         yield f"Far values of {_titles(fit, pulled_in)} were winsorised to the nearest other value."
     if trained.is_separated:

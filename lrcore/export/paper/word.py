@@ -46,7 +46,7 @@ def manuscript(layout: Layout) -> bytes:
             paragraph = cell.paragraphs[0]
             paragraph._p.style = small.style_id  # by name, each would search all the styles
             if text or not index:  # a merged cell would keep an empty run as a blank line
-                paragraph.add_run(text).bold = index < bold or None
+                paragraph.add_run(text).bold = index < bold
             if index:
                 paragraph.alignment = WD_ALIGN_PARAGRAPH.CENTER
         return row
@@ -55,12 +55,12 @@ def manuscript(layout: Layout) -> bytes:
     _append(header._tr.trPr, "<w:tblHeader/>")  # repeated on every page
     _rule(header, "top", "bottom")
     for line in layout.lines:
-        last = add_row(list(map(one_line, line.cells)), bold=line.style in ("class", "variable"))
+        last = add_row(list(map(one_line, line.cells)), bold=1 if line.is_bold else 0)
         first = last.cells[0]
         heading = first.paragraphs[0]
         heading.paragraph_format.left_indent = Cm(_INDENT * line.indent)
         heading.paragraph_format.keep_with_next = line.row is None
-        heading.runs[0].italic = line.style in ("class", "stratum") or None
+        heading.runs[0].italic = line.is_italic
         if line.style == "class":
             _rule(last, "top")
             first.merge(last.cells[-1])

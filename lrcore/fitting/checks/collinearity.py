@@ -15,7 +15,7 @@ _SINGULAR = 1e-13
 
 
 def collinearity(model: Coefficients, codebook: Codebook) -> Check:
-    inference, encoder = model.intervals.inference, model.encoder
+    inference, encoder = model.inference, model.encoder
     if model.trained.penalty.shrinks:
         return Check(_TITLE, "A penalised fit has no variance inflation factors.")
     if reason := obstacle(inference):

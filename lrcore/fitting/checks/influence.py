@@ -9,12 +9,12 @@ import pandas as pd
 from lrcore.arrays import Floats, Ints
 from lrcore.features.selection import Selection
 from lrcore.fitting.checks.check import Check, obstacle
-from lrcore.fitting.effects.odds_ratios import OddsRatios
+from lrcore.fitting.effects.odds_ratios import OddsRatios, as_ratios
 from lrcore.fitting.effects.variables import Variable
 from lrcore.fitting.inference import Inference
 from lrcore.phrases import figure, quote, ratio
 from lrcore.solvers.leverage import score_covariances
-from lrcore.solvers.newton import Newton
+from lrcore.solvers.newton import Thrifty
 from lrcore.solvers.objective import Objective
 from lrcore.solvers.solve import Monitor, solve
 
@@ -24,7 +24,7 @@ _LARGE_MOVE = 1.0  # in standard errors, by one row
 
 
 def influence(ratios: OddsRatios, variables: Mapping[str, Variable], monitor: Monitor) -> Check:
-    selection, inference = ratios.selection, ratios.model.intervals.inference
+    selection, inference = ratios.selection, ratios.model.inference
     if reason := obstacle(inference):
         return Check(_TITLE, reason)
     names, combinations = ratios.combinations(variables)
@@ -38,11 +38,12 @@ def influence(ratios: OddsRatios, variables: Mapping[str, Variable], monitor: Mo
     def without(rows: Ints) -> tuple[str, float, float, float]:
         """The ratio that moves most: its name, its value before and after, and its move."""
         sizes = objective.observations.sizes * ~np.isin(positions, rows)
-        refitted = solve(objective.counting(sizes), Newton(), weights).weights
+        solver = Thrifty(hessian=inference.hessian)
+        refitted = solve(objective.counting(sizes), solver, weights).weights
         before, after = combinations @ weights.ravel(), combinations @ refitted.ravel()
         moves = np.abs(after - before) / np.where(errors > 0, errors, np.inf)
         most = int(moves.argmax())
-        values = np.exp(np.clip([before[most], after[most]], -700, 700))
+        values = as_ratios([before[most], after[most]])
         return names[most], values[0], values[1], moves[most]
 
     lines = selection.table.lines

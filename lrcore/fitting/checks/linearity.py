@@ -24,7 +24,7 @@ _NO_INFORMATION = 1e-9
 
 
 def linearity(model: Coefficients, codebook: Codebook, monitor: Monitor) -> Check:
-    inference, problem = model.intervals.inference, model.trained.problem
+    inference, problem = model.inference, model.trained.problem
     if reason := obstacle(inference):
         return Check(_TITLE, reason)
     test = _ScoreTest(inference)
@@ -73,7 +73,8 @@ def _bends(cases: Cases, name: str) -> Floats:
     x, knots = ((each - knots[0]) / np.ptp(knots) for each in (numbers, knots))
     # Each is straight past the last knot, where cubes of a far value would lose all precision.
     inside, beyond, starts = np.minimum(x, 1), np.maximum(x - 1, 0), knots[:-1, None]
-    cubics = np.maximum(inside - starts, 0) ** 3 / (1 - starts) + 3 * (1 - starts) * beyond
+    ramps = np.maximum(inside - starts, 0)
+    cubics = ramps * ramps**2 / (1 - starts) + 3 * (1 - starts) * beyond  # quicker than a cube
     return np.nan_to_num(cubics[:-1] - cubics[-1])
 
 

@@ -5,14 +5,14 @@ import pandas as pd
 
 from lrcore.fitting.checks.check import Check, obstacle
 from lrcore.fitting.coefficients import Coefficients
-from lrcore.fitting.term_tests import joint_test
+from lrcore.fitting.term_tests import joint_test, needs_wald
 from lrcore.phrases import count, p_clause, p_value
 
 _TITLE = "The model as a whole"
 
 
 def whole_model(model: Coefficients) -> Check:
-    inference = model.intervals.inference
+    inference = model.inference
     if model.trained.penalty.shrinks:
         return Check(_TITLE, "A penalised fit has no such test. Judge it by its held-out results.")
     if reason := obstacle(inference):
@@ -28,7 +28,9 @@ def whole_model(model: Coefficients) -> Check:
         if is_clear
         else f"Together, the columns predict no better than {null}, beyond what chance would give"
     )
-    statistic = "likelihood-ratio χ²" if inference.has_likelihood else "Wald's F"
+    statistic = "likelihood-ratio χ²"
+    if needs_wald(inference, terms):
+        statistic = "Wald's χ²" if inference.has_likelihood else "Wald's F"
     figures = (
         f"{statistic} = {test.statistic:,.2f} on "
         f"{count(test.df, 'degree')} of freedom, {p_clause(p_value(test.p_value))}"

@@ -11,19 +11,19 @@ from lrcore.fitting.diagnosis.redundancy import near_redundancy, redundancy
 from lrcore.fitting.diagnosis.scarcity import empty_cells, too_few_rows
 from lrcore.fitting.diagnosis.shapes import held_flat, missing_margins, unshaped
 from lrcore.fitting.diagnosis.study import study_findings
-from lrcore.fitting.trained import Trained
 from lrcore.settings import Settings
 
 
-def diagnose(trained: Trained, coefficients: Coefficients, settings: Settings) -> Iterator[Finding]:
+def diagnose(coefficients: Coefficients, settings: Settings) -> Iterator[Finding]:
+    trained = coefficients.trained
     yield from leakage(trained, settings)
     yield from why_penalised(trained, settings)
     yield from study_findings(coefficients)
-    yield from missing_intervals(trained, coefficients)
+    yield from missing_intervals(coefficients)
     yield from hidden_categories(trained, settings)
     yield from too_few_rows(trained)
-    yield from redundancy(trained, coefficients, settings)
-    yield from near_redundancy(trained, coefficients, settings)
+    yield from redundancy(coefficients, settings)
+    yield from near_redundancy(coefficients, settings)
     yield from empty_cells(trained)
     yield from unshaped(trained, settings)
     yield from missing_margins(trained, settings)

@@ -10,7 +10,8 @@ from lrcore.settings import Settings
 from lrcore.solvers.descent import brisk_alpha, round_down, safe_alpha
 
 
-def ending(trained: Trained, inference: Inference, settings: Settings) -> Finding:
+def ending(inference: Inference, settings: Settings) -> Finding:
+    trained = inference.trained
     steps = count(len(trained.solution.history) - 1, "iteration")
     use_newton = Remedy(
         "Use Newton", {"solver": "newton", **dict.fromkeys(("alpha", "iterations", "tolerance"))}

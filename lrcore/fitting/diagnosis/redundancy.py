@@ -8,7 +8,6 @@ import numpy as np
 from lrcore.findings import Finding
 from lrcore.fitting.coefficients import Coefficients
 from lrcore.fitting.diagnosis.remedies import RIDGE, leave_out
-from lrcore.fitting.trained import Trained
 from lrcore.phrases import quoted
 from lrcore.settings import Settings
 
@@ -16,10 +15,8 @@ _MOST_INFLATION = 100
 _MOST_FINDINGS_OF_A_KIND = 4
 
 
-def redundancy(
-    trained: Trained, coefficients: Coefficients, settings: Settings
-) -> Iterator[Finding]:
-    encoder, basis = trained.problem.encoder, coefficients.basis
+def redundancy(coefficients: Coefficients, settings: Settings) -> Iterator[Finding]:
+    trained, encoder, basis = coefficients.trained, coefficients.encoder, coefficients.basis
     if basis is None or encoder.width >= trained.problem.observations.total:
         return  # with more weights than rows, most are redundant by accident
     redundant = np.flatnonzero(~basis.free & ~coefficients.on_reference)
@@ -57,11 +54,9 @@ def redundancy(
         yield Finding("redundant", message, encoder.columns_of(np.array(rest)))
 
 
-def near_redundancy(
-    trained: Trained, coefficients: Coefficients, settings: Settings
-) -> Iterator[Finding]:
+def near_redundancy(coefficients: Coefficients, settings: Settings) -> Iterator[Finding]:
     """A number that the other main effects all but determine has a weight that means little."""
-    encoder, basis = trained.problem.encoder, coefficients.basis
+    trained, encoder, basis = coefficients.trained, coefficients.encoder, coefficients.basis
     if basis is None or trained.penalty.shrinks or not encoder.has_intercept:
         return
     is_main = np.array([not term.is_cross and not term.curves for term in encoder.terms])

@@ -51,22 +51,28 @@ def held_flat(trained: Trained, settings: Settings) -> Iterator[Finding]:
     if not settings.monotone or trained.stop != "converged":
         return
     cases, rules = trained.problem.cases.sample(1_000), trained.rules_for(trained.weights)
-    for name, direction in settings.monotone.items():
+
+    def is_flat(name: str) -> bool:
         own = [rule for rule in rules if name in rule.columns]
         values = trained.problem.cases.numbers(name)
         if np.isnan(values).all():
-            continue
+            return False
         low, high = (
             scores(own, {**cases.values, name: np.full(len(cases), end)}, len(cases))
             for end in (np.nanmin(values), np.nanmax(values))
         )
-        if np.abs(high - low).max() < _FLAT:
-            others = {other: each for other, each in settings.monotone.items() if other != name}
-            yield Finding(
-                "held-flat",
-                f"{quote(name)} is held to be {direction}, but the data show no such effect, so "
-                "it has none.",
-                (name,),
-                "warning",
-                (Remedy("Let it go either way", {"monotone": others}),),
-            )
+        return bool(np.abs(high - low).max() < _FLAT)
+
+    flat = list(filter(is_flat, settings.monotone))
+    # One remedy for them all: many findings become one, and their remedies would undo each other.
+    others = {name: way for name, way in settings.monotone.items() if name not in flat}
+    remedy = Remedy(f"Let {quoted(flat, 2)} go either way", {"monotone": others})
+    for name in flat:
+        yield Finding(
+            "held-flat",
+            f"{quote(name)} is held to be {settings.monotone[name]}, but the data show no such "
+            "effect, so it has none.",
+            (name,),
+            "warning",
+            (remedy,),
+        )

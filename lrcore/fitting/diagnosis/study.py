@@ -44,7 +44,7 @@ def description(problem: Problem) -> list[str]:
 
 
 def study_findings(coefficients: Coefficients) -> Iterator[Finding]:
-    inference, problem = coefficients.intervals.inference, coefficients.trained.problem
+    inference, problem = coefficients.inference, coefficients.trained.problem
     name, units = problem.settings.cluster, problem.observations.units
     sentences = description(problem)
     if not inference.has_likelihood and inference.degrees >= 1:

@@ -45,4 +45,4 @@ def crude_fit(selection: Selection, model: Coefficients, name: str) -> Coefficie
         trained = train(cases, alone.changed(penalty="firth"), Monitor())
     if trained.is_separated:
         return None
-    return Coefficients(trained, Intervals(Inference(trained), alone), model.reference)
+    return Coefficients(Intervals(Inference(trained), alone), model.reference)

@@ -31,15 +31,17 @@ def encode(model: Coefficients, name: str, rows: Rows) -> tuple[sparse.csr_array
 
     The other terms cancel out of any change of the column, so their values aren't needed.
     """
-    places, weights, values = [], [], []
-    is_empty = np.zeros(rows.length, bool)
+    weights, values, is_empty = [], [], np.zeros(rows.length, bool)
     for term, span in model.kept.items():
         if name in term.columns:
-            cells = term.locate(rows) if term.discrete else np.zeros(rows.length, int)
-            is_empty |= cells < 0
-            where, firsts = term.entries(cells)
-            places.append(np.tile(where, term.depth))
-            weights.append((span.start + firsts + np.arange(term.depth)[:, None]).ravel())
-            values.append(term.values(rows)[:, where].ravel())
-    entries = np.concatenate(values), (np.concatenate(places), np.concatenate(weights))
+            own, firsts = term.values(rows), np.full(rows.length, span.start)
+            if term.discrete:
+                cells = term.locate(rows)
+                is_empty |= cells < 0
+                own *= cells >= 0
+                firsts += term.slots[cells] * term.depth
+            weights.append(firsts + np.arange(term.depth)[:, None])
+            values.append(own)
+    data, indexes = np.vstack(values).T, np.vstack(weights).T
+    entries = data.ravel(), indexes.ravel(), np.arange(rows.length + 1) * data.shape[1]
     return sparse.csr_array(entries, shape=(rows.length, model.encoder.width)), is_empty

@@ -1,25 +1,23 @@
 """Average marginal effects: the mean change in probability, with errors by the delta method."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from lrcore.arrays import Floats, Mask
+from lrcore.arrays import Floats, Ints
 from lrcore.codebook import Codebook
-from lrcore.features.design import Block
-from lrcore.features.factors import Option
+from lrcore.features.cases import Cases
+from lrcore.features.factors import Numeric
 from lrcore.features.terms import Rows
 from lrcore.fitting.coefficients import Coefficients
 from lrcore.fitting.effects.encoding import Value, as_values, encode
 from lrcore.fitting.effects.variables import Variable, variables
 from lrcore.parallel import single_threaded_blas
 from lrcore.solvers.solve import Monitor
-from lrcore.spelling import has_option
 from lrcore.tables.column import Values
-from lrcore.tables.levels import Levels
 
 COLUMNS = ["class", "term", "effect", "std_error", "ci_low", "ci_high", "p_value"]
 _NUDGE = 1e-4  # of about a number's spread, for its derivative
@@ -28,105 +26,143 @@ _NUDGE = 1e-4  # of about a number's spread, for its derivative
 @single_threaded_blas()
 def marginal_effects(model: Coefficients, monitor: Monitor) -> pd.DataFrame:
     """COLUMNS, then each row's `column`."""
-    population, classes = _Population(model), model.target.scored
-    rows, gradients = [], []
-    every = list(variables(population.cases, model, Codebook()).values())
-    for variable in monitor.over(every, "Changing each column in every row"):
-        for term, effects, slopes in population.effects(variable):
-            rows += [(k, term, effects[k], variable.column) for k in range(len(classes))]
-            gradients.append(slopes)
-    frame = pd.DataFrame(rows, columns=["class", "term", "effect", "column"])
-    if rows:
-        limits = model.intervals.wald(np.vstack(gradients), frame["effect"].to_numpy())
-        frame[COLUMNS[3:]] = np.transpose(limits)
-    frame = frame.sort_values("class", kind="stable", ignore_index=True)
-    frame["class"] = [classes[k] for k in frame["class"]]
-    return frame.reindex(columns=[*COLUMNS, "column"])
+    every = list(variables(model.trained.problem.cases, model, Codebook()).values())
+    changes = [
+        change
+        for variable in monitor.over(every, "Changing each column in every row")
+        for change in _Counterfactuals(model, variable).changes()
+    ]
+    if not changes:
+        return pd.DataFrame(columns=[*COLUMNS, "column"])
+    columns, terms, effects, gradients, contrasts = zip(*changes, strict=True)
+    _, is_redundant = model.identified(sparse.vstack(contrasts, "csr"))
+    by_class = np.where(is_redundant, np.nan, np.transpose(effects))
+    frame = pd.DataFrame(
+        {
+            "class": np.repeat(model.target.scored, len(terms)),
+            "term": terms * len(by_class),
+            "effect": by_class.ravel(),
+        }
+    )
+    combinations = np.concatenate(np.stack(gradients, axis=1))
+    combinations[np.isnan(by_class.ravel())] = 0
+    frame[COLUMNS[3:]] = np.transpose(model.intervals.wald(combinations, by_class.ravel()))
+    return frame.assign(column=columns * len(by_class))
 
 
-class _Counterfactual(NamedTuple):
-    """Some cases, with other values of one column."""
+class _Mean(NamedTuple):
+    """Over the cases, with other values of one column."""
 
-    moves: sparse.csr_array  # of their encoded rows
-    probabilities: Floats
-    slopes: Floats  # of class k's probability in class j's score, weighted, as (k and j, rows)
-    is_empty: Mask
+    probabilities: Floats  # of the scored classes; NaN if that needs a cell that no case had
+    gradients: Floats  # of each of those in the flattened weights; empty if they have no errors
+    encoded: Floats  # row, in the terms that hold the column
 
 
-class _Population:
-    """The cases that effects are averaged over."""
+class _Change(NamedTuple):
+    column: str
+    term: str
+    effects: Floats
+    gradients: Floats
+    contrast: sparse.csr_array
 
-    def __init__(self, model: Coefficients) -> None:
-        problem = model.trained.problem
-        self.model, self.cases, self.design = model, problem.cases, problem.design
+
+class _Counterfactuals:
+    """The cases with other values of one variable. Only the terms that hold it are encoded anew."""
+
+    def __init__(self, model: Coefficients, variable: Variable) -> None:
+        problem, name = model.trained.problem, variable.column
+        self.model, self.variable, self.design = model, variable, problem.design
         self.sizes = problem.observations.at_prevalence(problem.settings.prevalence).sizes
         self.weights = (model.projection @ model.trained.weights.T).T
-        self.scores = self.design.times(self.weights)
-        self.rows = Rows(self.cases.values, len(self.cases))
+        is_unchanged = np.array([name not in term.columns for term in model.encoder.terms])
+        self.is_unchanged = is_unchanged[model.encoder.owners]
+        self.unchanged_scores = self.design.times(self.weights * self.is_unchanged)
+        # A level replaces the row's own value, but a nudge or a further option builds on it.
+        own = [name] if variable.amount or variable.form == "options" else []
+        self.patterns, self.rows = _distinct(problem.cases, [*own, *model.partners_of(name)])
 
-    def effects(self, variable: Variable) -> Iterator[tuple[str, Floats, Floats]]:
-        """Each term, with its effect on each class and the gradients of those."""
-        name, changed = variable.column, variable.listed
+    def changes(self) -> Iterator[_Change]:
+        variable, points = self.variable, self.variable.listed
+        if variable.form == "options":  # each case keeps its other options
+            flags = {p.term: self.rows.product([p.option]) for p in points if p.option}
+            for term in flags:
+                start, end = (self._mean(_Flagged(self.rows, flags | {term: x})) for x in (0, 1))
+                yield self._change(term, start, end)
+            return
         if variable.amount:
-            numbers = self.cases.numbers(name)
-            nudge, sizes = _NUDGE * variable.amount.step, self.sizes * ~np.isnan(numbers)
-            effects, slopes = self._change(name, numbers - nudge / 2, numbers + nudge / 2, sizes)
-            yield variable.amount.term, effects / nudge, slopes / nudge
-            changed = [variable.blank] if variable.blank else []
-        start = self._everywhere(variable.reference.value)
-        for point in (point for point in changed if point is not variable.reference):
-            end = self._everywhere(point.value)
-            if point.option:  # each case keeps its other options
-                start, end = _without_and_with(point.option, self.cases.categories[name])
-            yield point.term, *self._change(name, start, end, self.sizes)
+            numbers, nudge = self.rows.values[variable.column], _NUDGE * variable.amount.step
+            assert isinstance(numbers, np.ndarray)
+            sizes = self.sizes * ~np.isnan(numbers)
+            start, end = (self._mean(self._with(numbers + x * nudge), sizes) for x in (-0.5, 0.5))
+            yield self._change(variable.amount.term, start, end, nudge)
+            points = [variable.blank] if variable.blank else []
+        if others := [point for point in points if point is not variable.reference]:
+            start = self._mean(self._all_at(variable.reference.value))
+            for point in others:
+                yield self._change(point.term, start, self._mean(self._all_at(point.value)))
 
-    def _everywhere(self, value: Value) -> Values:
-        return as_values([value])[np.zeros(len(self.cases), np.int8)]
+    def _with(self, values: Values) -> Rows:
+        return Rows({**self.rows.values, self.variable.column: values}, self.rows.length)
 
-    def _change(
-        self, name: str, start: Values, end: Values, sizes: Floats
-    ) -> tuple[Floats, Floats]:
-        """The mean change of each scored class's probability, and its gradient in the weights."""
+    def _all_at(self, value: Value) -> Rows:
+        return self._with(as_values([value])[np.zeros(self.rows.length, np.int8)])
+
+    def _change(self, term: str, start: _Mean, end: _Mean, step: float = 1.0) -> _Change:
+        effects, gradients, contrast = (
+            (after - before) / step for before, after in zip(start, end, strict=True)
+        )
+        name = self.variable.column
+        return _Change(name, term, effects, gradients, sparse.csr_array(contrast[None]))
+
+    def _mean(self, rows: Rows, sizes: Floats | None = None) -> _Mean:
         model, family = self.model, self.model.target.family
-        scored = len(family.scored)
+        sizes = self.sizes if sizes is None else sizes
+        total = sizes.sum() or np.nan
+        encoded, is_empty = encode(model, self.variable.column, rows)
 
-        def visit(span: slice, block: Block) -> tuple[Floats, Floats, Floats, bool]:
-            rows, own = self.rows[span], sizes[span]
-            actual, _ = encode(model, name, rows)
+        def summed(values: Floats) -> Floats:
+            sums: Floats = np.bincount(self.patterns, values) @ encoded
+            return sums
 
-            def at(values: Values) -> _Counterfactual:
-                changed = Rows({**rows.values, name: values[span]}, rows.length)
-                encoded, is_empty = encode(model, name, changed)
-                moves = encoded - actual
-                scores = self.scores[:, span] + (moves @ self.weights.T).T
-                p = family.probabilities(scores)[family.scored]
-                slopes = own * p[:, None] * (np.eye(scored)[:, :, None] - p)
-                return _Counterfactual(moves, p, slopes.reshape(-1, len(own)), is_empty)
+        scores = (encoded @ self.weights.T).T.take(self.patterns, axis=1)
+        scores += self.unchanged_scores
+        p = family.probabilities(scores)[family.scored.start :]
 
-            before, after = at(start), at(end)
-            gradient = self.design.gather(block.transposed_times(after.slopes - before.slopes))
-            return (
-                (after.probabilities - before.probabilities) @ own,
-                gradient + after.slopes @ after.moves - before.slopes @ before.moves,
-                own @ after.moves - own @ before.moves,
-                bool(np.any(before.is_empty | after.is_empty)),
-            )
+        def gradient(k: int) -> Floats:
+            slopes = np.eye(len(p))[:, [k]] - p  # of class k's probability, in each class's score
+            slopes *= sizes * p[k]
+            sums = self.design.transposed_times(slopes) * self.is_unchanged
+            sums += [summed(each) for each in slopes]
+            return np.ravel(sums @ model.projection)
 
-        parts = zip(*self.design.sweep(visit), strict=True)
-        total, gradient, contrast, is_empty = (np.sum(each, axis=0) for each in parts)
-        _, (is_redundant,) = model.identified(sparse.csr_array(contrast[None]))
-        if is_redundant or (is_empty and not model.trained.penalty.shrinks) or not sizes.any():
-            return np.full(scored, np.nan), np.zeros((scored, self.weights.size))
-        return total / sizes.sum(), (gradient @ model.projection).reshape(scored, -1) / sizes.sum()
+        has_errors = model.inference.covariance is not None
+        gradients = np.array([gradient(k) if has_errors else [] for k in range(len(p))])
+        is_unknown = is_empty.any() and not model.trained.penalty.shrinks
+        means = np.where(is_unknown, np.nan, p @ sizes / total)
+        return _Mean(means, gradients / total, summed(sizes) / total)
 
 
-def _without_and_with(option: Option, cells: Levels) -> tuple[Levels, Levels]:
-    mark = option.separator
-    others = [
-        [each for each in cell.split(mark) if not has_option(each, mark, option.spellings)]
-        for cell in cells.labels
-    ]
-    return (
-        Levels(cells.codes, [mark.join(each) for each in others]),
-        Levels(cells.codes, [mark.join([*each, option.spellings[0]]) for each in others]),
-    )
+def _distinct(cases: Cases, columns: Sequence[str]) -> tuple[Ints, Rows]:
+    """Each case's combination of these columns' values, and a row for each combination."""
+    patterns = examples = np.arange(len(cases))  # numbers hardly repeat
+    if (categories := cases.categories).keys() >= set(columns):
+        patterns = np.zeros(len(cases), np.intp)
+        for levels in (categories[name] for name in columns):
+            patterns, _ = pd.factorize(patterns * len(levels.labels) + levels.codes)
+        examples = np.empty(patterns.max() + 1, np.intp)
+        examples[patterns] = np.arange(len(cases))
+    return patterns, Rows({name: cases.values[name][examples] for name in columns}, len(examples))
+
+
+class _Flagged(Rows):
+    """With given values for a list's options, by name, in place of what the cells say."""
+
+    def __init__(self, rows: Rows, flags: Mapping[str, Floats | int]) -> None:
+        super().__init__(rows.values, rows.length)
+        self.flags = flags
+
+    def product(self, factors: Sequence[Numeric], out: Floats | None = None) -> Floats:
+        out = super().product([each for each in factors if each.name not in self.flags], out)
+        for factor in factors:
+            out *= self.flags.get(factor.name, 1)
+        return out

@@ -6,6 +6,7 @@ from itertools import islice, product
 
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 from scipy import sparse
 
 from lrcore.arrays import Floats
@@ -15,6 +16,7 @@ from lrcore.fitting.effects.crude import crude_fit
 from lrcore.fitting.effects.encoding import encode, made_up
 from lrcore.fitting.effects.variables import Point, Variable
 from lrcore.fitting.term_tests import joint_test
+from lrcore.lazy import cached_property
 from lrcore.parallel import single_threaded_blas
 from lrcore.phrases import equals
 from lrcore.solvers.solve import Monitor
@@ -29,7 +31,7 @@ COLUMNS = [
 ]
 _REFITTED = [*CRUDE, "variable_p_value", "interaction_p_value"]
 MOST_STRATA = 30
-_LARGEST_LOG_ODDS = 700.0
+_LARGEST_LOG_ODDS = 700.0  # exp overflows at 710
 
 Stratum = Mapping[Variable, Point]  # a value for each variable that another is crossed with
 
@@ -42,7 +44,7 @@ class Comparisons:
     strata: Sequence[Stratum]
     is_cut: bool = False  # whether some levels or strata were too many to list
 
-    @property
+    @cached_property
     def pairs(self) -> list[tuple[Stratum, Point]]:
         return list(product(self.strata, self.variable.listed))
 
@@ -90,8 +92,8 @@ class Comparisons:
         estimates = combinations @ model.trained.weights.ravel()
         spans = [1 / point.stretch for _, point in self.pairs] * len(model.compared_classes)
         _, low, high, p_values = model.intervals.best(combinations, np.array(spans))
-        logs = np.clip([estimates, low, high], -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS)
-        ratios = np.vstack([np.exp(logs), p_values]).T.reshape(-1, len(notes), len(RATIO))
+        figures = np.vstack([as_ratios([estimates, low, high]), p_values])
+        ratios = figures.T.reshape(-1, len(notes), len(RATIO))
         ratios[:, np.isin(notes, [NO_ROWS, REDUNDANT])] = np.nan
         return ratios, notes
 
@@ -149,7 +151,7 @@ class OddsRatios:
         model, name = self.model, comparisons.variable.column
         ratios, notes = comparisons.ratios(model)
         pairs, classes = comparisons.pairs, model.compared_classes
-        cases, sizes = np.array([self._tally(*pair) for pair in pairs]).transpose(1, 2, 0)
+        cases, sizes = self._tallies(comparisons)
         with np.errstate(invalid="ignore"):
             shares = 100 * sizes / sizes.sum(axis=0)
         strata = [_in_words(stratum) for stratum, _ in pairs]
@@ -174,15 +176,22 @@ class OddsRatios:
             **{"class": np.array(model.target.classes)[order]},
         )
 
-    def _tally(self, stratum: Stratum, point: Point) -> Floats:
-        """The cases of each class, counted and then weighted; NaN at a stated value."""
-        seen, masks = self.selection.cases.observations, []
-        for each in (point, *stratum.values()):
-            if each.rows is None:
-                return np.full((2, seen.classes), np.nan)
-            masks.append(each.rows())
-        within = seen[np.flatnonzero(np.all(masks, axis=0))]
-        return np.array([within.unweighted.class_sizes, within.class_sizes])
+    def _tallies(self, comparisons: Comparisons) -> Floats:
+        """(counted and then weighted, classes, rows of the table); NaN at a stated value."""
+        seen, points = self.selection.cases.observations, comparisons.variable.listed
+        members = {}
+        for i, stratum in enumerate(comparisons.strata):
+            masks = [point.rows() for point in stratum.values() if point.rows]
+            if len(masks) == len(stratum):
+                members[i] = np.all([np.ones(len(seen), bool), *masks], axis=0)
+        tallies = np.full((2, seen.classes, len(comparisons.strata), len(points)), np.nan)
+        for j, point in enumerate(points):
+            if point.rows:
+                rows = np.flatnonzero(point.rows())
+                for i, is_member in members.items():
+                    within = seen[rows[is_member[rows]]]
+                    tallies[:, :, i, j] = within.unweighted.class_sizes, within.class_sizes
+        return tallies.reshape(2, seen.classes, -1)
 
     def _refit(self, comparisons: Comparisons) -> Floats:
         if (key := comparisons.key) not in self._refitted:
@@ -196,6 +205,11 @@ class OddsRatios:
             found[:, -2:] = [_p_value(model, name, least) for least in (1, 2)]
             self._refitted[key] = found
         return self._refitted[key]
+
+
+def as_ratios(log_odds: ArrayLike) -> Floats:
+    ratios: Floats = np.exp(np.clip(log_odds, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS))
+    return ratios
 
 
 def _joined(parts: list[pd.DataFrame]) -> pd.DataFrame:
@@ -216,9 +230,8 @@ def _p_value(model: Coefficients, name: str, least_factors: int) -> float:
         for index, term in enumerate(model.encoder.terms)
         if name in term.columns and len(term.factors) >= least_factors
     ]
-    inference = model.intervals.inference
-    has_tests = not model.trained.penalty.shrinks and inference.covariance is not None
-    return joint_test(inference, terms).p_value if terms and has_tests else np.nan
+    inference = model.inference
+    return joint_test(inference, terms).p_value if terms and inference.has_tests else np.nan
 
 
 def _in_words(stratum: Stratum) -> str:

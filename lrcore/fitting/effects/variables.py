@@ -118,12 +118,19 @@ class _Describer:
     def variable(self, name: str, factors: list[Factor]) -> Variable:
         if options := {each.option: each for each in factors if isinstance(each, Option)}:
             return self._options(name, list(options.values()))
-        first = next(factor for factor in factors if not isinstance(factor, Missing))
-        variable = self._levels(first) if isinstance(first, Discrete) else self._number(first)
-        for missing in (each for each in factors if isinstance(each, Missing)):
-            rows = partial(np.isnan, self.cases.numbers(name))
-            variable = replace(variable, blank=Point(np.nan, shown(BLANK), missing.name, rows))
-        return variable
+        missing = [factor for factor in factors if isinstance(factor, Missing)]
+        others = [factor for factor in factors if factor not in missing]
+        if others and isinstance(others[0], Discrete):
+            return self._levels(others[0])
+        if not missing:
+            return self._number(others[0])
+        numbers = self.cases.numbers(name)
+        blank = Point(np.nan, shown(BLANK), missing[0].name, partial(np.isnan, numbers))
+        if others:
+            return replace(self._number(others[0]), blank=blank)
+        # The lasso dropped the number, and kept only whether it is blank.
+        filled = Point(self._learned(name).mean, "not blank", rows=partial(np.isfinite, numbers))
+        return Variable(name, "levels", filled, [filled, blank], [filled, blank], filled)
 
     def _options(self, name: str, options: list[Option]) -> Variable:
         def having(option: Option) -> Mask:
@@ -177,11 +184,15 @@ class _Describer:
             size = self.codebook.per.get(name) or _usual_amount(factor)
             amount = Amount(factor.name, size, _step(factor), title, unit)
             return replace(self._line(factor, amount), amount=amount)
+        number = self._learned(name)
+        amount = Amount(factor.name, _usual_amount(number), _step(number), title, unit)
+        return replace(self._curve(name), amount=amount)
+
+    def _learned(self, name: str) -> Number:
+        """For a number that the model doesn't have as a line."""
         numbers = self.cases.numbers(name)
         present = np.flatnonzero(~np.isnan(numbers))
-        spread = Number.learn(name, "number", numbers[present], self.cases.observations[present])
-        amount = Amount(factor.name, _usual_amount(spread), _step(spread), title, unit)
-        return replace(self._curve(name), amount=amount)
+        return Number.learn(name, "number", numbers[present], self.cases.observations[present])
 
     def _line(self, number: Number, amount: Amount) -> Variable:
         name, numbers = number.column, self.cases.numbers(number.column)
