@@ -102,8 +102,13 @@ class Classifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         frame = self._frame(X, reset=False).set_axis(self._columns, axis=1)
         # A class whose rows were all left out has no probability.
-        shares = self.model_.predict_proba(frame).reindex(columns=self._names, fill_value=0.0)
-        return shares.to_numpy(copy=True)
+        probabilities = self.model_.predict_proba(frame)
+        return probabilities.reindex(columns=self._names, fill_value=0.0).to_numpy(copy=True)
+
+    def decision_function(self, X: Any) -> Floats:
+        """The log-odds of the second of two classes, or the log-probability of each of more."""
+        logs = np.log(np.maximum(self.predict_proba(X), np.finfo(float).tiny))
+        return logs[:, 1] - logs[:, 0] if len(self.classes_) == 2 else logs
 
     def predict(self, X: Any) -> NDArray[Any]:
         likeliest = self.predict_proba(X).argmax(axis=1)

@@ -46,20 +46,22 @@ def _host_budget() -> int:
     return max(64 * MB, int(0.7 * min([available, *caps])))
 
 
+def _setting(name: str, unit: str, example: int) -> int | None:
+    text = os.environ.get(name)
+    if text and not (text.isdecimal() and int(text)):
+        raise InputError(f"{name} must be a whole number of {unit}, such as {example}.")
+    return int(text) if text else None
+
+
 def budget() -> int:
     """Bytes that tables and fits may use in all."""
-    chosen = os.environ.get(SETTING)
-    if chosen and not (chosen.isdecimal() and int(chosen)):
-        raise InputError(f"{SETTING} must be a whole number of megabytes, such as 4000.")
-    return int(chosen) * MB if chosen else _host_budget()
+    megabytes = _setting(SETTING, "megabytes", 4000)
+    return megabytes * MB if megabytes else _host_budget()
 
 
 def keep_seconds() -> int:
     """How long the dashboard keeps the files of a visitor who has gone."""
-    chosen = os.environ.get(KEEP_SETTING) or "1800"
-    if not (chosen.isdecimal() and int(chosen)):
-        raise InputError(f"{KEEP_SETTING} must be a whole number of seconds, such as 600.")
-    return int(chosen)
+    return _setting(KEEP_SETTING, "seconds", 600) or 1800
 
 
 def max_file_bytes() -> int:
@@ -91,3 +93,7 @@ def check_size(what: str, size: float, limit: float) -> None:
 
 def check_file_size(size: int) -> None:
     check_size("This file is", size, max_file_bytes())
+
+
+def check_unpacked(size: int) -> None:
+    check_size("Unpacked, this file is", size, max_unpacked_bytes())

@@ -40,7 +40,8 @@ _TABLES: dict[str, Callable[[lrcore.Fit], pd.DataFrame]] = {
     "history": lambda fit: fit.history,
     "curves": lambda fit: fit.curves,
 }
-_HELD_OUT_TABLES = ("metrics", "decisions", "discrimination", "calibration", "lift")
+_HOW_WRITTEN = {"encoding", "decimal", "day_first"}
+_HELD_OUT_TABLES = ("metrics", "decisions", "discrimination", "calibration", "lift", "history")
 
 
 @click.command()
@@ -57,11 +58,16 @@ def read(file: Path, reading: Options, as_json: bool) -> None:
     columns = pd.DataFrame(rows, columns=["column", "kind", "left_out_as"])
     if as_json:
         print_json(
-            rows=len(table), reading=vars(table.reading), columns=columns, findings=table.findings
+            rows=len(table),
+            reading=vars(table.reading),
+            sheets=table.sheets,
+            columns=columns,
+            labels=table.labels,
+            findings=table.findings,
         )
     else:
         click.echo(as_text(columns))
-    decided = (f"{name} {each!r}" for name, each in vars(table.reading).items() if each is not None)
+    decided = (f"{name} {each!r}" for name, each in table.reading.given.items())
     click.echo(f"{count(len(table), 'row')}, read with {', '.join(decided)}.", err=True)
     tell(table.findings)
 
@@ -146,6 +152,7 @@ def evaluate(
     costs: tuple[float, float] | None,
     threshold: float | None,
     show: tuple[str, ...],
+    test: Path | None,
     out: Path | None,
     as_json: bool,
     **held_out: Any,
@@ -155,6 +162,9 @@ def evaluate(
         raise click.UsageError("--costs picks the threshold. Give only one of the two.")
     with progress("Testing on held-out rows") as monitor:
         table = lrcore.read_table(file, **reading)
+        # A test file is taken to be written as FILE is, but may well be laid out otherwise.
+        written = {name: reading[name] for name in reading.keys() & _HOW_WRITTEN}
+        held_out["test"] = lrcore.read_table(test, **written) if test and written else test
         result = lrcore.evaluate(table, target, monitor=monitor, **held_out, **options)
     if costs:
         if not result.curves.has_threshold:
@@ -166,7 +176,7 @@ def evaluate(
         rows = result.probabilities.add_prefix("p_")
         rows.insert(0, "fold", result.folds.to_numpy())
         rows.insert(0, "row", rows.index + 1)
-        save(frame_csv(rows), out, file, held_out["test"] or file)
+        save(frame_csv(rows), out, file, test or file)
     tables = {name: getattr(result, name) for name in show}
     if as_json:
         tables["metrics"] = result.metrics.to_dict("index")

@@ -65,7 +65,11 @@ def tell(findings: Iterable[Finding]) -> None:
 
 
 def print_json(**fields: Any) -> None:
-    click.echo(json.dumps(_plain(fields), indent=2, allow_nan=False))
+    click.echo(as_json_text(**fields))
+
+
+def as_json_text(**fields: Any) -> str:
+    return json.dumps(_plain(fields), indent=2, allow_nan=False)
 
 
 def _plain(value: Any) -> Any:

@@ -1,6 +1,8 @@
 """The commands that put a saved model to use."""
 
+import json
 import sys
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -10,8 +12,8 @@ import click
 
 import lrcore
 from lrcore.cli.files import save, seekable, whole_or_nothing
-from lrcore.cli.options import FILE, at_threshold, reading_options, threshold_option
-from lrcore.cli.output import progress, tell
+from lrcore.cli.options import FILE, at_threshold, json_option, reading_options, threshold_option
+from lrcore.cli.output import as_json_text, progress, tell
 from lrcore.export.scored import ScoredFile
 from lrcore.export.spreadsheet import write_for_excel
 from lrcore.phrases import count
@@ -26,6 +28,7 @@ from lrcore.tables.options import Reading
 @click.option("--reasons", is_flag=True, help="Add each row's top three reasons.")
 @threshold_option
 @reading_options
+@json_option
 def predict(
     model: Path,
     file: Path,
@@ -33,22 +36,40 @@ def predict(
     reasons: bool,
     threshold: float | None,
     reading: dict[str, Any],
+    as_json: bool,
 ) -> None:
     """Score FILE, of any size, with a saved MODEL. A FILE of - is standard input."""
     loaded, asked = at_threshold(lrcore.load(model), threshold), Reading(**reading)
     with seekable(file) as source, progress("Scoring") as monitor:
         report = partial(setattr, monitor, "fraction")
         scored = ScoredFile(loaded, source, reasons, asked, trusted=True, progress=report)
-        if out is None:
-            sys.stdout.buffer.writelines(scored.csv())
-        else:
+        if out:
             with whole_or_nothing(out, file, model) as sink, TemporaryFile() as spool:
                 if out.suffix.lower() == ".xlsx":
                     scored.write_workbook(sink)
                 else:
                     write_for_excel(scored.csv(), sink, spool)
+            if as_json:
+                click.echo(_summary(scored))
+        elif as_json:
+            sys.stdout.writelines(_with_scores(scored))
+        else:
+            sys.stdout.buffer.writelines(scored.csv())
     click.echo(f"Scored {count(scored.rows, 'row')}.", err=True)
     tell(scored.findings)
+
+
+def _summary(scored: ScoredFile) -> str:
+    predicted = dict(zip(scored.model.classes, map(int, scored.predicted), strict=True))
+    return as_json_text(rows=scored.rows, predicted=predicted, findings=scored.findings)
+
+
+def _with_scores(scored: ScoredFile) -> Iterator[str]:
+    """The summary's object with the rows in it, in pieces, as they may not fit in memory."""
+    for index, batch in enumerate(scored):
+        yield "," if index else '{\n  "scores": ['
+        yield ",".join(f"\n    {json.dumps(row)}" for row in batch.table.to_pylist())
+    yield f"\n  ],{_summary(scored).removeprefix('{')}\n"
 
 
 @click.command()
@@ -64,6 +85,8 @@ def export(model: Path, form: str, threshold: float | None, out: Path | None, **
     query = {name: value for name, value in query.items() if value is not None}
     if query and form != "sql":
         raise click.UsageError("--table, --dialect and --weights-table are for sql alone.")
+    if threshold is not None and form == "weights-table":
+        raise click.UsageError("The weights-table holds no threshold. Give --threshold to sql.")
     loaded = at_threshold(lrcore.load(model), threshold)
     text = {
         "python": loaded.to_python,

@@ -5,7 +5,6 @@ import re
 import unicodedata
 import zipfile
 from collections.abc import Mapping
-from dataclasses import asdict
 from pathlib import PurePath
 
 import numpy as np
@@ -65,9 +64,7 @@ def weights_csv(fit: Fit) -> bytes:
 
 def recipe(fit: Fit, file_name: str, reading: Reading, threshold: float = 0.5) -> str:
     """The Python that reproduces this fit. `reading` holds the user's overrides."""
-    overrides = "".join(
-        f", {name}={value!r}" for name, value in asdict(reading).items() if value is not None
-    )
+    overrides = "".join(f", {name}={value!r}" for name, value in reading.given.items())
     settings = fit.settings
     options = settings.model_dump(exclude_defaults=True, exclude={"target"})
     if not fit.selection.chosen_by_user:

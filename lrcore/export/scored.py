@@ -24,7 +24,7 @@ from lrcore.scoring.scores import Scores
 from lrcore.tables import containers, convert, numbers, reader, rows
 from lrcore.tables.cells import Batch
 from lrcore.tables.layout import NO_ROWS
-from lrcore.tables.options import Reading
+from lrcore.tables.options import OF_TYPED, Reading
 from lrcore.tables.source import TextSource, unique_names
 from lrcore.tables.table import Table
 
@@ -36,9 +36,12 @@ class ScoredRows:
     names: list[str]
     columns: list[pa.Array]
 
+    @property
+    def table(self) -> pa.Table:
+        return pa.table(self.columns, unique_names(self.names)[0])
+
     def head(self, rows: int) -> pd.DataFrame:
-        names, _ = unique_names(self.names)
-        return pa.table([column[:rows] for column in self.columns], names).to_pandas()
+        return self.table[:rows].to_pandas()
 
 
 class ScoredFile:
@@ -78,11 +81,13 @@ class ScoredFile:
         size = self._stream.seek(0, os.SEEK_END)
         file = pa.input_stream(self._stream)
         if self._trusted and containers.kind_of(file) == "Parquet":
+            self._file_findings = self._reading.without_effect("a Parquet file", OF_TYPED)
             for frame, fraction in containers.parquet_in_batches(file):
                 self._progress(fraction)
                 yield self._scored_frame(frame)
             return
         contents = containers.unpack(file, self._reading, self.model.expectation)
+        self._file_findings = contents.findings
         if isinstance(contents.data, pd.DataFrame):
             yield self._scored_frame(contents.data)
             return
@@ -91,7 +96,7 @@ class ScoredFile:
         for index, batch in enumerate(source.batches()):
             if index == 0 and not contents.is_sheet:
                 self._csv = self._written_like(source, batch)
-            self._progress(min(1.0, contents.data.tell() / size))
+            self._progress(contents.data.tell() / size)
             has_case = rows.to_score(batch, source.typed_names or [])
             table = reader.from_batch(
                 source, Batch.joined([batch[has_case]]), self.model.expectation
@@ -125,15 +130,12 @@ class ScoredFile:
         delimiter = source.reading.delimiter or ","
         heads = (cells[:_ROWS_SHOWING_THE_MARK] for cells in batch.columns)
         evidence = numbers.decimal_evidence(zip(source.names, heads, strict=True))
-        trained: Decimal = self.model.origin.decimal or "."
-        if evidence.point or evidence.comma:
-            shown: Decimal = "," if len(evidence.comma) > len(evidence.point) else "."
-        elif evidence.either and delimiter == self.model.origin.delimiter:
-            shown = trained
-        else:
-            shown = MARK_OF_DELIMITER.get(delimiter, trained)
+        likeliest: Decimal = self.model.origin.decimal or "."
+        if not evidence.either or delimiter != self.model.origin.delimiter:
+            likeliest = MARK_OF_DELIMITER.get(delimiter, likeliest)
+        mark = self._reading.decimal or evidence.usual or likeliest
         # Between spaces, an empty cell would vanish.
-        return Csv("\t" if delimiter == " " else delimiter, self._reading.decimal or shown)
+        return Csv("\t" if delimiter == " " else delimiter, mark)
 
     def _scored_frame(self, frame: pd.DataFrame) -> ScoredRows:
         table = reader.from_frame(frame, self._reading, self.model.expectation)

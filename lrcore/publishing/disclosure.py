@@ -64,7 +64,8 @@ def scored_differently(some: float, rows: float) -> str:
 
 
 def with_data(name: str, table: Table) -> list[str]:
-    sheets = f", and the sheets {quoted(table.sheets, _MOST_NAMED)}" if table.sheets[1:] else ""
+    has_sheets = len(table.sheets) > 1
+    sheets = f", and the sheets {quoted(table.sheets, _MOST_NAMED)}" if has_sheets else ""
     return [
         f"The whole of {quote(name)}, byte for byte: {count(len(table), 'row')} and "
         f"{count(len(table.columns), 'column')}{sheets}. That includes the rows and columns that "

@@ -51,9 +51,8 @@ Files = dict[str, bytes]
 
 
 def is_published(path: Path) -> bool:
-    return (path / ENTRY).is_file() and (path / ENTRY).read_bytes().startswith(
-        HEADER.strip().encode()
-    )
+    entry = path / ENTRY
+    return entry.is_file() and entry.read_bytes().startswith(HEADER.strip().encode())
 
 
 def model_only(model: str, showcase: str, told: Sequence[str]) -> Files:
@@ -68,8 +67,8 @@ def with_data(project: bytes, told: Sequence[str]) -> Files:
     return _app(entry, {PROJECT: project, **pages, **samples}, told)
 
 
-def _app(entry: str, own: Mapping[str, bytes], told: Sequence[str]) -> Files:
-    if (size := max(map(len, own.values()))) > _GITHUB_LIMIT:
+def _app(entry: str, content: Mapping[str, bytes], told: Sequence[str]) -> Files:
+    if (size := max(map(len, content.values()))) > _GITHUB_LIMIT:
         raise InputError(
             f"This app would have a file of {size / MB:,.0f} MB, and GitHub takes none over "
             f"{_GITHUB_LIMIT // MB} MB. Publish the model only, or a smaller table."
@@ -90,7 +89,7 @@ def _app(entry: str, own: Mapping[str, bytes], told: Sequence[str]) -> Files:
         ".gitignore": b"__pycache__/\n.venv/\n",
         **_read(APP, [APP / ".streamlit" / "config.toml"]),
         **_read(PACKAGE.parent, source),
-        **own,
+        **content,
     }
 
 

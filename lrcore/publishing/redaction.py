@@ -181,9 +181,8 @@ def _cell_sizes(rule: Rule, rows: Rows, sizes: Floats) -> Floats:
     if len(rule.discrete) + len(options) < 2:
         return np.zeros(len(rule.cells))
     cells = rule.locate(rows) if rule.discrete else np.zeros(rows.length, int)
-    return np.bincount(cells + 1, sizes * rows.product(options), len(rule.cells) + 1)[1:].astype(
-        float
-    )
+    tally = np.bincount(cells + 1, sizes * rows.product(options), len(rule.cells) + 1)
+    return tally[1:].astype(float)  # the first is of rows in no cell
 
 
 def _public_rule(rule: Rule, kept: Mask, public: dict[Factor, Factor | float]) -> Rule | None:

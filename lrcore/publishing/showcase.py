@@ -202,13 +202,13 @@ def _public_labels(probe: Probe) -> Codebook:
     """Of the target and the public columns, and of no withheld level."""
     model, given = probe.model, probe.codebook.labels
     levels = {name: list(map(shown, factor.levels)) for name, factor in model.categories.items()}
-    levels |= {name: [each.option for each in own] for name, own in model.options.items()}
+    levels |= {name: [each.option for each in found] for name, found in model.options.items()}
     levels[model.target.name] = list(model.classes)
     for name in model.kinds.keys() - levels.keys():  # a number of two values may have labels
         levels[name] = [
             point.term.removeprefix(f"{name}=") for point in probe.fit.variables[name].points
         ]
-    keys = [f"{name}={level}" for name, own in levels.items() for level in own]
+    keys = [f"{name}={level}" for name in levels for level in levels[name]]
     titles = {name: title for name in levels if (title := probe.title(name)) != name}
     return Codebook(labels=titles | {key: given[key] for key in keys if key in given})
 

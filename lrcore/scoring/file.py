@@ -20,7 +20,7 @@ from lrcore.tables.formats import AnyFormat
 FORMAT = "lrcore-model"
 VERSION = 2
 
-_Place = Annotated[int, Field(ge=0, lt=2**31)]
+_Index = Annotated[int, Field(ge=0, lt=2**31)]
 _Weight = Annotated[float, Field(ge=-1e100, le=1e100)]
 
 
@@ -30,24 +30,20 @@ class _Strict(BaseModel):
 
 class _RuleEntry(_Strict):
     name: str
-    factors: list[_Place]
-    cells: list[list[_Place]] = Field(min_length=1)
+    factors: list[_Index]
+    cells: list[list[_Index]] = Field(min_length=1)
     weights: list[list[_Weight]]
 
     def build(self, known: Sequence[Factor], scored: int) -> Rule:
         if max(self.factors, default=-1) >= len(known):
             raise ValueError(f"the rule {self.name!r} names a factor that isn't there")
-        factors = tuple(known[place] for place in self.factors)
+        factors = tuple(known[index] for index in self.factors)
         shape, points = grid_shape(factors), Product(factors, np.zeros(0, int)).points
         if [len(row) for row in self.weights] != [len(self.cells) * points] * scored:
             raise ValueError(f"the rule {self.name!r} has the wrong number of weights")
         try:
-            places = np.array(self.cells, int).reshape(len(self.cells), len(shape))
-            cells = (
-                np.ravel_multi_index(tuple(places.T), shape)
-                if shape
-                else np.zeros(len(places), int)
-            )
+            codes = np.array(self.cells, int).reshape(len(self.cells), len(shape)).T
+            cells = np.ravel_multi_index(tuple(codes), shape) if shape else [0] * len(self.cells)
         except ValueError:
             raise ValueError(f"the rule {self.name!r} has a cell that isn't there") from None
         if (np.diff(cells) <= 0).any():
@@ -69,9 +65,8 @@ class _Document(_Strict):
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
         classes = self.target.classes
-        if len(set(classes)) < max(2, len(classes)) or not 0 <= self.target.reference < len(
-            classes
-        ):
+        are_distinct = len(set(classes)) == len(classes) > 1
+        if not are_distinct or self.target.reference not in range(len(classes)):
             raise ValueError("the classes are incomplete")
         kinds = {format.column: format.kind for format in self.formats}
         if len(kinds) < len(self.formats) or not kinds.keys() <= set(self.origin.columns):
@@ -99,11 +94,11 @@ def _migrated(raw: dict[str, Any]) -> dict[str, Any]:
 
 
 def dumps(card: Scorecard) -> str:
-    places = {factor: place for place, factor in enumerate(card.factors)}
+    indexes = {factor: index for index, factor in enumerate(card.factors)}
     rules = [
         _RuleEntry.model_construct(
             name=rule.name,
-            factors=[places[factor] for factor in rule.factors],
+            factors=[indexes[factor] for factor in rule.factors],
             cells=np.transpose(rule.codes).tolist() or [[]],
             weights=rule.weights.tolist(),
         )

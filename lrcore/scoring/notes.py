@@ -137,7 +137,7 @@ def summary(doubts: Iterable[Doubt]) -> Finding | None:
             counts[doubt.subject].append(f"{_UNFAITHFUL[doubt.kind]} in {rows}")
     if not counts:
         return None
-    columns = "; ".join(f"{quote(name)} has {listing(own)}" for name, own in counts.items())
+    columns = "; ".join(f"{quote(name)} has {listing(parts)}" for name, parts in counts.items())
     message = (
         f"Some scores rest on a stand-in or a guess: {columns}. An unseen level scores as its "
         "column's average, or as zero under the lasso, and an unreadable value as a blank."

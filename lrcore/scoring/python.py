@@ -27,14 +27,14 @@ def to_python(card: Scorecard) -> str:
     modules = dict.fromkeys(module for each in card.formats.values() for module in each.modules)
     sources = [_source(module) for module in dict.fromkeys([spelling, *modules])]
     imports = {line for source in sources for line in _IMPORT.findall(source)}
-    places = {factor: index for index, factor in enumerate(card.factors)}
+    indexes = {factor: index for index, factor in enumerate(card.factors)}
     return templates.get_template("module.py.jinja").render(
         card=card,
         imports="".join(sorted(line for line in {*_OWN_IMPORTS, *imports} if "lrcore" not in line)),
         readers="\n\n\n".join(_IMPORT.sub("", source).strip() for source in sources),
         farthest=FARTHEST,
         cells=_cells,
-        places=lambda factors: [places[factor] for factor in factors],
+        indexes=lambda factors: [indexes[factor] for factor in factors],
     )
 
 
@@ -46,8 +46,8 @@ def _source(module: ModuleType) -> str:
 def _cells(rule: Rule) -> Iterator[tuple[tuple[str | float | None, ...], list[float]]]:
     """By their levels, and then their knots."""
     labels = [(*factor.levels, None) for factor in rule.discrete]
-    places = product(range(len(rule.cells)), product(*(curve.knots for curve in rule.curves)))
-    for (cell, knots), weights in zip(places, rule.weights.T.tolist(), strict=True):
+    entries = product(range(len(rule.cells)), product(*(curve.knots for curve in rule.curves)))
+    for (cell, knots), weights in zip(entries, rule.weights.T.tolist(), strict=True):
         if any(weights):
-            levels = (own[codes[cell]] for own, codes in zip(labels, rule.codes, strict=True))
+            levels = (names[codes[cell]] for names, codes in zip(labels, rule.codes, strict=True))
             yield (*levels, *knots), weights

@@ -32,7 +32,7 @@ class Rule(Product):
     def name(self) -> str:
         """In the files of earlier versions, steps stand beside their number's own rule."""
         are_steps = [type(factor) for factor in self.factors] == [Steps]
-        return super().name + " (steps)" * are_steps
+        return f"{super().name} (steps)" if are_steps else super().name
 
     def contribution(self, rows: Rows) -> Floats:
         """What this rule adds to each score; (classes, 1) where that is the same in every row."""

@@ -118,7 +118,13 @@ class Scorecard:
         if table.reading.header is False:
             return self._match_by_position(table)
         names = self.origin.columns
-        by_key = {name_key(name): column for name, column in reversed(list(table.columns.items()))}
+        # Where training had both Age and age, neither may stand in for the other.
+        others = table.columns.keys() - set(names)
+        by_key = {
+            name_key(name): table.columns[name]
+            for name in reversed(list(table.columns))
+            if name in others
+        }
         found = {name: table.columns.get(name) or by_key.get(name_key(name)) for name in names}
         if absent := [name for name in self.kinds if not found[name]]:
             raise InputError(

@@ -47,7 +47,7 @@ class Scores:
         """`p_<label>` for each class, `prediction`, `note`, and any reasons."""
         classes = self.card.classes
         named = zip(classes, self.probabilities, strict=True)
-        columns = {f"p_{label}": pa.array(own) for label, own in named}
+        columns = {f"p_{label}": pa.array(column) for label, column in named}
         columns["prediction"] = pa.array(classes).take(self.predicted)
         columns["note"] = pa.array(notes.notes(self.doubts, self.rows.length), pa.string())
         if with_reasons:

@@ -66,13 +66,13 @@ class _Writer:
         odds = [query.let(f"EXP({gap})") for gap in gaps]
         is_read = " AND ".join([f"{misfits} = 0", *self.lookups.conditions(dialect)])
         whole = query.let(when({is_read: total(odds)}))
-        probabilities = [f"{own} / {whole}" for own in odds]
+        probabilities = [f"{each} / {whole}" for each in odds]
 
         labels = [query.literal(label) for label in card.classes]
         if card.target.positive is not None:
             choices = {f"{probabilities[1]} >= {real(card.threshold)}": labels[1]}
         else:
-            choices = {f"{own} = 1": label for own, label in zip(odds, labels, strict=True)}
+            choices = {f"{each} = 1": label for each, label in zip(odds, labels, strict=True)}
         prediction = when({f"{whole} IS NULL": "NULL", **choices}, labels[0])
         wanted = ["prediction", *(f"p_{label}" for label in card.classes)]
         names = dialect.new_names(wanted, card.origin.columns)
@@ -84,16 +84,16 @@ class _Writer:
         parts = [["0e0"] for _ in self.card.target.scored]
         misfits = "0"
         for rule in self.card.rules:
-            for own, part in zip(parts, self._contributions(rule), strict=True):
-                own.append(part)
+            for terms, part in zip(parts, self._contributions(rule), strict=True):
+                terms.append(part)
             if query.is_crowded or rule is self.card.rules[-1]:
-                parts = [[query.let(query.dialect.double.format(total(own)))] for own in parts]
+                parts = [[query.let(query.dialect.double.format(total(terms)))] for terms in parts]
                 failures = [when({condition: 0}, 1) for condition in query.conditions]
                 misfits = query.let(total([misfits, *failures]))
                 query.start_afresh()
                 self._columns.clear()
                 self._factors.clear()
-        return [own[0] for own in parts], misfits
+        return [terms[0] for terms in parts], misfits
 
     def _contributions(self, rule: Rule) -> list[str]:
         values = [self._factor(factor) for factor in rule.numeric]
@@ -116,7 +116,8 @@ class _Writer:
             found = self.query.look_up(Lookup(listed), self.query.let(cell) if others else cell)
             shares = [share for _, share in corner]
             corners.append([" * ".join([f"COALESCE({each}, 0e0)", *shares]) for each in found])
-        return [f"({total(own)})" if rule.curves else own[0] for own in zip(*corners, strict=True)]
+        by_class = zip(*corners, strict=True)
+        return [f"({total(terms)})" if rule.curves else terms[0] for terms in by_class]
 
     def _around(self, curve: Curve) -> list[tuple[str, str]]:
         """The knots on either side of a row, each with its share."""

@@ -36,3 +36,7 @@ def case(subject: str, results: Mapping[str, object], otherwise: object = "NULL"
 def modulo(value: str, divisor: int) -> str:
     """Never negative, and for doubles too, which no database's own operator promises."""
     return f"({value} - {divisor} * FLOOR({value} / {real(divisor)}))"
+
+
+def is_among(number: str, values: Sequence[float]) -> str:
+    return f"{number} IN ({', '.join(map(real, values))})"

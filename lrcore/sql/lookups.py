@@ -57,7 +57,8 @@ class Listed:
         columns = zip(*(values for _, values in entries), strict=True)
         # Texts can't be searched by halves, as each database has its own order for them.
         find = case if lookup.by_text else _in_two_steps
-        return [find(key, dict(zip(keys, map(_short, own), strict=True))) for own in columns], None
+        results = (dict(zip(keys, map(_short, column), strict=True)) for column in columns)
+        return [find(key, each) for each in results], None
 
     def shared(self, dialect: Dialect) -> list[str]:
         return []

@@ -145,8 +145,10 @@ class Query:
 
         if dialect.plan in ("exclude", "except"):
             kept = [["*"] if not step.joins else ["step.*"] for step in self._steps]
-            own = f"* {dialect.plan.upper()} ({', '.join(self._step_of)})"
-            return _with([*shared, *self._written(kept, source)]) + _select([own], values, last)
+            originals = f"* {dialect.plan.upper()} ({', '.join(self._step_of)})"
+            return _with([*shared, *self._written(kept, source)]) + _select(
+                [originals], values, last
+            )
 
         kept = self._still_needed(_Step(values))
         if dialect.plan == "struct":

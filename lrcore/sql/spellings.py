@@ -18,7 +18,8 @@ def find_level(
     for spelling in [*spellings.exact, *spellings.truths]:
         code = spellings.find(spelling)
         # Whole numbers are most of a wide model's levels, and need only the one lookup.
-        if code is not None and numbers.get(exact_number(spelling)) != code:  # type: ignore[arg-type]
+        number = exact_number(spelling)
+        if code is not None and (number is None or numbers.get(number) != code):
             words[spelling] = code
 
     exact: dict[str, tuple[float, ...]] = {}
@@ -34,15 +35,15 @@ def find_level(
             alike = (form for form in [spelling, *forms] if spellings.find(form) == code)
             exact |= dict.fromkeys(alike, (code,))
 
-    found, numbers = [], {number: code for number, code in numbers.items() if code in wanted}
+    by_number = {number: (code,) for number, code in numbers.items() if code in wanted}
+    found = []
     if exact:
         found += query.look_up(Lookup(exact), text)
     if lower:
         key = query.let(f"LOWER({query.replace(text, _SPACES)})")
         found += query.look_up(Lookup(lower), key)
-    if numbers:
-        by_number = Lookup({number: (code,) for number, code in numbers.items()})
-        found += query.look_up(by_number, query.let(query.number(text)))
+    if by_number:
+        found += query.look_up(Lookup(by_number), query.let(query.number(text)))
     return f"COALESCE({', '.join(found)}, {unseen})"
 
 

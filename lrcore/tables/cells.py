@@ -209,9 +209,8 @@ def lines_with_nested_rows(batch: Batch, delimiter: str) -> list[int]:
     """Two stray quotes make valid CSV, with a row's worth of delimiters for each line between."""
     per_row = len(batch.columns) - 1
     tall = batch[batch.heights > 1]
-    bare = [
-        pc.replace_substring(column, f"{delimiter} ", "") for column in tall.columns
-    ]  # as in prose
+    # A space after one makes it prose.
+    bare = [pc.replace_substring(column, f"{delimiter} ", "") for column in tall.columns]
     delimiters = [pc.count_substring(column, delimiter).to_numpy() for column in bare]
     most = np.max(delimiters, axis=0)
     return tall.lines[(most == per_row * (tall.heights - 1)) & (most > 2)].tolist()

@@ -17,9 +17,10 @@ import pyarrow as pa
 
 from lrcore import limits
 from lrcore.errors import InputError
+from lrcore.findings import Finding
 from lrcore.phrases import quote, quoted
 from lrcore.tables import typed_files, workbooks
-from lrcore.tables.options import Expectation, Reading
+from lrcore.tables.options import OF_SHEET, OF_TEXT, OF_TYPED, Expectation, Reading
 
 _TABLE_SUFFIXES = [
     *("csv", "tsv", "tab", "txt", "data", "dat", "xlsx", "xlsm", "xls", "ods", "parquet"),
@@ -30,7 +31,7 @@ _SIGNATURES = {
     "gzip": rb"\x1f\x8b",
     "zip": rb"PK\x03\x04",
     "Excel": rb"\xd0\xcf\x11\xe0",
-    "Parquet": rb"PAR1",
+    "Parquet": rb"PAR1[\0-\x08\x0e-\x1f]",  # and not a column that is called PAR1
     "SPSS": rb"\$FL[23]",
     "Stata": rb"<stata_dta>|[h-s][\x01\x02]\x01",
     "SAS": rb"\0{12}\xc2\xea\x81\x60",
@@ -44,19 +45,29 @@ _SIGNATURE_BYTES = 2**16  # ARFF may open with pages of comments
 class Contents:
     data: pa.NativeFile | pd.DataFrame
     reading: Reading  # what was asked, and what the container settles
+    findings: list[Finding]
     sheets: Sequence[str] = ()  # a workbook's sheets, or an archive's tables
     labels: Mapping[str, str] = field(default_factory=dict)  # by column name
     is_sheet: bool = False
+
+    @property
+    def sheet_read(self) -> str:
+        """A sentence, if there was a choice."""
+        if len(self.sheets) < 2:
+            return ""
+        return f"Of {quoted(self.sheets)}, {quote(str(self.reading.sheet))} was read."
 
 
 def unpack(file: pa.NativeFile, asked: Reading, expected: Expectation = Expectation()) -> Contents:
     kind = kind_of(file)
     with refusing_damage(kind):
-        if kind == "gzip":
-            return _open(_gunzip(file), asked, expected)
         if kind == "zip":
-            return _unzip(_whole(file), asked, expected)
-    return _open(file, asked, expected)
+            contents = _unzip(_whole(file), asked, expected)
+        else:
+            contents = _open(_gunzip(file) if kind == "gzip" else file, asked, expected)
+    if contents.sheet_read and asked.sheet is None:
+        contents.findings.append(Finding("sheet", contents.sheet_read))
+    return contents
 
 
 def parquet_in_batches(file: pa.NativeFile) -> Iterator[tuple[pd.DataFrame, float]]:
@@ -75,7 +86,7 @@ def sheets_in(file: pa.NativeFile) -> list[str]:
             if len(names := _tables_in(content)) > 1:
                 return names
             file = _member(content, names[0])
-        return workbooks.sheet_names(_whole(file)) if kind_of(file) == "Excel" else []
+        return workbooks.Workbook(_whole(file)).sheets if kind_of(file) == "Excel" else []
 
 
 def kind_of(file: pa.NativeFile) -> str:
@@ -91,23 +102,29 @@ def _open(file: pa.NativeFile, asked: Reading, expected: Expectation) -> Content
     kind = kind_of(file)
     unsheeted = replace(asked, sheet=None)
     if kind == "text":
-        return Contents(file, unsheeted)
+        return Contents(file, unsheeted, asked.without_effect("a text file", OF_TEXT))
     if kind in ("gzip", "zip"):
         raise InputError("This archive holds another archive. Unpack it, and try again.")
     content = _whole(file)
     with refusing_damage(kind):
         if kind == "Excel":
-            sheets = workbooks.sheet_names(content)
-            chosen = None if asked.sheet is None else _choose(asked.sheet, sheets)
-            text, sheet = workbooks.as_csv(content, chosen, expected.percent_as_shown)
-            reading = replace(asked, encoding="utf-8", delimiter=",", sheet=sheet)
-            return Contents(pa.BufferReader(text), reading, sheets, is_sheet=True)
+            return _sheet(workbooks.Workbook(content), asked, expected)
         if kind == "Parquet":
-            return Contents(typed_files.read_parquet(content), unsheeted)
+            findings = asked.without_effect("a Parquet file", OF_TYPED)
+            return Contents(typed_files.read_parquet(content), unsheeted, findings)
+        findings = asked.without_effect(f"this {kind} file", ("encoding", *OF_TYPED))
         if kind == "ARFF":
-            return Contents(typed_files.read_arff(content, asked.encoding), unsheeted)
+            return Contents(typed_files.read_arff(content, asked.encoding), unsheeted, findings)
         frame, labels = typed_files.read_statistical(content, kind, asked.encoding)
-        return Contents(frame, unsheeted, labels=labels)
+        return Contents(frame, unsheeted, findings, labels=labels)
+
+
+def _sheet(workbook: workbooks.Workbook, asked: Reading, expected: Expectation) -> Contents:
+    chosen = None if asked.sheet is None else _choose(asked.sheet, workbook.sheets)
+    text, sheet = workbook.as_csv(chosen, expected.percent_as_shown)
+    reading = replace(asked, encoding="utf-8", delimiter=",", sheet=sheet)
+    findings = asked.without_effect("a workbook", ("sheet", *OF_SHEET))
+    return Contents(pa.BufferReader(text), reading, findings, workbook.sheets, is_sheet=True)
 
 
 def _whole(file: pa.NativeFile) -> bytes:

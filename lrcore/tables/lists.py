@@ -60,9 +60,7 @@ def _may_be_amounts(cells: list[list[str]]) -> bool:
     if max(map(len, cells)) > 2:
         return False
     pairs = [cell for cell in cells if len(cell) == 2]
-    if not all(
-        low.isdecimal() and high.isdecimal() and int(low) < int(high) for low, high in pairs
-    ):
+    if not all(a.isdecimal() and b.isdecimal() and int(a) < int(b) for a, b in pairs):
         return True
     seconds = {high for _, high in pairs}
     return len(seconds) < 3 or len(seconds - {cell[0] for cell in cells}) > 1

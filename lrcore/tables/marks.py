@@ -39,9 +39,7 @@ def decide_marks(
     if evidence.either:  # one cell anywhere may settle it
         samples |= {name: unpadded(columns[name].unique()) for name in evidence.either}
         evidence = numbers.decimal_evidence(samples.items())
-    usual: Decimal
-    if evidence.point or evidence.comma:
-        usual = "," if len(evidence.comma) > len(evidence.point) else "."
+    if usual := evidence.usual:
         if not (odd := evidence.point if usual == "," else evidence.comma):
             return Marks(usual, [], [])
         message = (

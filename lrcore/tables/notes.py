@@ -79,7 +79,7 @@ def _limits(column: Column, where: Callable[[Mask], str]) -> Iterator[Finding]:
         rows = limits.codes > 0
         yield Finding(
             "limits",
-            f"In {quote(column.name)}, {quoted(limits.labels[1:], 3)} gives only a limit in "
+            f"In {quote(column.name)}, only a limit ({quoted(limits.labels[1:], 3)}) is given in "
             f"{count(rows.sum(), 'row')}, and is read as that number: {where(rows)}. Read as "
             "missing, those rows would get a weight of their own.",
             (column.name,),

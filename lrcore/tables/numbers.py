@@ -161,6 +161,13 @@ class DecimalEvidence:
     comma: list[str]
     either: dict[str, str]  # with an example, such as 1,234
 
+    @property
+    def usual(self) -> Decimal | None:
+        """The mark that most of those columns prove, if any does."""
+        if len(self.comma) > len(self.point):
+            return ","
+        return "." if self.point else None
+
 
 def decimal_evidence(samples: Iterable[tuple[str, pa.Array]]) -> DecimalEvidence:
     evidence = DecimalEvidence([], [], {})

@@ -1,10 +1,13 @@
 """How a file is read: the user's overrides going in, and the decisions coming out."""
 
 import codecs
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Literal
 
 from lrcore.errors import InputError
+from lrcore.findings import Finding
+from lrcore.phrases import listing
 
 DELIMITERS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
 DETECTED_ENCODINGS = {
@@ -25,6 +28,10 @@ ENCODINGS = DETECTED_ENCODINGS | {
     "cp1251": "Cyrillic (Windows-1251)",
     "mac_roman": "Mac Roman",
 }
+# The overrides that apply to columns that have types, to a workbook's sheet, and to text.
+OF_TYPED = ("decimal", "day_first")
+OF_SHEET = ("decimal", "header", "day_first", "skip_rows")
+OF_TEXT = ("encoding", "delimiter", *OF_SHEET)
 
 
 @dataclass(frozen=True)
@@ -43,7 +50,7 @@ class Reading:
         if self.encoding is not None:
             try:
                 "".encode(codecs.lookup(self.encoding).name)
-            except LookupError:
+            except (LookupError, UnicodeError):
                 raise InputError(f"There is no encoding {self.encoding!r}. Try 'utf-8'.") from None
         mark = self.delimiter
         if mark is not None and (len(mark) != 1 or not mark.isascii() or mark in '"\r\n\0'):
@@ -54,6 +61,18 @@ class Reading:
             raise InputError("header must be True or False. Use skip_rows for lines above it.")
         if not isinstance(self.skip_rows, int | None) or (self.skip_rows or 0) < 0:
             raise InputError("skip_rows must be a whole number, 0 or more.")
+        if self.day_first not in (None, True, False):
+            raise InputError("day_first must be True or False.")
+
+    @property
+    def given(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if value is not None}
+
+    def without_effect(self, on: str, applicable: Container[str]) -> list[Finding]:
+        """A warning of any overrides that aren't among the `applicable` ones."""
+        ignored = [name for name in self.given if name not in applicable]
+        message = f"Giving {listing(ignored, len(ignored))} has no effect on {on}."
+        return [Finding("no-effect", message, severity="warning")] if ignored else []
 
 
 @dataclass(frozen=True)

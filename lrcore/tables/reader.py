@@ -14,7 +14,7 @@ import pyarrow as pa
 from lrcore import limits, parallel
 from lrcore.errors import InputError
 from lrcore.findings import Finding
-from lrcore.phrases import quote, quoted
+from lrcore.phrases import quote
 from lrcore.tables import containers, convert, sniffing, typed_files
 from lrcore.tables.cells import Batch
 from lrcore.tables.column import Column
@@ -22,7 +22,7 @@ from lrcore.tables.containers import Contents
 from lrcore.tables.gaps import with_gaps_found
 from lrcore.tables.gathering import column_of
 from lrcore.tables.marks import Marks, decide_marks
-from lrcore.tables.options import Expectation, Reading
+from lrcore.tables.options import OF_TYPED, Expectation, Reading
 from lrcore.tables.source import TextSource, check_width, unique_names
 from lrcore.tables.table import Table
 
@@ -62,27 +62,26 @@ def read(
 ) -> Table:
     """`reserve` is given the bytes that splitting a text will need, and is held meanwhile."""
     if isinstance(data, Table):
-        return data
+        return _with_findings(data, asked.without_effect("a table that has been read", ()))
     if isinstance(data, pd.DataFrame | ArrowStream):
-        return _with_gaps_found(from_frame(as_frame(data), asked, expected), expected)
+        table = _with_gaps_found(from_frame(as_frame(data), asked, expected), expected)
+        return _with_findings(table, asked.without_effect("a DataFrame", OF_TYPED))
     contents = containers.unpack(_in_memory(data), asked, expected)
     try:
         table = _with_gaps_found(_from_contents(contents, expected, reserve), expected)
     except InputError as error:
-        if len(contents.sheets) < 2:
-            raise
-        raise type(error)(f"{error} {_sheet_read(contents)}") from None
-    found = list(table.file_findings)
-    if len(contents.sheets) > 1 and asked.sheet is None:
-        found.append(Finding("sheet", _sheet_read(contents)))
+        raise type(error)(f"{error} {contents.sheet_read}".rstrip()) from None
     return replace(
-        table,
+        _with_findings(table, contents.findings),
         reading=replace(table.reading, sheet=contents.reading.sheet),
-        file_findings=found,
         sheets=contents.sheets,
         labels=contents.labels,
         is_sheet=contents.is_sheet,
     )
+
+
+def _with_findings(table: Table, findings: list[Finding]) -> Table:
+    return replace(table, file_findings=[*table.file_findings, *findings]) if findings else table
 
 
 def as_frame(data: pd.DataFrame | ArrowStream) -> pd.DataFrame:
@@ -105,10 +104,6 @@ def _from_contents(contents: Contents, expected: Expectation, reserve: Reserve) 
         table = from_batch(source, source.cases(expected.every_row), expected)
     found = [*source.findings(), *table.file_findings]
     return replace(table, left_out=source.left_out, file_findings=found)
-
-
-def _sheet_read(contents: Contents) -> str:
-    return f"Of {quoted(contents.sheets)}, {quote(str(contents.reading.sheet))} was read."
 
 
 def sheets_of(file: File) -> list[str]:

@@ -11,7 +11,6 @@ from typing import NamedTuple
 import chardet
 import numpy as np
 import pyarrow as pa
-from clevercsv import Sniffer
 
 from lrcore.errors import InputError
 from lrcore.spelling import name_key
@@ -37,6 +36,12 @@ class Record(NamedTuple):
     line: int
     cells: list[str]
     text: str  # its first line, as typed
+
+    @property
+    def extent(self) -> int:
+        """How many cells there are up to the last one that holds anything."""
+        cells = self.cells
+        return next((end for end in range(len(cells), 0, -1) if cells[end - 1].strip()), 0)
 
 
 def detect_encoding(file: pa.NativeFile) -> str:
@@ -87,6 +92,8 @@ def preview(file: pa.NativeFile, encoding: str | None) -> str:
 
 def detect_delimiter(head: str, names: Collection[str] = ()) -> str:
     """`names` are the keys of the column names that are expected."""
+    from clevercsv import Sniffer  # slow to import, and only text needs it
+
     if declared := re.match(r'"?sep=([,;\t|])', head, re.I):
         return declared[1]
     lines = head[:16_000].splitlines(keepends=True)[:_SNIFFED_LINES]
@@ -103,7 +110,7 @@ def head_records(head: str, delimiter: str, skip_lines: int = 0) -> list[Record]
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     records = []
     line = 1
-    for number, cells in enumerate(islice(reader, skip_lines + _HEAD_ROWS), 1):
+    for number, cells in zip(range(1, skip_lines + _HEAD_ROWS + 1), reader, strict=False):
         if line > skip_lines:
             records.append(Record(number, line, cells, lines[line - 1]))
         line = reader.line_num + 1

@@ -11,7 +11,7 @@ from lrcore.arrays import Floats
 from lrcore.spelling import MISSING_WORDS
 from lrcore.tables import numbers
 from lrcore.tables.cells import Batch
-from lrcore.tables.layout import is_value
+from lrcore.tables.head import is_value
 
 _TOTAL = re.compile(
     r"(grand |sub-?)?totals?( ?[(:].*)?|gesamt\w*|summe|totale|totaal|[合总總][计計]", re.I
@@ -32,8 +32,8 @@ _COLUMNS_ENOUGH = 20  # to tell, in a wide table
 def is_total(table: Batch, end: int) -> bool:
     """`end` is 0 for the first row, and -1 for the last."""
     row = [cell.strip() for cell in table.row(end)]
-    filled = [place for place, cell in enumerate(row) if cell.lower() not in MISSING_WORDS]
-    amounts = [place for place in filled if is_value(row[place])]
+    filled = [column for column, cell in enumerate(row) if cell.lower() not in MISSING_WORDS]
+    amounts = [column for column in filled if is_value(row[column])]
     texts = sorted(set(filled) - set(amounts))
     amounts = amounts[:_COLUMNS_ENOUGH]
     if not amounts and len(texts) != 1:
@@ -41,19 +41,16 @@ def is_total(table: Batch, end: int) -> bool:
     label = row[texts[0]] if len(texts) == 1 and table.occurs_once(end, texts[0]) else ""
     if _TOTAL.fullmatch(label):
         return True
-    if (
-        amounts
-        and _statistic_name(label) in _STATISTICS
-        and _is_statistic(table, end, texts[0], amounts)
-    ):
+    is_named = _statistic_name(label) in _STATISTICS
+    if is_named and amounts and _is_statistic(table, end, texts[0], amounts):
         return True
     # One sum could be chance, unless it has many terms and the row shares no level with another.
-    sums = {place: n for place in amounts if (n := _terms_summed(table.columns[place], end))}
+    sums = {column: n for column in amounts if (n := _terms_summed(table.columns[column], end))}
     if len(sums) == 1:
-        ((place, terms),) = sums.items()
-        is_small = sum(map(str.isdigit, row[place])) < 3
+        ((column, terms),) = sums.items()
+        is_small = sum(map(str.isdigit, row[column])) < 3
         is_like_a_case = is_small and len(amounts) > 1 and len(filled) == len(row)
-        is_alone = all(table.occurs_once(end, place) for place in texts)
+        is_alone = all(table.occurs_once(end, column) for column in texts)
         return is_alone and terms >= (8 if is_like_a_case else 4)
     return len(sums) > 1 and (max(sums.values()) >= 3 or len(sums) == len(amounts) > 2)
 
@@ -89,7 +86,7 @@ def _is_statistic(table: Batch, end: int, label: int, amounts: list[int]) -> boo
         rounding = 0.51 * 10.0**-decimals if decimals or abs(values[end]) >= 10 else 0
         return len(others) > 1 and abs(_STATISTICS[names[end]](others) - values[end]) <= rounding
 
-    return all(any(map(agrees, _readings(table.columns[place]))) for place in amounts)
+    return all(any(map(agrees, _readings(table.columns[column]))) for column in amounts)
 
 
 def _statistic_name(label: str) -> str:

@@ -27,11 +27,11 @@ def read_parquet(content: bytes) -> pd.DataFrame:
     file = pa.BufferReader(content)
     metadata = pyarrow.parquet.read_metadata(file)
     encoded = sum(metadata.row_group(i).total_byte_size for i in range(metadata.num_row_groups))
-    _check_unpacked(max(encoded, 8 * metadata.num_rows * metadata.num_columns))
+    limits.check_unpacked(max(encoded, 8 * metadata.num_rows * metadata.num_columns))
     # Text stays dictionary-encoded until its full size is known too.
     texts = [field.name for field in metadata.schema.to_arrow_schema() if field.type in _TEXT_TYPES]
     table = _parquet_file(file, read_dictionary=texts).read()
-    _check_unpacked(sum(map(_expanded_size, table.columns)))
+    limits.check_unpacked(sum(map(_expanded_size, table.columns)))
     return from_arrow(table).astype(dict.fromkeys(texts, "str"))
 
 
@@ -79,13 +79,13 @@ def read_statistical(
     read = readers[package]
     _, about = read(io.BytesIO(content), metadataonly=True, encoding=encoding)
     row_bytes = sum(max(8, width) for width in about.variable_storage_width.values())
-    _check_unpacked(row_bytes * (about.number_rows or 0))
+    limits.check_unpacked(row_bytes * (about.number_rows or 0))
     # A file need not say how many rows it has, so reading stops one row past the limit.
     most_rows = limits.max_unpacked_bytes() // row_bytes + 1
     frame, about = read(
         io.BytesIO(content), encoding=encoding, dates_as_pandas_datetime=True, row_limit=most_rows
     )
-    _check_unpacked(row_bytes * len(frame))
+    limits.check_unpacked(row_bytes * len(frame))
     for name, stored in about.readstat_variable_types.items():
         if stored == "float" and frame[name].dtype.kind == "f":  # Stata's default
             frame[name] = shortest(frame[name].to_numpy(np.float32))
@@ -111,7 +111,7 @@ def read_arff(content: bytes, encoding: str | None) -> pd.DataFrame:
         raise sniffing.wrong_encoding(encoding) from None
     # A sparse file lists few of its cells, and the reader fills in the rest.
     columns = len(re.findall(r"(?im)^\s*@attribute", text))
-    _check_unpacked(_BYTES_PER_OBJECT * columns * text.count("\n"))
+    limits.check_unpacked(_BYTES_PER_OBJECT * columns * text.count("\n"))
     # The reader has no type for dates, which are recognised later like any others.
     text = re.sub(r"""(?im)^(@attribute\s+(?:'.*?'|".*?"|\S+)\s+)date\b.*""", r"\1string", text)
     try:
@@ -123,7 +123,3 @@ def read_arff(content: bytes, encoding: str | None) -> pd.DataFrame:
         if isinstance(declared, list):
             frame[name] = pd.Categorical(frame[name], declared)
     return frame
-
-
-def _check_unpacked(size: int) -> None:
-    limits.check_size("Unpacked, this file is", size, limits.max_unpacked_bytes())

@@ -37,42 +37,69 @@ def is_workbook(zipped: bytes) -> bool:
     return "content.xml" in names or any(name.startswith("xl/") for name in names)
 
 
-def sheet_names(content: bytes) -> list[str]:
-    return _open(content).sheet_names
+class Workbook:
+    """A sheet is loaded as a full grid, so sizes come first: one far cell can cost gigabytes."""
 
+    def __init__(self, content: bytes) -> None:
+        self._content = content
+        parts = zipfile.ZipFile(io.BytesIO(content)).filelist if content.startswith(b"PK") else []
+        limits.check_unpacked(sum(part.file_size for part in parts))
+        names = [part.filename for part in parts]
+        self._xls = None if parts else _old_excel(content)
+        self._ods = _open_document_styles(content) if "content.xml" in names else None
+        for name in names:
+            if "worksheets/" in name:
+                _check_grid(_excel_grid(_member(content, name)))
+        self._styles = _member(content, "xl/styles.xml") if "xl/styles.xml" in names else b""
+        self._book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        self.sheets = self._book.sheet_names
 
-def as_csv(content: bytes, name: str | None, percent_as_shown: bool) -> tuple[bytes, str]:
-    """The sheet with this name, or else the first that shows a table; and its name."""
-    workbook = _open(content)
-    is_excel = "content.xml" not in _members(content)
-    if name is None:
-        sheet = _first_table(workbook, is_excel)
-    else:
-        sheet = workbook.get_sheet_by_name(name, load_merged_cells=is_excel)
-    if is_excel:
-        styles = _Styles(list(_excel_percentages(content, sheet.name)), sheet.merged_cell_ranges)
-    else:
-        styles = _open_document_styles(content)[sheet.name]
-    rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-    if percent_as_shown:
-        _show_percentages(rows, styles.percentages)
-    _fill_merged(rows, styles.merged)
-    margin = sheet.start[1] if sheet.start else 0
-    text = io.StringIO()
-    # A cell's line breaks become spaces, so that line numbers are the sheet's row numbers.
-    csv.writer(text).writerows(
-        [" ".join(as_cell(cell).splitlines()) for cell in row[margin:]] for row in rows
-    )
-    return text.getvalue().encode(), sheet.name
+    def as_csv(self, name: str | None, percent_as_shown: bool) -> tuple[bytes, str]:
+        """The sheet with this name, or else the first that shows a table; and its name."""
+        sheet = self._first_table() if name is None else self._sheet(name)
+        if self._ods:
+            styles = self._ods[sheet.name]
+        else:
+            styles = _Styles(list(self._excel_percentages(sheet.name)), sheet.merged_cell_ranges)
+        rows: list[list[Any]] = sheet.to_python(skip_empty_area=False)
+        if percent_as_shown:
+            _show_percentages(rows, styles.percentages)
+        _fill_merged(rows, styles.merged)
+        margin = sheet.start[1] if sheet.start else 0
+        text = io.StringIO()
+        # A cell's line breaks become spaces, so that line numbers are the sheet's row numbers.
+        csv.writer(text).writerows(
+            [" ".join(as_cell(cell).splitlines()) for cell in row[margin:]] for row in rows
+        )
+        return text.getvalue().encode(), sheet.name
 
+    def _sheet(self, name: str) -> CalamineSheet:
+        return self._book.get_sheet_by_name(name, load_merged_cells=not self._ods)
 
-def _first_table(workbook: CalamineWorkbook, load_merged_cells: bool) -> CalamineSheet:
-    for about in workbook.sheets_metadata:
-        if about.visible == SheetVisibleEnum.Visible:
-            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=load_merged_cells)
-            if sheet.height > 1 and sheet.width > 1:
-                return sheet
-    return workbook.get_sheet_by_index(0, load_merged_cells=load_merged_cells)
+    def _first_table(self) -> CalamineSheet:
+        for about in self._book.sheets_metadata:
+            if about.visible == SheetVisibleEnum.Visible:
+                sheet = self._sheet(about.name)
+                if sheet.height > 1 and sheet.width > 1:
+                    return sheet
+        return self._sheet(self.sheets[0])
+
+    def _excel_percentages(self, name: str) -> Iterator[Cell]:
+        if book := self._xls:
+            formats = [book.format_map[style.format_key].format_str for style in book.xf_list]
+            for row, cells in enumerate(book.sheet_by_name(name).get_rows()):
+                for column, cell in enumerate(cells):
+                    if cell.value != "" and _shows_percent(formats[cell.xf_index]):
+                        yield row, column
+        elif re.search(_PERCENT_STYLE, self._styles):
+            import openpyxl  # slow to import and to read, so only for a workbook that needs it
+
+            book = openpyxl.load_workbook(io.BytesIO(self._content), read_only=True, data_only=True)
+            book[name].reset_dimensions()  # some programs state them wrongly
+            for cells in book[name].iter_rows():
+                for cell in cells:
+                    if cell.value is not None and _shows_percent(cell.number_format):
+                        yield cell.row - 1, cell.column - 1
 
 
 def _show_percentages(rows: list[list[Any]], cells: list[Cell]) -> None:
@@ -89,29 +116,8 @@ def _fill_merged(rows: list[list[Any]], ranges: list[tuple[Cell, Cell]]) -> None
                 cells[left] = rows[top][left]
 
 
-def _members(content: bytes) -> dict[str, int]:
-    """Each part's unpacked size. An .xls file has no parts."""
-    if not content.startswith(b"PK"):
-        return {}
-    return {part.filename: part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).filelist}
-
-
 def _member(content: bytes, name: str) -> bytes:
     return zipfile.ZipFile(io.BytesIO(content)).read(name)
-
-
-def _open(content: bytes) -> CalamineWorkbook:
-    """A sheet is loaded as a full grid, so one far-off cell can cost gigabytes."""
-    members = _members(content)
-    limits.check_size("Unpacked, this file is", sum(members.values()), limits.max_unpacked_bytes())
-    if not members:
-        _check_grid(sum(sheet.nrows * sheet.ncols for sheet in _old_excel(content).sheets()))
-    if "content.xml" in members:
-        _open_document_styles(content)
-    for name in members:
-        if "worksheets/" in name:
-            _check_grid(_excel_grid(_member(content, name)))
-    return CalamineWorkbook.from_filelike(io.BytesIO(content))
 
 
 def _check_grid(cells: int) -> None:
@@ -132,31 +138,11 @@ def _column_number(letters: bytes) -> int:
 def _old_excel(content: bytes) -> Any:
     import xlrd
 
-    return xlrd.open_workbook(
+    book = xlrd.open_workbook(
         file_contents=content, formatting_info=True, ragged_rows=True, logfile=io.StringIO()
     )
-
-
-def _excel_percentages(content: bytes, name: str) -> Iterator[Cell]:
-    members = _members(content)
-    if not members:
-        book = _old_excel(content)
-        formats = [book.format_map[style.format_key].format_str for style in book.xf_list]
-        for row, cells in enumerate(book.sheet_by_name(name).get_rows()):
-            for column, cell in enumerate(cells):
-                if cell.value != "" and _shows_percent(formats[cell.xf_index]):
-                    yield row, column
-    elif "xl/styles.xml" in members and re.search(
-        _PERCENT_STYLE, _member(content, "xl/styles.xml")
-    ):
-        import openpyxl  # slow to import and to read, so only for a workbook that needs it
-
-        sheet = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)[name]
-        sheet.reset_dimensions()  # some programs state them wrongly
-        for cells in sheet.iter_rows():
-            for cell in cells:
-                if cell.value is not None and _shows_percent(cell.number_format):
-                    yield cell.row - 1, cell.column - 1
+    _check_grid(sum(sheet.nrows * sheet.ncols for sheet in book.sheets()))
+    return book
 
 
 def _shows_percent(number_format: str | None) -> bool:

@@ -1,7 +1,7 @@
 """What every format can do."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from types import ModuleType
 from typing import ClassVar, Self
@@ -14,6 +14,7 @@ from lrcore.arrays import Floats, Ints, Mask
 from lrcore.numerals import Decimal
 from lrcore.settings import Kind
 from lrcore.spelling import MISSING_WORDS, ascii_lower, exact_number, number_label
+from lrcore.sql.expressions import is_among
 from lrcore.sql.query import Query
 from lrcore.tables import numbers
 from lrcore.tables.column import Column, Values
@@ -111,8 +112,13 @@ class Format(ABC):
         words = pa.array(MISSING_WORDS | self._blank_words)
         return numbers.as_mask(pc.is_in(pc.utf8_lower(texts), words))
 
-    def _is_blank_word(self, query: Query, text: str) -> str:
-        return query.is_in(f"LOWER({text})", MISSING_WORDS | self._blank_words)
+    def _blank_conditions(self, query: Query, text: str, number: str, words: Set[str]) -> list[str]:
+        """In SQL, that a cell is a code or one of these `words`."""
+        words = words | self._blank_words
+        conditions = [query.is_in(f"LOWER({text})", words)] if words else []
+        if self._blank_numbers:
+            conditions.append(is_among(number, self._blank_numbers))
+        return conditions
 
     def _doubts(
         self, kind: str, codes: Ints, texts: pa.Array, which: Ints, values: Floats

@@ -8,7 +8,7 @@ import numpy as np
 
 from lrcore.settings import Kind
 from lrcore.spelling import NULL_WORDS, is_code, level_key, number_label
-from lrcore.sql.expressions import real, when
+from lrcore.sql.expressions import when
 from lrcore.sql.query import Query
 from lrcore.tables.column import Column, MeasuredColumn
 from lrcore.tables.formats.base import Cells, Convention, Format
@@ -34,12 +34,8 @@ class TextFormat(Format):
 
     def sql(self, query: Query) -> str:
         text = query.text(query.column(self.column))
-        coded = {}
-        if self._blank_words:
-            coded[query.is_in(f"LOWER({text})", self._blank_words)] = "''"
-        if self._blank_numbers:
-            coded[f"{query.number(text)} IN ({', '.join(map(real, self._blank_numbers))})"] = "''"
-        return query.let(when(coded, text)) if coded else text
+        coded = self._blank_conditions(query, text, query.number(text), set())
+        return query.let(when({" OR ".join(coded): "''"}, text)) if coded else text
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from lrcore.arrays import Floats, Ints
 from lrcore.moments import DAY, MONTHS, WEEKDAYS
 from lrcore.numerals import Notation
 from lrcore.settings import Kind
-from lrcore.spelling import PLAIN_NUMBER
-from lrcore.sql.expressions import case, real, when
+from lrcore.spelling import MISSING_WORDS, PLAIN_NUMBER
+from lrcore.sql.expressions import case, is_among, real, when
 from lrcore.sql.query import Query
 from lrcore.tables import dates, numbers
 from lrcore.tables.column import Column, DateColumn, Values, without_codes
@@ -168,12 +168,10 @@ class DateFormat(Format):
             instant = date_sql.instant(query, column, self.zone)
             local = query.let(f"COALESCE({instant}, {local})")
 
-        blank = self._is_blank_word(query, text)
-        if self._blank_numbers:
-            blank += f" OR {query.number(text)} IN ({', '.join(map(real, self._blank_numbers))})"
+        blanks = self._blank_conditions(query, text, query.number(text), MISSING_WORDS)
         if self._blank_seconds:
-            blank += f" OR {local} IN ({', '.join(map(real, self._blank_seconds))})"
-        blank = query.let(when({blank: 1}, 0))
+            blanks.append(is_among(local, self._blank_seconds))
+        blank = query.let(when({" OR ".join(blanks): 1}, 0))
         query.conditions.append(f"{blank} = 1 OR {local} IS NOT NULL")
 
         if self.kind == "days":

@@ -108,7 +108,7 @@ def _day(query: Query, text: str, day_first: bool | None, first_year: int) -> st
         for known, layout in LAYOUTS.items():
             if letter in layout:
                 shapes.setdefault(runs[layout.index(letter)], []).append(known)
-        choices = {query.is_in(shape, own): run for run, own in shapes.items()}
+        choices = {query.is_in(shape, alike): run for run, alike in shapes.items()}
         return query.let(when(choices, otherwise))
 
     a, b = (query.let(_whole(query, part(letter))) for letter in "ab")

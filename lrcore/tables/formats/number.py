@@ -13,7 +13,7 @@ from lrcore.errors import InputError
 from lrcore.numerals import AFTER_SIGN, PADDING, UNIT, Decimal, Notation, plain_characters
 from lrcore.phrases import quote
 from lrcore.settings import Kind
-from lrcore.spelling import PLAIN_NUMBER, TRUTH
+from lrcore.spelling import MISSING_WORDS, PLAIN_NUMBER, TRUTH
 from lrcore.sql.expressions import real, when
 from lrcore.sql.query import Query
 from lrcore.tables import numbers
@@ -127,10 +127,8 @@ class NumberFormat(Format):
             number = when(truths, number)
         number = query.let(number)
 
-        blank = self._is_blank_word(query, text)
-        if self._blank_numbers:
-            blank += f" OR {number} IN ({', '.join(map(real, self._blank_numbers))})"
-        blank = query.let(when({blank: 1}, 0))
+        blanks = self._blank_conditions(query, text, number, MISSING_WORDS)
+        blank = query.let(when({" OR ".join(blanks): 1}, 0))
         value = query.let(when({f"{blank} = 0 AND ABS({number}) <= {_LARGEST}": number}))
         query.conditions.append(f"{blank} = 1 OR {value} IS NOT NULL")
         return value
@@ -151,9 +149,8 @@ class NumberFormat(Format):
             lone = f"{bare} GLOB '*[{notation.thousands}][0-9][0-9][0-9]'"
             short = f"LENGTH(LTRIM({bare}, '+-')) <= 7 AND NOT {bare} GLOB '*[{self.decimal}]*'"
             whole = f"LTRIM({bare}, '+-') GLOB '[1-9]*'"
-            choices[query.matches(bare, notation.lone_mark, f"{lone} AND {short} AND {whole}")] = (
-                "''"
-            )
+            is_unclear = query.matches(bare, notation.lone_mark, f"{lone} AND {short} AND {whole}")
+            choices[is_unclear] = "''"
         fits = query.matches(bare, notation.grammar, _marks_are_in_place(bare, notation))
         choices[fits] = query.replace(bare, notation.to_plain)
         return query.number(query.let(when(choices, text)))
@@ -191,16 +188,16 @@ class _SecondLook:
 
         mark = notation.thousands
         units = [*notation.units, *numbers.units_of(texts)]
-        own = read(numbers.any_notation(notation.decimal, units))
+        usual = read(numbers.any_notation(notation.decimal, units))
         other = read(numbers.any_notation(mark, units))
-        only_other = np.isnan(own) & ~np.isnan(other)
-        two_ways = np.abs(own - other) > 0
+        only_other = np.isnan(usual) & ~np.isnan(other)
+        two_ways = np.abs(usual - other) > 0
         is_implied = convention.implied == mark
         # A column that had thousands marks still has them, and one that had none still has none.
-        switched = two_ways & is_implied & ((np.abs(other) > np.abs(own)) == notation.grouped)
+        switched = two_ways & is_implied & ((np.abs(other) > np.abs(usual)) == notation.grouped)
 
         self.values = np.where(
-            only_other | switched, other, np.where(np.isnan(strict), own, strict)
+            only_other | switched, other, np.where(np.isnan(strict), usual, strict)
         )
         self.only_other = int(only_other.sum())
         expected = ~np.isnan(strict) | numbers.matches(texts, PLAIN_NUMBER)
