@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from lrcore import limits
+from lrcore import InputError, limits
 from lrcore.limits import MB
 
 
@@ -68,3 +68,13 @@ def test_a_size_at_the_limit_is_allowed():
     limits.check_size("This is", 3 * MB, 3 * MB)
     with pytest.raises(limits.NoRoomError, match="This is 5 MB, and the limit here is 3 MB"):
         limits.check_size("This is", 5 * MB, 3 * MB)
+
+
+def test_files_are_kept_half_an_hour_unless_set(monkeypatch):
+    monkeypatch.setenv(limits.KEEP_SETTING, "")
+    assert limits.keep_seconds() == 30 * 60
+    monkeypatch.setenv(limits.KEEP_SETTING, "1")
+    assert limits.keep_seconds() == 1
+    monkeypatch.setenv(limits.KEEP_SETTING, "1 min")
+    with pytest.raises(InputError, match=r"whole number of seconds, such as 600\."):
+        limits.keep_seconds()

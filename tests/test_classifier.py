@@ -84,6 +84,31 @@ def test_an_arrays_numbers_are_taken_as_they_are(weights):
     np.testing.assert_allclose(ours.predict_proba(array), theirs.predict_proba(array), atol=1e-7)
 
 
+@pytest.mark.parametrize(("classes", "positive"), [(2, None), (2, "no"), (3, None)])
+def test_the_decision_function_is_scikit_learns(classes, positive):
+    rows, y = split(customers(300, classes)[["age", "spend", "y"]])
+    ours = Classifier(penalty="none", positive=positive).fit(rows, y)
+    theirs = LogisticRegression(C=np.inf, solver="newton-cholesky", tol=1e-12).fit(rows, y)
+    expected = theirs.decision_function(rows) if classes == 2 else theirs.predict_log_proba(rows)
+    np.testing.assert_allclose(ours.decision_function(rows), expected, atol=1e-6)
+    assert np.isfinite(ours.decision_function(rows * 1e9)).all()
+
+
+def test_a_class_whose_rows_are_all_left_out_has_no_probability():
+    rows, y = split(customers(200, 3))
+    probabilities = Classifier().fit(rows, y, 1 * (y != "class 1")).predict_proba(rows)
+    assert (probabilities[:, 1] == 0).all()
+    np.testing.assert_allclose(probabilities.sum(axis=1), 1)
+
+
+def test_lists_keep_their_numbers_and_a_reference_class_is_heeded():
+    rows, y = split(customers(100))
+    estimator = Classifier(reference={"y": "yes"}).fit(rows.to_numpy().tolist(), y)
+    assert list(estimator.model_.kinds.values()) == ["number", "number", "category", "category"]
+    assert estimator.model_.classes == ("yes", "no")
+    assert estimator.predict_proba(rows.to_numpy()).flags.writeable
+
+
 def test_fractional_weights_are_case_weights():
     rows, y = split(customers(300))
     numbers, weights = rows[["age", "spend"]], np.random.default_rng(0).gamma(2, 0.3, 300)
@@ -114,8 +139,9 @@ def test_a_pickle_scores_alike_and_holds_no_rows():
 
 def test_what_goes_wrong_is_said():
     rows, y = split(customers(100))
-    with pytest.warns(ConvergenceWarning, match="after 1 iteration"):
+    with pytest.warns(ConvergenceWarning, match="after 1 iteration") as caught:
         Classifier(iterations=1).fit(rows, y)
+    assert caught[0].filename == __file__
     with pytest.raises(lrcore.InputError, match="takes the place of counts"):
         Classifier(counts="n").fit(rows.assign(n=2), y, np.ones(100))
     with pytest.raises(lrcore.InputError, match="0 or more"):

@@ -60,15 +60,14 @@ def test_predict(model, tmp_path):
     assert (tmp_path / "out.csv").read_text() == printed
 
 
-def test_a_late_fault_leaves_no_half_file(model, tmp_path):
+def test_a_late_fault_leaves_no_half_file(model, tmp_path, monkeypatch):
+    monkeypatch.setattr("lrcore.tables.cells._BATCH_BYTES", 2**12)
     rows, out = tmp_path / "rows.csv", tmp_path / "out.csv"
-    rows.write_text(
-        "age,spend,plan,region\n" + "30,900,pro,south\n" * 800_000 + "30,9,00,pro,south\n"
-    )
+    rows.write_text("age,spend,plan,region\n" + "30,900,pro,south\n" * 800 + "30,9,00,pro,south\n")
     out.write_text("earlier")
     result = run("predict", model, rows, "--out", out)
     assert (result.exit_code, out.read_text()) == (1, "earlier")
-    assert "Line 800002 has 5 fields" in result.stderr
+    assert "Line 802 has 5 fields" in result.stderr
     assert {path.name for path in tmp_path.iterdir()} == {"model.json", "rows.csv", "out.csv"}
 
 
@@ -95,6 +94,7 @@ def test_the_input_is_never_overwritten(model, tmp_path):
     assert "is also being read" in run("predict", model, rows, "--out", rows).stderr
 
 
-def test_importing_lrcore_loads_neither_streamlit_nor_plotly():
-    code = "import sys, lrcore.cli; print({'streamlit', 'plotly', 'sklearn'} & set(sys.modules))"
+def test_importing_lrcore_loads_no_slow_library_that_few_jobs_need():
+    slow = {"streamlit", "plotly", "sklearn", "matplotlib", "sqlglot", "clevercsv"}
+    code = f"import sys, lrcore.cli; print({slow} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -95,6 +95,12 @@ def test_how_many_classes_a_target_may_have(labels, rows, cause):
         ({"delimiter": ""}, "delimiter must be"),
         ({"decimal": ";"}, "decimal must be"),
         ({"header": 2}, "header must be True or False"),
+        ({"encoding": "undefined"}, "no encoding 'undefined'"),
+        ({"delimiter": ";;"}, "delimiter must be"),
+        ({"delimiter": "§"}, "delimiter must be"),
+        ({"delimiter": '"'}, "delimiter must be"),
+        ({"day_first": "no"}, "day_first must be True or False"),
+        ({"skip_rows": 10**30}, "empty below the skipped lines"),
         ({"skip_rows": -1}, "skip_rows must be a whole number"),
         ({"skip_rows": 1.5}, "skip_rows must be a whole number"),
     ],
@@ -117,7 +123,9 @@ def test_a_model_refuses_a_bad_threshold_or_path(tmp_path):
 @pytest.mark.parametrize("megabytes", ["0", "4 GB", "1.5"])
 def test_a_bad_memory_setting(monkeypatch, megabytes):
     monkeypatch.setenv("LRCORE_MEMORY_MB", megabytes)
-    with pytest.raises(lrcore.InputError, match="must be a whole number of megabytes"):
+    with pytest.raises(
+        lrcore.InputError, match=r"must be a whole number of megabytes, such as 4000\."
+    ):
         lrcore.read_table(file("a,b\n1,2\n"))
 
 

@@ -6,7 +6,16 @@ import pandas as pd
 import pytest
 
 import lrcore
-from lrcore.export.files import file_stem, importable, recipe, weights_csv
+from lrcore.export.files import (
+    covering_most_rows,
+    file_stem,
+    importable,
+    recipe,
+    tidied_weights,
+    unfinished,
+    weights_csv,
+    weights_table,
+)
 from lrcore.export.report import report
 from lrcore.export.scored import ScoredFile
 from lrcore.export.spreadsheet import frame_csv
@@ -35,7 +44,8 @@ def test_the_weights_file_has_full_precision():
 
 
 @pytest.mark.parametrize(
-    ("name", "stem"), [("../a b.csv", "a-b"), ("C:\\x\\客户.CSV", "客户"), ('"<>.csv', "data")]
+    ("name", "stem"),
+    [("../a b.csv", "a-b"), ("C:\\x\\客户.CSV", "客户"), ('"<>.csv', "data"), ("x" * 51, "x" * 50)],
 )
 def test_file_names(name, stem):
     assert file_stem(name) == stem
@@ -107,14 +117,16 @@ def test_columns_pass_through_as_typed_and_doubts_are_noted():
     ]
 
 
-def test_a_file_of_many_batches_scores_as_it_does_whole():
-    frame = customers(400_000)
+def test_a_file_of_many_batches_scores_as_it_does_whole(monkeypatch):
+    monkeypatch.setattr("lrcore.tables.cells._BATCH_BYTES", 2**14)
+    monkeypatch.setattr("lrcore.scoring.rules._ROWS_AT_ONCE", 999)
+    frame = customers(4_000)
     model = lrcore.fit(frame[:500], "y").model
     scored, rows = score(model, file(frame.to_csv(index=False)))
     np.testing.assert_allclose(
         rows["p_yes"].astype(float), model.predict_proba(frame)["yes"], atol=1e-12
     )
-    assert scored.rows == 400_000
+    assert scored.rows == 4_000
 
 
 @pytest.mark.parametrize(
@@ -127,3 +139,58 @@ def test_a_file_of_many_batches_scores_as_it_does_whole():
 )
 def test_a_python_file_can_be_imported(name, module):
     assert importable(name) == f"{module}.py"
+
+
+def test_a_recipe_has_only_what_the_user_chose():
+    assert recipe(lrcore.fit(customers(60), "y", smooth=["age"]), "a.csv", Reading()) == (
+        "import lrcore\n\ntable = lrcore.read_table('a.csv')\n"
+        "fit = lrcore.fit(\n    table,\n    'y',\n    smooth=['age'],\n)\nmodel = fit.model\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "ending"),
+    [
+        ({}, ""),
+        ({"iterations": 1}, "unfinished"),
+        ({"solver": "gd", "alpha": 1e6}, "diverged"),
+        ({"features": ["copy"], "iterations": 3}, ""),  # under separation there is no optimum
+    ],
+)
+def test_the_weights_say_if_they_are_no_optimum(options, ending):
+    frame = customers(200).assign(copy=lambda rows: rows.y)
+    fit = lrcore.fit(frame, "y", **{"features": ["age", "plan"], "penalty": "none"} | options)
+    assert unfinished(fit) == ending
+    if ending:
+        note = f"training {ending}, so not an optimum"
+        assert weights_table(fit)["note"].tolist() == [note, note, f"{note}; reference", note, note]
+
+
+def test_the_lassos_file_has_no_zeros_and_keeps_negative_weights():
+    table = weights_table(lrcore.fit(customers(), "y", penalty="lasso", strength=30))
+    assert dict(zip(table["term"][1:], table["weight"][1:] > 0, strict=True)) == {
+        "age": True,
+        "spend": False,
+    }
+
+
+def test_weights_are_shown_only_where_they_differ_from_the_estimates():
+    frame = customers(300, 3)
+    plain, ridge = (lrcore.fit(frame, "y", penalty=each) for each in ("none", "ridge"))
+    assert ("weight" in tidied_weights(plain), tidied_weights(plain)["class"].nunique()) == (
+        False,
+        2,
+    )
+    assert ("weight" in tidied_weights(ridge), tidied_weights(ridge)["class"].nunique()) == (
+        True,
+        3,
+    )
+
+
+def test_a_long_table_keeps_the_weights_of_most_rows_in_their_order():
+    assert covering_most_rows(pd.DataFrame({"rows": [5, 1, 9]}), 2)["rows"].tolist() == [5, 9]
+
+
+def test_a_table_with_no_rows_has_its_header_and_a_mark_only_beyond_ascii():
+    assert frame_csv(pd.DataFrame({"a": [], "b": []})) == b"a,b\n"
+    assert frame_csv(pd.DataFrame({"é": [1]})) == "é\n1\n".encode("utf-8-sig")

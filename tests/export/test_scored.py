@@ -5,6 +5,8 @@ import io
 import re
 import subprocess
 import sys
+import tempfile
+from unittest import mock
 
 import numpy as np
 import openpyxl
@@ -20,6 +22,7 @@ import lrcore
 from lrcore.cli import main
 from lrcore.export.scored import ScoredFile
 from lrcore.export.spreadsheet import Csv, write_for_excel
+from lrcore.export.workbook import MOST_ROWS
 from lrcore.tables import typed_files
 from tests.support import ROOT, customers, file
 
@@ -138,18 +141,11 @@ def test_a_workbook_has_numbers_as_numbers_and_no_formula(model, predict, tmp_pa
     assert_allclose([first[6], second[6]], model.score(io.BytesIO(ROWS))["p_yes"][:2], rtol=1e-14)
 
 
-def test_a_cell_too_long_for_a_workbook_is_refused_not_cut(model):
-    scored = ScoredFile(model, file(f"id,age,spend,plan,region\n{'x' * 40_000},30,9,pro,south\n"))
-    with pytest.raises(lrcore.InputError, match="row 2 has more"):
-        scored.write_workbook(io.BytesIO())
-
-
-@pytest.mark.parametrize("name", ["-", "/dev/stdin"])
-def test_standard_input(predict, tmp_path, name):
+def test_a_pipe_as_the_file_to_score(predict, tmp_path):
     expected = predict(ROWS).stdout_bytes
     command = [sys.executable, "-c", "from lrcore.cli import main; main()", "predict"]
-    piped = subprocess.check_output([*command, tmp_path / "model.json", name], input=ROWS, cwd=ROOT)
-    assert piped == expected
+    command += [tmp_path / "model.json", "/dev/stdin"]
+    assert subprocess.check_output(command, input=ROWS, cwd=ROOT) == expected
 
 
 def test_parquet_is_streamed_past_the_limit_on_size(model, predict, monkeypatch):
@@ -170,3 +166,33 @@ def test_the_command_takes_a_date_order_and_gives_dates_as_reasons(predict, tmp_
     fit.model.save(tmp_path / "model.json")
     printed = predict(b"day\n03/08/2024\n", "--day-first", "--reasons").stdout
     assert ",yes,,day=2024-08-03,," in printed
+
+
+def test_a_file_with_no_row_to_score_is_refused(model, predict):
+    with pytest.raises(lrcore.InputError, match="no rows of data"):
+        ScoredFile(model, file("age,spend,plan,region\n" * 2)).whole()
+    assert predict(customers(0).to_parquet()).stdout.endswith("y,p_no,p_yes,prediction,note\n")
+
+
+def test_parquet_reports_the_share_of_its_rows_that_are_read(model, monkeypatch):
+    monkeypatch.setattr(typed_files, "_CELLS_AT_ONCE", 10)
+    content, fractions = io.BytesIO(customers(8).to_parquet()), []
+    ScoredFile(model, content, trusted=True, progress=fractions.append).whole()
+    assert fractions == [0.25, 0.5, 0.75, 1]
+
+
+@pytest.mark.parametrize("trusted", [False, True])
+def test_only_the_users_own_workbook_may_touch_the_disk(model, trusted):
+    with mock.patch("tempfile.mkstemp", wraps=tempfile.mkstemp) as on_disk:
+        ScoredFile(model, io.BytesIO(ROWS), trusted=trusted).write_workbook(sink := io.BytesIO())
+    assert on_disk.called == trusted
+    (columns,) = openpyxl.load_workbook(sink).active.column_dimensions.values()
+    assert (columns.min, columns.max, int(columns.width)) == (1, 9, 14)
+    assert MOST_ROWS == openpyxl.xml.constants.MAX_ROW - 1
+
+
+def test_a_workbook_of_many_batches_has_one_header(model, monkeypatch):
+    monkeypatch.setattr("lrcore.tables.cells._BATCH_BYTES", 200)
+    rows = customers(30)
+    ScoredFile(model, file(rows.to_csv(index=False))).write_workbook(sink := io.BytesIO())
+    assert pd.read_excel(sink, engine="openpyxl")["age"].tolist() == rows["age"].tolist()

@@ -54,6 +54,14 @@ def loaded(saved, path, value):
         ("rules 6 weights", [[0.5]] * 3, "wrong number of weights"),
         ("factors 3 counts", [1], "inconsistent"),
         ("factors 3 aliases", {"gold": 3}, "inconsistent"),
+        ("target classes", ["a"], "classes are incomplete"),
+        ("rules 0 weights 0 0", 1.1e100, "rules.0.weights.0.0: "),
+        ("rules 0 weights 0 0", -1.1e100, "rules.0.weights.0.0: "),
+        ("rules 4 cells 0 0", 2**31, "rules.4.cells.0.0: "),
+        ("rules 4 cells 0 0", 2**31 - 1, "has a cell that isn't there"),
+        ("rules 0 cells", [[], []], "wrong number of weights"),
+        ("factors 0 mean", float("inf"), "finite"),
+        ("format_version", 0, "format_version: "),
         ("colour", "red", "colour"),
     ],
     ids=lambda each: each if isinstance(each, str) else "",
@@ -65,7 +73,14 @@ def test_a_fault_is_named(saved, path, value, cause):
 
 @pytest.mark.parametrize(
     ("path", "value"),
-    [("threshold", 0), ("threshold", 1), ("target reference", 0), ("target reference", 2)],
+    [
+        ("rules 0 weights 0 0", 1e100),
+        ("rules 0 weights 0 0", -1e100),
+        ("threshold", 0),
+        ("threshold", 1),
+        ("target reference", 0),
+        ("target reference", 2),
+    ],
 )
 def test_a_value_at_its_limit_is_no_fault(saved, path, value):
     assert loaded(saved, path, value).classes == ("class 0", "class 1", "class 2")

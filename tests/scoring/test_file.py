@@ -1,3 +1,4 @@
+import datetime
 import io
 import json
 
@@ -88,6 +89,9 @@ def test_a_version_1_model_still_reads_cells_as_people_type_them(name):
         ("joined", {"zone": "Mars/Olympus"}, "no time zone"),
         ("joined", {"zone": "../x"}, "no time zone"),
         ("joined", {"kind": "month"}, "inconsistent"),
+        ("joined", {"first_year": 0}, "inconsistent"),
+        ("joined", {"first_year": 9901}, "inconsistent"),
+        ("age", {"decimal": ",", "formatted": False}, "inconsistent"),
         ("age", {"units": [""]}, "inconsistent"),
         ("age", {"column": "spend"}, "don't match"),
     ],
@@ -97,3 +101,14 @@ def test_a_damaged_format_is_refused(column, change, cause):
     next(each for each in document["formats"] if each["column"] == column).update(change)
     with pytest.raises(lrcore.InputError, match=cause):
         lrcore.load(io.BytesIO(json.dumps(document).encode()))
+
+
+@pytest.mark.parametrize(("mean", "grouped"), [(999.5, False), (1000, True), (-1000, True)])
+def test_version_1_took_a_lone_mark_for_thousands_among_large_numbers(mean, grouped):
+    saved = json.loads(SAVED)
+    for factor in saved["factors"]:
+        if "mean" in factor:
+            factor["mean"] = mean
+    model = lrcore.load(io.BytesIO(json.dumps(saved).encode()))
+    assert model.formats["age"].grouped == grouped
+    assert model.formats["joined"].first_year == datetime.date.today().year - 50

@@ -206,3 +206,43 @@ def test_any_text_is_the_same_date_everywhere(engine):
             readable = [pair for pair in zip(cells, expected, strict=True) if pair[1] != UNREAD]
             texts, values = zip(*readable, strict=True)
             same(texts, in_library(format, list(texts)), values)
+
+
+def test_the_calendar_and_the_clock_at_their_edges(engine):
+    readable = {
+        **{
+            f"{year:04}-{day}": None for year in (1, 1900, 2000, 9999) for day in ("03-01", "12-31")
+        },
+        "2000-02-29": None,
+        "1900-02-28": None,
+        "2024-01-31 23:59:59": None,
+        "2024-01-31 12:05 am": "2024-01-31 00:05",
+        "2024-01-31 12:05 pm": "2024-01-31 12:05",
+        "2024-01-31 11:05 pm": "2024-01-31 23:05",
+        "2024-01-31 05:00+05": "2024-01-31",
+        "31.12.49": "2049-12-31",
+        "01.01.50": "1950-01-01",
+        "20240131t101112": None,
+    }
+    unread = ["1900-02-29", "0000-01-01", "2024-00-10", "2024-01-00", "12/11/2024", "11/12/2024"]
+    unread += [f"2024-01-31 {clock}" for clock in ("24:00", "10:60", "10:00:60", "010:00")]
+    times = [
+        datetime.datetime.fromisoformat((iso or cell).upper()) for cell, iso in readable.items()
+    ]
+    expected = {
+        "days": [
+            pytest.approx(t.replace(tzinfo=datetime.UTC).timestamp() / 86400, abs=1e-8)
+            for t in times
+        ],
+        "month": [time.strftime("%b") for time in times],
+    }
+    every, cells = [DateFormat("x", kind) for kind in expected], [*readable, *unread]
+    for format, found in zip(every, in_sql(engine, every, [cells] * 2), strict=True):
+        assert found == expected[format.kind] + [UNREAD] * len(unread) == in_python(format, cells)
+
+
+def test_a_spreadsheets_days_run_from_0_to_the_end_of_9999(engine):
+    format, cells = DateFormat("x", "days", serial=True), ["-1", "0", "2958465", "2958466"]
+    expected = [UNREAD, -25_569, 2_932_896, UNREAD]
+    assert in_library(format, cells) == in_python(format, cells) == expected
+    assert in_sql(engine, [format], [cells]) == [expected]

@@ -19,7 +19,7 @@ from odf import opendocument, table, text
 import lrcore
 from lrcore import limits
 from lrcore.export.scored import ScoredFile
-from lrcore.tables import reader
+from lrcore.tables import containers, reader
 from lrcore.tables.options import Reading
 from tests.support import DATA, customers, file, found, read
 
@@ -281,3 +281,70 @@ def test_an_encoding_on_request_and_its_preview(encoding, town):
     assert lrcore.read_table(content, encoding=encoding).frame.town.iloc[-1] == town
     assert reader.first_lines(content, Reading(encoding)).endswith(f"1,Oslo\n2,{town}")
     assert "\ufffd" in reader.first_lines(content, Reading("utf-8"))
+
+
+@pytest.mark.parametrize("pack", [gzip.compress, lambda content: zipped({"a.csv": content})])
+def test_an_archive_may_unpack_to_the_limit(pack, monkeypatch):
+    monkeypatch.setenv(limits.SETTING, "8")
+    unpacked = containers.unpack(pa.BufferReader(pack(b"a" * limits.MB)), Reading())
+    assert unpacked.data.size() == limits.MB
+    with pytest.raises(limits.NoRoomError, match="Unpacked, "):
+        containers.unpack(pa.BufferReader(pack(b"a" * (limits.MB + 1))), Reading())
+
+
+@pytest.mark.parametrize(
+    ("kind", "size"),
+    [
+        ("parquet", 8 * 2 * 1000),
+        ("dta", 8 * 2 * 1000),
+        ("xpt", 8 * 2 * 1000),
+        ("arff", 32 * 2 * 1004),
+    ],
+)
+def test_a_typed_file_may_unpack_to_the_limit(kind, size, monkeypatch, tmp_path):
+    frame = pd.DataFrame({"a": np.arange(1000) % 2, "b": 1}, dtype="int32")
+    if kind == "arff":
+        content = b"@relation r\n@attribute a real\n@attribute b real\n@data\n" + b"0,1\n" * 1000
+    else:
+        content = (
+            statistical(tmp_path, kind, frame).read_bytes()
+            if kind in WRITERS
+            else frame.to_parquet()
+        )
+    monkeypatch.setattr(limits, "max_unpacked_bytes", lambda: size)
+    assert len(from_bytes(content)) == 1000
+    monkeypatch.setattr(limits, "max_unpacked_bytes", lambda: size - 1)
+    with pytest.raises(limits.NoRoomError, match="Unpacked, "):
+        from_bytes(content)
+
+
+@pytest.mark.parametrize(("codes", "kind"), [([1, 2, 3, 4], "number"), ([1, 2, 3], "category")])
+def test_codes_are_categories_if_most_have_labels(codes, kind, tmp_path):
+    about = {"variable_value_labels": {"x": {1: "low", 2: "high", 7: "unused"}}}
+    path = statistical(tmp_path, "sav", pd.DataFrame({"x": codes}, dtype=float), **about)
+    assert lrcore.read_table(path)["x"].guess.kind == kind
+
+
+def test_a_parquet_file_leaves_out_an_unnamed_index():
+    assert list(from_bytes(FRAME.iloc[[5, 1, 2]].to_parquet()).frame) == list(FRAME)
+
+
+def test_an_arff_file_in_another_encoding_is_refused():
+    with pytest.raises(lrcore.InputError, match="isn't valid UTF-8 text"):
+        from_bytes(ARFF.encode("cp1252"), encoding="utf-8")
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
+def test_a_merged_range_fills_its_own_rows_and_a_percentage_keeps_its_digits(suffix):
+    rows = [["x", "site"], [0.123456789012345, "a"], [1, None], [2, None], [3, "b"], [4, None]]
+    ours = from_bytes(sheet(suffix, rows, [(1, 0)], [(1, 2, 1, 1)])).frame
+    assert ours.site.isna().tolist() == [False, False, True, False, True]
+    assert ours.x.tolist() == [12.3456789012345, 1, 2, 3, 4]
+
+
+def test_a_zip_of_two_tables_offers_both_and_a_refusal_names_the_one_read():
+    content = zipped({"a.csv": "x,y\n" * 9, "b.csv": "x,y\n1,2\n"})
+    assert reader.sheets_of(io.BytesIO(content)) == ["a.csv", "b.csv"]
+    with pytest.raises(lrcore.InputError, match=r"“a.csv” was read\.$"):
+        from_bytes(zipped({"a.csv": "x,y\n" + "\n" * 9, "b.csv": "x,y\n1,2\n"}))
+    assert from_bytes(content, sheet=1).findings == from_bytes(b"x,y\n1,2\n").findings

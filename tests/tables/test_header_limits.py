@@ -5,7 +5,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 import lrcore
-from tests.support import customers, file, read
+from lrcore.tables import sniffing
+from lrcore.tables.layout import find_layout
+from lrcore.tables.options import Expectation, Reading
+from tests.support import customers, file, found, read
 
 
 @pytest.mark.parametrize(
@@ -51,3 +54,112 @@ def test_a_model_finds_its_columns_below_a_title_and_among_others(above, others)
     wide = frame.join(pd.DataFrame("v", frame.index, [f"other {n}" for n in range(others)]))
     scored = model.predict_proba(file(above + wide.to_csv(index=False)))
     assert_allclose(scored, model.predict_proba(frame))
+
+
+BODY = "".join(f"p{n % 3},{n % 7},{n % 4}.5,{'uv'[n % 2]}\n" for n in range(20))
+NAMES = "who,size,cost,won\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "header_line"),
+    [
+        ("a,b\n" + NAMES + BODY, 2),
+        ("a,b,c,d\n" + NAMES + BODY, 1),
+        ("a,b,c,d\n\n" + NAMES + BODY, 3),
+        ("a, b, c, d\n" + NAMES + BODY, 2),
+        ("a, b, c,d\n" + NAMES + BODY, 1),
+        (("a,b,c,d\n" + NAMES + BODY).replace(",", ", "), 1),
+        ("a:,b,c,d\n" + NAMES + BODY, 2),
+        ("#a,b,c,d\n" + NAMES + BODY, 2),
+        ("#" + NAMES + BODY, 1),
+        ("a,1,c\n" + "note\n" * 8 + NAMES + BODY * 3, 10),
+        ("a,1,c\n" + "note\n" * 9 + NAMES + BODY * 3, 1),
+        ("Report\n" * 40 + NAMES + BODY * 8, 1),
+        ("p1,3,,\n" + BODY, 1),
+        ("Report\n" + NAMES + "p1,3,1.5,u\n", 2),
+    ],
+    ids=range(14),
+)
+def test_where_the_table_starts(text, header_line):
+    records = sniffing.head_records(text, ",")
+    layout = find_layout(records, ",", Reading(delimiter=","), Expectation())
+    assert layout.start.line == header_line
+
+
+@pytest.mark.parametrize(
+    ("second", "rest", "is_data"),
+    [
+        ("A,B,,", BODY, False),
+        ("A,,,", BODY, True),
+        ("A,B,C,u", BODY, True),
+        ("A,,,D", BODY, False),
+        ("A,,,D", "".join(BODY.splitlines(True)[:15]), False),
+        ("A,,,D", "".join(BODY.splitlines(True)[:14]), True),  # a level for every five rows
+        ("A,B,C,D", "".join(BODY.splitlines(True)[:2]), False),
+        ("A,B,C,D", "".join(BODY.splitlines(True)[:1]), True),
+        (",kg,EUR,", "".join(BODY.splitlines(True)[:1]), True),
+        (",lost,lost,", ",lost,lost,\n" * 3 + BODY, False),
+        (",lost,lost,", "p1,lost,lost,u\n" * 3 + BODY, True),
+        (",lost,lost,", "p1,lost,lost,u\n" * 2 + BODY, False),
+    ],
+    ids=range(12),
+)
+def test_whether_a_second_row_is_more_of_the_header(second, rest, is_data):
+    assert (read(f"{NAMES}{second}\n{rest}", header=True, skip_rows=0).lines[0] == 2) == is_data
+
+
+@pytest.mark.parametrize(("fitting", "is_data"), [(1, False), (2, True)])
+def test_more_of_a_header_has_ten_cells_that_misfit_for_each_that_fits(fitting, is_data):
+    rows = [[f"c{n}" for n in range(10 + fitting)], ["word"] * 10 + ["5"] * fitting]
+    rows += [[str(n * n + k) for k in range(10 + fitting)] for n in (3, 1, 2)]
+    assert len(read("\n".join(map(",".join, rows)))) == 3 + is_data
+
+
+def test_a_third_header_row_needs_only_one_cell_that_misfits():
+    assert read(f"{NAMES}A,B,C,D\nE,,,\n{BODY}").left_out == {"more of the header": [2, 3]}
+
+
+@pytest.mark.parametrize(
+    "second", ["p1,999,99.5,,In all", ",999,word,,In all", ",999,99.5,,7", ",999,99.5,,u"]
+)
+def test_a_row_with_a_field_too_many_is_a_total_only_if_nothing_may_have_shifted(second):
+    assert read(f"{NAMES},999,99.5,,In all\n{BODY}").left_out == {"a total": [2]}
+    with pytest.raises(lrcore.InputError, match="Line 2 has 5 fields"):
+        read(f"{NAMES}{second}\n{BODY}")
+
+
+@pytest.mark.parametrize(
+    ("text", "has_row_names"),
+    [
+        ("a\tb r1\t1\t2 r2\t4\t3", True),
+        ("#note a\tb r1\t1\t2 r2\t4\t3", True),
+        ("a\tb r1\t1\t2 r1\t4\t3", False),
+        ("a\t7 r1\t1\t2 r2\t4\t3", False),
+        ("a\tb r1\t1\t r2\t4\t", False),
+    ],
+)
+def test_a_header_is_one_name_short_if_the_first_fields_all_differ(text, has_row_names):
+    records = sniffing.head_records(text.replace(" ", "\n"), "\t")
+    names = find_layout(records, "\t", Reading(header=True), Expectation()).names
+    assert (names[0] == "row names") == has_row_names
+
+
+@pytest.mark.parametrize(
+    ("usual", "odd", "cause"),
+    [(4, 2, "has 3 fields"), (6, 3, "look like a table"), (7, 3, "has 3 fields")],
+)
+def test_text_is_no_table_if_three_rows_and_over_three_in_ten_are_ragged(usual, odd, cause):
+    text = "a,b\n" + "1,2\n" * usual + "1,2,3\n" * odd
+    with pytest.raises(lrcore.InputError, match=cause):
+        read(text)
+    with pytest.raises(lrcore.InputError, match="has 3 fields"):
+        read(text, delimiter=",")
+
+
+@pytest.mark.parametrize(
+    ("cell", "is_named"), [("a,b\nc,d,e", True), ("a, b\nc,d,e", False), ("a,b\nc,d,e,f", False)]
+)
+def test_a_cell_holds_rows_if_it_has_just_their_delimiters(cell, is_named):
+    table = read(f'{NAMES}{BODY}"{cell}",1,1.5,u\n')
+    assert bool(found(table, "nested-rows")) == is_named
+    assert not found(read('a,b,c\nu,1,2\nv,2,4\n"a,b\nc,d",3,1\n'), "nested-rows")

@@ -79,11 +79,12 @@ def test_a_short_row_is_padded_and_named():
     assert "line 4" in found(table, "short-rows")[0].message
 
 
-def test_line_numbers_stay_true_across_batches_and_quoted_line_breaks():
-    rows = ['"two\nlines",1,yes\n', "Bob,2,no,\n", "Cy,3,no\n"] * 200_000
+def test_line_numbers_stay_true_across_batches_and_quoted_line_breaks(monkeypatch):
+    monkeypatch.setattr("lrcore.tables.cells._BATCH_BYTES", 2**12)
+    rows = ['"two\nlines",1,yes\n', "Bob,2,no,\n", "Cy,3,no\n"] * 2_000
     table = read(HEADER + "".join(rows))
-    assert table.frame["size"].tolist() == [1, 2, 3] * 200_000
-    with pytest.raises(lrcore.InputError, match="Line 800002 has 4 fields"):
+    assert table.frame["size"].tolist() == [1, 2, 3] * 2_000
+    with pytest.raises(lrcore.InputError, match="Line 8002 has 4 fields"):
         read(HEADER + "".join(rows) + "Smith, Jo,4,no\nEd,1,no\n")
 
 
@@ -225,9 +226,10 @@ def test_a_total_is_found_by_its_sums_at_either_end(label, marks):
         assert (len(table), table.left_out) == (40, {"a total": [line]})
 
 
-def test_the_total_of_a_file_that_takes_many_batches():
-    table = read("town,n,y\n" + "Oslo,2,no\nRome,1,yes\n" * 150_000 + "Alle,450000,\n")
-    assert table.left_out == {"a total": [300_002]}
+def test_the_total_of_a_file_that_takes_many_batches(monkeypatch):
+    monkeypatch.setattr("lrcore.tables.cells._BATCH_BYTES", 2**12)
+    table = read("town,n,y\n" + "Oslo,2,no\nRome,1,yes\n" * 1_500 + "Alle,4500,\n")
+    assert table.left_out == {"a total": [3_002]}
 
 
 @pytest.mark.parametrize("last", ["Max,7,2", "Min,2,0", "Count,4,1", "Mean,3,1", "Zed,17,1"])
