@@ -96,5 +96,6 @@ def test_the_input_is_never_overwritten(model, tmp_path):
 
 def test_importing_lrcore_loads_no_slow_library_that_few_jobs_need():
     slow = {"streamlit", "plotly", "sklearn", "matplotlib", "sqlglot", "clevercsv"}
+    slow |= {"scipy.optimize"}
     code = f"import sys, lrcore.cli; print({slow} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from lrcore.arrays import Floats
 from lrcore.families import log_losses
@@ -66,6 +66,8 @@ class Profile:
             return max(0.0, 2 * (objective(errors) - least - tilt * errors))
 
         def limit(far: float) -> float:
+            from scipy import optimize  # slow to import, and seldom needed
+
             if deviance(far) < Z_95**2:
                 return math.nan
             errors = optimize.brentq(lambda each: deviance(each) ** 0.5 - Z_95, 0, far, xtol=1e-4)

@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize
 
 from lrcore.arrays import Floats, Ints
 from lrcore.solvers.added import Added
@@ -71,6 +70,8 @@ class Cone:
             root, whitened = axes * spreads, own @ axes / spreads
         rows, moved, distance = np.zeros((0, len(own))), own, 0.0
         while len(broken := self.broken(moved)):
+            from scipy import optimize  # slow to import, and seldom needed
+
             rows = np.vstack([rows, broken])
             multipliers, _ = optimize.nnls((rows @ root).T, -whitened, maxiter=30 * len(rows))
             force[0, self.indexes] = multipliers @ rows
