@@ -36,6 +36,7 @@ def test_a_fit_shows_its_estimates_without_the_reference_levels(fit):
     assert heading == "Log-odds of “y = yes” against “no”, from 600 rows, with penalty none."
     assert notes.startswith("Converged")
     assert str(fit) == fit.summary()
+    assert repr(fit) == "<Fit of 'y' on 600 rows: converged, penalty none>"
     for cells in (pd.read_fwf(io.StringIO(table), index_col=0), shown(fit).astype(float)):
         assert len(cells) == 6
         for column in ("estimate", "std_error", "ci_low", "ci_high", "p_value"):

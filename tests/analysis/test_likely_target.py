@@ -1,11 +1,13 @@
 """Which column is guessed to be the target, where two kinds of evidence pull apart."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pandas as pd
 import pytest
 
 import lrcore
-from lrcore.analysis.likely_target import likely_target, one_hot_group
+from lrcore.analysis.likely_target import check_is_table, likely_target, one_hot_group
 
 
 def table(columns, rows=240):
@@ -35,6 +37,12 @@ def table(columns, rows=240):
         ("a:99 b:2 c:99 sex:3", "b"),
         ("a:99 b:3 sex:2 c:99", "b"),
         ("a:99 b:12 label:13", "b"),
+        ("a:99 status:3 c:2 d:2", "d"),
+        ("a:99 label:3 status:2 d:99", "status"),  # a tie goes to the later
+        ("a:99 label:3 loan_status:2 d:99", "label"),
+        ("a:99 class_of:3 c:2 d:99", "class_of"),
+        ("a:3 b:3 c:3 sex:2", "sex"),
+        ("a:3", "a"),
         ("a:1 b:1", "b"),
         ("a:99 b:1", "a"),
     ],
@@ -58,3 +66,20 @@ def test_a_one_hot_target_is_a_run_of_flags_with_a_single_one_in_nearly_every_ro
 def test_two_flags_or_another_number_are_no_one_hot_target():
     data = lrcore.read_table(pd.DataFrame({"p": [0, 1] * 9, "q": [1, 0] * 9, "x": [0, 2] * 9}))
     assert [one_hot_group(data, name) for name in "pqx"] == [(), (), ()]
+
+
+@pytest.mark.parametrize(
+    ("columns", "cause"),
+    [
+        ({"a": [1, 2], "b": [1.5, 2.5]}, None),
+        ({"a": [1, 2, 3]}, "it has 3 rows and 1 column"),
+        ({"a": [1], "b": [2]}, "it has 1 row and 2 columns"),
+        ({"a": list("abcdefgabc"), "b": "x"}, None),
+        ({"a": list("abcdefghab"), "b": "x"}, "nothing to predict"),
+        ({"a": list("ababababab"), "b": "x"}, None),
+    ],
+)
+def test_a_table_has_two_rows_two_columns_and_numbers_or_values_that_recur(columns, cause):
+    data = lrcore.read_table(pd.DataFrame(columns))
+    with pytest.raises(lrcore.InputError, match=cause) if cause else nullcontext():
+        check_is_table(data)

@@ -132,3 +132,14 @@ def test_the_smallest_table_that_can_be_evaluated():
     for smaller in (frame[:9], frame.assign(y=frame.x == 2)):
         with pytest.raises(lrcore.InputError, match="too small"):
             lrcore.evaluate(smaller, "y")
+
+
+def test_a_second_file_says_which_of_its_rows_were_left_out():
+    frame = customers(100)
+    test = frame[:12].assign(y=[None, None, *frame.y[2:12] + "."], age=[0, 1, 1, 0, 0, *[1] * 7])
+    result = lrcore.evaluate(frame, "y", features=["spend"], where={"age": (1, None)}, test=test)
+    assert [(each.message, each.severity) for each in result.findings] == [
+        ("3 test rows left out, with a value that is not kept: rows 1, 4 and 5.", "note"),
+        ("Test rows with no target were left out: row 2.", "warning"),
+    ]
+    assert result.probabilities.index.tolist() == [2, *range(5, 12)]

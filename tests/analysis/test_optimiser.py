@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from scipy.special import expit, logsumexp
 
 import lrcore
-from lrcore.analysis.optimiser.race import FINISH, race
+from lrcore.analysis.optimiser.race import FINISH, Lap, Race, race
 from lrcore.analysis.optimiser.replay import Replay
 from lrcore.analysis.optimiser.routes import Route, finished_newton, weight_named
 from lrcore.analysis.optimiser.stability import AlphaRange, alpha_range
@@ -255,7 +255,8 @@ def test_descent_behaves_as_alphas_range_says(options, classes):
 def test_alphas_range_in_words():
     assert "about 2, and then zigzags. Past 8 it can never settle" in str(AlphaRange(2, 8))
     assert str(AlphaRange(2, 8)).endswith("curvature at the optimum, 0.25.")
-    assert "about 2. Past that it can never settle" in str(AlphaRange(2, 2.1))
+    assert "about 2. Past that it can never settle" in str(AlphaRange(2, 2.19))
+    assert "about 2, and then zigzags. Past 2.2 it" in str(AlphaRange(2, 2.21))
     assert str(AlphaRange(2, None)).endswith("Past that it may zigzag.")
 
 
@@ -336,6 +337,36 @@ def test_each_lap_of_the_race_is_that_solvers_own_run(classes):
         assert gaps.iloc[-1] <= FINISH < gaps.iloc[-2]
         assert_allclose(lap.history["distance"][:-1], gaps[:-1])
         assert f"{lap.name} arrived in {steps} iterations" in str(outcome)
+
+
+@pytest.mark.parametrize(
+    ("distance", "text"),
+    [
+        (FINISH, "A arrived in 2 iterations (0.12 s)."),
+        (0.5, "A was still 0.5 short after 2 iterations (0.12 s)."),
+        (0.6, "A was further off than it began after 2 iterations (0.12 s)."),
+    ],
+)
+def test_a_lap_in_words_and_the_bowl_only_if_it_is_lopsided(distance, text):
+    history = {"iteration": range(3), "seconds": [0, 0.1, 0.123], "distance": [0.5, 9, distance]}
+    laps = [Lap("gd", "A", pd.DataFrame(history))]
+    assert str(Race(laps, True, 2)) == text
+    assert str(Race(laps, True, 2.14)).startswith(f"{text} The bowl curves 2.1 times as much")
+
+
+@pytest.mark.parametrize(("levels", "has_hessian"), [(30, True), (31, False)])
+def test_a_step_shows_a_hessian_of_thirty_weights_at_most(levels, has_hessian):
+    frame = pd.DataFrame({"x": [f"v{n // 3}" for n in range(3 * levels)], "y": [0, 1, 1] * levels})
+    step = step_from(fitted(frame, features=["x"], penalty="none"), 0)
+    assert (step.hessian is not None) == has_hessian
+
+
+@pytest.mark.parametrize(("classes", "frames"), [(10, 20), (67, 4)])
+def test_a_replay_has_fewer_frames_for_more_classes(classes, frames):
+    frame = pd.DataFrame({"x": np.arange(240) / 7, "y": [f"k{n % classes}" for n in range(240)]})
+    options = {"solver": "gd", "iterations": 200, "tolerance": 0, "penalty": "ridge", "strength": 1}
+    fit = fitted(frame, features=["x"], **options)
+    assert len(Replay(fit).iterations) == frames
 
 
 def test_the_race_says_how_lopsided_the_bowl_is_and_who_fell_short():

@@ -6,6 +6,7 @@ import pytest
 from scipy.special import expit
 
 import lrcore
+from lrcore.analysis.repeats import Copies
 from lrcore.analysis.verdict import verdict
 from lrcore.charts.evaluation import calibration
 from lrcore.features.target import Target
@@ -112,3 +113,23 @@ def test_fit_and_evaluate_agree_on_whether_the_optimum_is_reached(options, is_th
         lrcore.evaluate(customers(), "y", **options),
     ):
         assert (not found(result, "not-converged")) == is_there
+
+
+@pytest.mark.parametrize(
+    ("rows", "pairs", "mixed", "are_copies"),
+    [
+        (1000, 20, 0, True),  # they are 2% of the rows
+        (1000, 19, 0, False),
+        (100, 11, 0, True),  # by chance half the pairs would disagree: over five times one more
+        (100, 10, 0, False),
+        (100, 31, 2, True),
+        (100, 30, 2, False),
+    ],
+)
+def test_copies_must_be_many_and_agree_too_well(rows, pairs, mixed, are_copies):
+    x, y = np.arange(rows) / 7, np.arange(rows) % 2
+    x[rows - pairs :] = x[(rows - pairs) % 2 :][:pairs]
+    y[-2:] = y[-2:] ^ bool(mixed)
+    frame = pd.DataFrame({"x": x, "z": np.sin(x), "y": y})
+    copies = Copies.among(lrcore.fit(frame, "y", penalty="none").selection.cases)
+    assert (copies and copies.extra) == (pairs if are_copies else None)

@@ -72,6 +72,14 @@ def test_a_number_is_counted_in_ranges():
     assert [len(levels[0]), len(levels[1]), levels[2]] == [12, 5, ["< 100", "≥ 100"]]
 
 
+def test_a_number_that_is_always_blank_is_one_level():
+    vocabulary = vocabulary_of(
+        pd.DataFrame({"x": [*[np.nan] * 4, 1, 2], "z": range(6)}), where={"z": (0, 3)}
+    )
+    table = cross_table(vocabulary, ("x",))
+    assert (table.levels, table.cases.tolist()) == ([["(blank)"]], [[2], [2]])
+
+
 def test_one_hot_vectors_of_the_first_levels():
     factor = vocabulary_of(pd.DataFrame({"x": list("aaabbc")})).categories["x"]
     assert one_hot_vectors(factor, 2).T.to_dict() == {

@@ -13,6 +13,9 @@ GAPPY = PATIENTS.assign(
     arm=PATIENTS.arm.mask(PATIENTS.index % 10 == 9),
     y=PATIENTS.y.mask(PATIENTS.index >= 397),
 )
+DATED = PATIENTS.assign(
+    arm=PATIENTS.arm.map({"a": "2024-01-31", "b": "2024-02-15", "c": "2024-03-20"})
+)
 
 
 def test_a_plain_fit():
@@ -47,13 +50,33 @@ def test_a_plain_fit():
         ),
         ({"binned": ["age"]}, [", chosen from its distribution."]),
         ({"where": {"sex": ["f"]}}, ["kept where “sex” is “f”", "by that selection"]),
-        ({"smooth": ["age"]}, ["splines, with their smoothness chosen from the data, were used"]),
+        (
+            {"smooth": ["age"]},
+            [
+                "or for a curve Wald's.",
+                "splines, with their smoothness chosen from the data, were used",
+            ],
+        ),
         (
             {"crosses": [("age", "arm")]},
             ["and on the interaction “age × arm”.", "its interactions"],
         ),
+        ({"crosses": [("age", "arm"), ("age", "sex")]}, ["the interactions “age × arm” and "]),
+        (
+            {"features": []},
+            ["fitted on an intercept alone. All 400 rows were used, with 198 events (49.5%). Coef"],
+        ),
+        (
+            {"frame": DATED, "kinds": {"arm": "month"}},
+            ["Of dates, the model used the month of “arm”."],
+        ),
+        ({"frame": GAPPY, "kinds": {"arm": "list"}}, ["“arm” (39 rows) were taken as no option."]),
+        (
+            {"frame": PATIENTS.replace({"age": {PATIENTS.age.max(): 1e6}}), "penalty": "ridge"},
+            ["Far values of “age” were winsorised"],
+        ),
         ({"intercept": False}, ["“arm”, without an intercept."]),
-        ({"min_count": 5}, ["fewer than 5 cases were pooled"]),
+        ({"min_count": 2}, ["fewer than 2 cases were pooled"]),
         ({"target": "grade"}, ["multinomial", "3 classes and “high” as the reference"]),
         (SURVEY, ["weighted by “w”", "40 clusters", "pseudo-", "on 36 degrees", "Wald's F test"]),
         ({"counts": "site"}, [f"by “site” they stand for {PATIENTS.site.sum():,} cases"]),

@@ -379,3 +379,72 @@ def test_the_notes_say_only_what_applies(options, added):
     assert len(usual) == 5
     for note, piece in zip([note for note in notes if note not in usual], added, strict=True):
         assert piece in note
+
+
+def test_the_word_document_is_set_for_a_journal(layout):
+    document = docx.Document(io.BytesIO(FORMATS[".docx"](replace(layout, title="t" * 256))))
+    page, small, (table,) = document.sections[0], document.styles["Table Text"], document.tables
+    sizes = page.page_width, page.page_height, page.left_margin, page.right_margin
+    assert [round(each.cm, 1) for each in sizes] == [21, 29.7, 1.8, 1.8]
+    assert len(document.core_properties.title) == 255  # the most that Word takes
+    spacing = small.paragraph_format
+    assert (small.font.size.pt, spacing.space_after.pt, spacing.line_spacing) == (9, 1.5, 1)
+    caption, _, heading, _ = document.paragraphs
+    for paragraph in (caption, heading):
+        assert (paragraph.runs[0].bold, paragraph.paragraph_format.keep_with_next) == (True, True)
+    assert heading.paragraph_format.space_before.pt == 18
+    assert not table.autofit
+    bold = [
+        [run.bold for cell in row.cells for run in cell.paragraphs[0].runs] for row in table.rows
+    ]
+    assert bold[:2] == [[True] * 7, [True, *[False] * 6]]
+    assert bold[3] == [True, False, False]  # a heading has no empty runs
+    keeps = [row.cells[0].paragraphs[0].paragraph_format.keep_with_next for row in table.rows]
+    assert keeps[1:5] == [False, False, True, False]
+
+
+def test_the_workbook_is_set_for_printing(layout):
+    book = openpyxl.load_workbook(io.BytesIO(FORMATS[".xlsx"](layout)))
+    sheet, numbers, notes = book["Table"], book["Numbers"], len(layout.lines) + 4
+    looks = [(c.font.b, c.border.top.style, c.border.bottom.style) for c in sheet[2]]
+    assert looks == [(True, "thin", "thin")] * 7
+    assert [cell.alignment.horizontal for cell in sheet[2]] == ["left", *["center"] * 6]
+    widths = {name: int(each.width) for name, each in sheet.column_dimensions.items()}
+    assert widths == {"A": 34, "B": 15, "D": 23, "E": 9, "F": 23, "G": 9}
+    assert sorted(map(str, sheet.merged_cells.ranges)) == [f"A{n}:G{n}" for n in (notes, notes + 1)]
+    for cell in sheet["A"][-2:]:
+        lines = sheet.row_dimensions[cell.row].height / 15
+        assert (cell.alignment.wrap_text, lines) == (True, len(cell.value) // 128 + 2)
+    assert not sheet.sheet_view.showGridLines
+    assert (sheet.page_setup.fitToWidth or 1, sheet.page_setup.fitToHeight) == (1, 0)
+    assert (numbers.freeze_panes, numbers["A1"].font.b) == ("A2", True)
+
+
+def test_the_forest_plot_is_sized_by_its_lines_and_longest_label():
+    layout = laid_out(study(features=["sex"]).labelled(labels={"sex": "x" * 61, "sex=m": "m" * 60}))
+    picture = ElementTree.fromstring(FORMATS[".svg"](layout))
+    texts = {each.text: each.attrib for each in picture.iter(f"{SVG}text")}
+
+    def inches(text):
+        return [float(texts[text][name]) / 72 for name in "xy"]
+
+    left, size = 0.7 + 60 * 0.075, np.array(picture.get("viewBox").split()[2:], float) / 72
+    assert size == pytest.approx([left + 3.2 + 2, 4.5 * 0.24 + 0.8])
+    places = np.array([inches(text) for text in ("Variable", "x" * 59 + "…", "f", "m" * 60, "1 (reference)")])
+    assert places[:, 0] == pytest.approx([0.1, 0.1, 0.25, 0.25, left + 1.04 * 3.2])
+    assert places[:, 1] == pytest.approx(0.22 + 0.24 * np.array([0, 1, 2, 3, 2]), abs=0.04)
+    assert " 9px" in texts["f"]["style"]
+    headings = ("Adjusted OR (95% CI)", phrases.p_clause(layout.lines[0].cells[6]))
+    assert ["700" in texts[each]["style"] for each in headings] == [True, False]
+    outline = re.findall(r"[\d.]+", picture.find(".//*[@id='patch_2']/*").get("d"))
+    corners = np.array(outline, float).reshape(4, 2)[[3, 1]] / 72
+    np.testing.assert_allclose(corners, [[left, 0.1], [left + 3.2, size[1] - 0.7]])
+
+
+def test_an_interval_gets_three_more_decimals_at_most():
+    assert with_interval(2, 1.9999999, 2.0000001) == "2.00000 (2.00000–2.00000)"
+    assert with_interval(2, 2, 2) == "2.00"
+    ratios = [0.00099, 0.001, 0.0994, 0.0995, 99.994, 99.995, 9999.4, 10_000]
+    assert list(map(phrases.ratio, ratios)) == [
+        *("<0.001", "0.001", "0.099", "0.10", "99.99", "100", "9,999", ">9,999")
+    ]

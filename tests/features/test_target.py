@@ -97,3 +97,26 @@ def test_whole_numbers_are_the_same_classes_as_their_text(classes):
         lrcore.fit(frame, "y").coefficients,
         lrcore.fit(frame.astype({"y": "str"}), "y").coefficients,
     )
+
+
+@pytest.mark.parametrize(
+    ("labels", "positive"), [(["b", "a"], "b"), (["B", "a"], "a"), (["On", "OFF", "On"], "On")]
+)
+def test_of_two_classes_of_one_size_the_later_is_positive_unless_they_are_a_pair(labels, positive):
+    assert (
+        lrcore.fit(pd.DataFrame({"y": labels * 5}), "y", features=[]).model.classes[1] == positive
+    )
+
+
+@pytest.mark.parametrize(
+    ("kinds", "classes"), [({}, ("5", "7", "9")), ({"y": "category"}, ("$5", "$5.00", "$7", "$9"))]
+)
+def test_amounts_are_classes_by_value_unless_read_as_categories(kinds, classes):
+    table = read("x,y\n" + "1,$5\n2,$5.00\n3,$7\n4,$9\n" * 5)
+    assert lrcore.fit(table, "y", features=[], kinds=kinds).model.classes == classes
+
+
+def test_a_word_for_missing_is_a_class_once_it_is_merged_into_one():
+    rows = "x,y\n" + "1,a\n2,b\n3,NA\n" * 5
+    fits = [lrcore.fit(read(rows), "y", merge=merge) for merge in ({}, {"y": {"NA": "b"}})]
+    assert [fit.rows_used for fit in fits] == [10, 15]

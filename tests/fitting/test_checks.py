@@ -250,3 +250,18 @@ def test_a_row_matters_if_it_moves_a_ratio_by_a_standard_error(far, needs_attent
     error = (1 / 200 + 1 / (800 * rate * (1 - rate))) ** 0.5
     assert check.table["move"].max() == pytest.approx(np.log(rate / (1 - rate)) / error, rel=1e-4)
     assert (check.needs_attention, len(check.table)) == (needs_attention, 3)
+
+
+def test_a_prevalence_changes_no_rows_influence_in_a_table_of_categories():
+    frame = PATIENTS[["arm", "sex", "y"]]
+    tables = (
+        study(frame, features=["arm", "sex"], prevalence=each).checks["influence"].table
+        for each in (None, 0.1)
+    )
+    pd.testing.assert_frame_equal(*(each[["cooks_distance", "move"]] for each in tables), rtol=1e-3)
+
+
+def test_a_number_whose_every_bend_the_model_has_is_not_tested():
+    frame = PATIENTS.assign(x=PATIENTS.site % 3, group=lambda rows: "g" + rows.x.astype(str))
+    check = study(frame, features=["x", "group", "age"]).checks["linearity"]
+    assert check.table["term"].tolist() == ["age"]

@@ -345,3 +345,44 @@ def test_at_most_thirty_strata_are_listed():
         fit = study(rows, features=["age"], crosses=[("age", "a", "b")], **options)
         age = fit.odds_ratios.comparisons(fit.variables)[0]
         assert (len(age.strata), age.is_cut) == (30, is_cut)
+
+
+@pytest.mark.parametrize(("levels", "has_crude"), [(150, True), (151, False)])
+def test_a_crude_fit_has_at_most_300_weights_over_its_classes(levels, has_crude):
+    rows = np.arange(3 * levels)
+    frame = pd.DataFrame({"ward": [f"w{n // 3}" for n in rows], "y": rows % 3})
+    table = lrcore.fit(frame, "y", kinds={"ward": "category"}, penalty="ridge", strength=1).table()
+    assert_allclose(table["crude_odds_ratio"], 1 if has_crude else np.nan)
+
+
+@pytest.mark.parametrize(("levels", "is_cut"), [(10, False), (11, True)])
+def test_a_partner_has_ten_strata_at_most_or_three_if_it_is_a_number(levels, is_cut):
+    frame = PATIENTS.assign(ward=[f"w{n % levels}" for n in range(400)], age=np.arange(400) + 1.0)
+    fit = study(frame, features=["age", "ward"], crosses=[("age", "ward")])
+    age, ward = fit.odds_ratios.comparisons(fit.variables)
+    assert (len(age.strata), age.is_cut, ward.is_cut) == (10, is_cut, False)
+    assert [point.text for each in ward.strata for point in each.values()] == ["40", "200", "360"]
+
+
+def test_a_list_as_a_partner_is_stated_with_no_option_and_with_each_alone():
+    cells = np.array(["", "mail", "phone", "mail;phone"])[PATIENTS.site % 4]
+    options = {"features": ["sex", "by"], "kinds": {"by": "list"}, "crosses": [("sex", "by")]}
+    fit = study(PATIENTS.assign(by=cells), **options)
+    rows = fit.table().query("level == 'm'")
+    assert rows["stratum"].tolist() == ["by = no option", "by = mail alone", "by = phone alone"]
+    expected = [predicted_ratios(fit, 0, sex=["f", "m"], by=by)[1] for by in ("", "mail", "phone")]
+    assert_allclose(rows["odds_ratio"], expected)
+
+
+def test_a_level_too_rare_to_be_listed_may_have_a_label_and_so_may_an_unused_columns():
+    frame = PATIENTS.assign(ward=[f"w{n % 101}" for n in range(400)])
+    fit = study(frame, features=["ward"], penalty="ridge", strength=1)
+    labels = {"ward=w100": "Last", "arm=z": "Other", "y=1": "Died"}
+    assert fit.labelled(labels=labels).codebook.labels == labels
+
+
+def test_new_labels_take_no_new_crude_fits(monkeypatch):
+    fit = study(features=["age", "arm"])
+    first = fit.labelled(labels={"age": "Age"}).table()
+    monkeypatch.delattr("lrcore.fitting.effects.odds_ratios.crude_fit")
+    assert_allclose(fit.table(labels={"arm": "Arm"})[FIGURES], first[FIGURES])

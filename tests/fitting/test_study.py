@@ -492,3 +492,64 @@ def test_findings_offer_the_option(kind, option, column, values, is_named):
 def test_other_weights_are_no_case_weights(ends):
     frame = customers().assign(weight=np.linspace(*ends, 600))
     assert not found(lrcore.fit(frame, "y"), "case-weights")
+
+
+@pytest.mark.parametrize(
+    ("mean", "is_offered"), [(0.94, False), (0.96, True), (1.04, True), (1.06, False)]
+)
+def test_a_plain_weight_is_offered_if_it_averages_one(mean, is_offered):
+    frame = customers(100).assign(weight=np.linspace(0, 2 * mean, 100))
+    assert bool(found(lrcore.fit(frame, "y"), "case-weights")) == is_offered
+
+
+@pytest.mark.parametrize(
+    ("subjects", "rows", "is_offered"),
+    [(9, 90, False), (10, 90, True), (59, 90, True), (60, 90, False)],
+)
+def test_ten_subjects_with_over_a_row_and_a_half_each_are_offered(subjects, rows, is_offered):
+    frame = customers(rows).assign(patient_id=np.arange(rows) % subjects)
+    fit = lrcore.fit(frame, "y", features=["age"], intervals="profile")
+    offers = [each.remedies[0].changes for each in found(fit, "repeated-subjects")]
+    assert offers == ([{"cluster": "patient_id", "intervals": None}] if is_offered else [])
+
+
+@pytest.mark.parametrize("options", [{"cut": 2}, {"kinds": {"grew": "category"}}])
+def test_a_count_that_the_user_has_made_classes_of_is_not_offered_trials(options):
+    frame = seeds()[0][["dose", "sown", "grew"]].query("sown > 0")
+    assert not found(lrcore.fit(frame, "grew", **options), "events-and-trials")
+
+
+@pytest.mark.parametrize("first", [-3, 0, 2**40])
+def test_whole_numbers_of_any_size_name_clusters(first):
+    frame = customers(120).assign(site=np.arange(120) % 40)
+    fits = (
+        lrcore.fit(frame.assign(site=site), "y", features=["age"], cluster="site")
+        for site in (first + 7 * frame.site, "s" + frame.site.astype(str))
+    )
+    assert_same(*fits)
+
+
+@pytest.mark.parametrize(("clusters", "has_test"), [(6, False), (7, True)])
+def test_the_whole_model_needs_more_clusters_than_weights(clusters, has_test):
+    """Three classes have six slopes."""
+    frame = customers(classes=3).assign(site=np.arange(600) % clusters)
+    options = {"features": ["age", "spend", "region"], "penalty": "none", "intervals": "wald"}
+    checks = lrcore.fit(frame, "y", cluster="site", **options).checks
+    assert [len(checks[name].table) > 0 for name in ("model", "collinearity")] == [has_test] * 2
+
+
+def test_without_errors_nothing_is_checked():
+    frame = customers().assign(site=np.arange(600) % 2)
+    fit = lrcore.fit(frame, "y", features=["age"], cluster="site", penalty="none")
+    assert set(map(str, fit.checks.values())) == {
+        "This can't be checked, as the weights have no standard errors."
+    }
+
+
+@pytest.mark.parametrize("intervals", [None, "wald"])
+def test_a_term_whose_levels_are_clusters_of_their_own_has_no_test(intervals):
+    """The residuals of such a cluster add up to zero, so the sandwich is singular."""
+    frame = customers().assign(site=np.arange(600) % 40)
+    frame["kind"] = np.array(["a", "b", "c"])[frame.site.clip(upper=2)]
+    options = {"features": ["kind"], "penalty": "none", "intervals": intervals}
+    assert lrcore.fit(frame, "y", cluster="site", **options).term_tests["p_value"].isna().all()
