@@ -49,7 +49,6 @@ def importance(probe: Probe) -> pd.Series:
 @dataclass(frozen=True)
 class Effect:
     column: str
-    odds_ratio: float
     is_clear: bool  # False where its interval includes no effect
     sentence: str
 
@@ -115,7 +114,7 @@ def effect(probe: Probe, name: str, label: str) -> Effect:
     if partners[1:]:
         sentence += f", given {listing([condition(other, held) for other in partners[1:]])}"
     sentence += ", which could be chance." if all(chances) else "."
-    return Effect(name, float(as_ratios(first)), not all(chances), sentence)
+    return Effect(name, not all(chances), sentence)
 
 
 def _against_reference(probe: ModelProbe, label: str) -> Floats:

@@ -39,10 +39,8 @@ def test_a_numbers_sentence_is_in_the_users_units(probe, theirs):
 
 def test_a_crossed_columns_sentence_says_where_it_holds(probe, theirs):
     effect, age = explanation.effect(probe, "plan", "yes"), probe.quantiles("age", [0.1])[0]
-    assert effect.odds_ratio == pytest.approx(
-        np.exp(theirs.params["plan[T.pro]"] + age * theirs.params["age:plan[T.pro]"])
-    )
-    assert f"where “age = {age:g}”" in effect.sentence
+    ratio = np.exp(theirs.params["plan[T.pro]"] + age * theirs.params["age:plan[T.pro]"])
+    assert re.search(rf"by {ratio:.2f} \([^)]*\) where “age = {age:g}”", effect.sentence)
     slope = np.exp(10 * theirs.params["age"])
     assert re.search(
         rf"by {slope:.2f} .* where “plan = basic”, and by .* where “plan = p",
@@ -117,7 +115,7 @@ def test_a_level_too_rare_for_the_ranking_still_gets_its_sentence():
     cells = pd.DataFrame({"g": list("aabb"), "y": [0, 1, 0, 1], "n": [1e7, 1e7, 20, 1]})
     probe = Probe(lrcore.fit(cells, "y", counts="n"))
     (effect,) = explanation.main_effects(probe, explanation.importance(probe), "1", 5)
-    assert effect.odds_ratio == pytest.approx(0.05, rel=1e-4)
+    assert "by 0.05 (" in effect.sentence
 
 
 def test_a_variables_label_names_it_unless_it_is_long_or_shared(tmp_path):

@@ -430,7 +430,9 @@ def test_the_forest_plot_is_sized_by_its_lines_and_longest_label():
 
     left, size = 0.7 + 60 * 0.075, np.array(picture.get("viewBox").split()[2:], float) / 72
     assert size == pytest.approx([left + 3.2 + 2, 4.5 * 0.24 + 0.8])
-    places = np.array([inches(text) for text in ("Variable", "x" * 59 + "…", "f", "m" * 60, "1 (reference)")])
+    places = np.array(
+        [inches(text) for text in ("Variable", "x" * 59 + "…", "f", "m" * 60, "1 (reference)")]
+    )
     assert places[:, 0] == pytest.approx([0.1, 0.1, 0.25, 0.25, left + 1.04 * 3.2])
     assert places[:, 1] == pytest.approx(0.22 + 0.24 * np.array([0, 1, 2, 3, 2]), abs=0.04)
     assert " 9px" in texts["f"]["style"]

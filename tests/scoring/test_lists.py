@@ -106,7 +106,7 @@ def test_the_sentence_is_about_the_option_that_matters_most():
     fit = lrcore.fit(survey()[0], "y", penalty="none")
     effect = explanation.effect(Probe(fit), "how", "yes")
     assert effect.sentence.startswith("“Chat bot” in “how” multiplies")
-    assert effect.odds_ratio == pytest.approx(np.exp(by_term(fit)["how has Chat bot"]))
+    assert f"by {np.exp(by_term(fit)['how has Chat bot']):.2f}" in effect.sentence
 
 
 def test_evaluating_and_searching():

@@ -1,6 +1,7 @@
 """Average marginal effects: the mean change in probability, with errors by the delta method."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -28,26 +29,20 @@ def marginal_effects(model: Coefficients, monitor: Monitor) -> pd.DataFrame:
     """COLUMNS, then each row's `column`."""
     every = list(variables(model.trained.problem.cases, model, Codebook()).values())
     changes = [
-        change
+        (variable.column, term, *change)
         for variable in monitor.over(every, "Changing each column in every row")
-        for change in _Counterfactuals(model, variable).changes()
+        for term, change in _Counterfactuals(model, variable).changes()
     ]
     if not changes:
         return pd.DataFrame(columns=[*COLUMNS, "column"])
     columns, terms, effects, gradients, contrasts = zip(*changes, strict=True)
     _, is_redundant = model.identified(sparse.vstack(contrasts, "csr"))
-    by_class = np.where(is_redundant, np.nan, np.transpose(effects))
-    frame = pd.DataFrame(
-        {
-            "class": np.repeat(model.target.scored, len(terms)),
-            "term": terms * len(by_class),
-            "effect": by_class.ravel(),
-        }
-    )
+    by_class = np.where(is_redundant, np.nan, np.transpose(effects)).ravel()
     combinations = np.concatenate(np.stack(gradients, axis=1))
-    combinations[np.isnan(by_class.ravel())] = 0
-    frame[COLUMNS[3:]] = np.transpose(model.intervals.wald(combinations, by_class.ravel()))
-    return frame.assign(column=columns * len(by_class))
+    combinations[np.isnan(by_class)] = 0
+    frame = pd.DataFrame(product(model.target.scored, terms), columns=COLUMNS[:2])
+    frame[COLUMNS[2:]] = np.transpose([by_class, *model.intervals.wald(combinations, by_class)])
+    return frame.assign(column=columns * len(model.target.scored))
 
 
 class _Mean(NamedTuple):
@@ -55,15 +50,10 @@ class _Mean(NamedTuple):
 
     probabilities: Floats  # of the scored classes; NaN if that needs a cell that no case had
     gradients: Floats  # of each of those in the flattened weights; empty if they have no errors
-    encoded: Floats  # row, in the terms that hold the column
+    encoded: sparse.csr_array  # row, in the terms that hold the column
 
-
-class _Change(NamedTuple):
-    column: str
-    term: str
-    effects: Floats
-    gradients: Floats
-    contrast: sparse.csr_array
+    def less(self, start: "_Mean", step: float = 1.0) -> "_Mean":
+        return _Mean(*((own - other) / step for own, other in zip(self, start, strict=True)))
 
 
 class _Counterfactuals:
@@ -81,25 +71,26 @@ class _Counterfactuals:
         own = [name] if variable.amount or variable.form == "options" else []
         self.patterns, self.rows = _distinct(problem.cases, [*own, *model.partners_of(name)])
 
-    def changes(self) -> Iterator[_Change]:
-        variable, points = self.variable, self.variable.listed
+    def changes(self) -> Iterator[tuple[str, _Mean]]:
+        variable, points, sizes = self.variable, self.variable.listed, self.sizes
         if variable.form == "options":  # each case keeps its other options
             flags = {p.term: self.rows.product([p.option]) for p in points if p.option}
             for term in flags:
-                start, end = (self._mean(_Flagged(self.rows, flags | {term: x})) for x in (0, 1))
-                yield self._change(term, start, end)
+                ends = (_Flagged(self.rows, flags | {term: x}) for x in (0, 1))
+                start, end = (self._mean(rows, sizes) for rows in ends)
+                yield term, end.less(start)
             return
         if variable.amount:
             numbers, nudge = self.rows.values[variable.column], _NUDGE * variable.amount.step
             assert isinstance(numbers, np.ndarray)
-            sizes = self.sizes * ~np.isnan(numbers)
-            start, end = (self._mean(self._with(numbers + x * nudge), sizes) for x in (-0.5, 0.5))
-            yield self._change(variable.amount.term, start, end, nudge)
+            filled = sizes * ~np.isnan(numbers)
+            start, end = (self._mean(self._with(numbers + x * nudge), filled) for x in (-0.5, 0.5))
+            yield variable.amount.term, end.less(start, nudge)
             points = [variable.blank] if variable.blank else []
         if others := [point for point in points if point is not variable.reference]:
-            start = self._mean(self._all_at(variable.reference.value))
+            start = self._mean(self._all_at(variable.reference.value), sizes)
             for point in others:
-                yield self._change(point.term, start, self._mean(self._all_at(point.value)))
+                yield point.term, self._mean(self._all_at(point.value), sizes).less(start)
 
     def _with(self, values: Values) -> Rows:
         return Rows({**self.rows.values, self.variable.column: values}, self.rows.length)
@@ -107,16 +98,8 @@ class _Counterfactuals:
     def _all_at(self, value: Value) -> Rows:
         return self._with(as_values([value])[np.zeros(self.rows.length, np.int8)])
 
-    def _change(self, term: str, start: _Mean, end: _Mean, step: float = 1.0) -> _Change:
-        effects, gradients, contrast = (
-            (after - before) / step for before, after in zip(start, end, strict=True)
-        )
-        name = self.variable.column
-        return _Change(name, term, effects, gradients, sparse.csr_array(contrast[None]))
-
-    def _mean(self, rows: Rows, sizes: Floats | None = None) -> _Mean:
+    def _mean(self, rows: Rows, sizes: Floats) -> _Mean:
         model, family = self.model, self.model.target.family
-        sizes = self.sizes if sizes is None else sizes
         total = sizes.sum() or np.nan
         encoded, is_empty = encode(model, self.variable.column, rows)
 
@@ -139,7 +122,7 @@ class _Counterfactuals:
         gradients = np.array([gradient(k) if has_errors else [] for k in range(len(p))])
         is_unknown = is_empty.any() and not model.trained.penalty.shrinks
         means = np.where(is_unknown, np.nan, p @ sizes / total)
-        return _Mean(means, gradients / total, summed(sizes) / total)
+        return _Mean(means, gradients / total, sparse.csr_array(summed(sizes)[None]))
 
 
 def _distinct(cases: Cases, columns: Sequence[str]) -> tuple[Ints, Rows]:
