@@ -15,7 +15,9 @@ current = shell.begin(__file__, "Evaluate")
 def show() -> None:
     if not (trained := results.result(current)):
         return
-    if steps := len(trained.fit.history) - 1 if trained.fit.stop == "stopped" else None:
+    steps = None
+    if trained.fit.stop == "stopped":
+        steps = len(trained.fit.history) - 1
         st.info(f"Training was stopped early, so these are the results of iteration {steps:,}.")
     answer = st.container()
     holdout.choose(current)
@@ -27,7 +29,7 @@ def show() -> None:
     except InputError as error:
         st.warning(sentence(str(error)), icon=":material/warning:")
         return
-    target = trained.fit.model.target
+    target = trained.probe.named_target
     with answer:
         display.lead(verdict(evaluation))
         holdout.headline(evaluation.metrics)
@@ -46,7 +48,7 @@ def show() -> None:
     views = {
         "Decisions": decisions,
         "Curves": lambda: holdout.curves(evaluation, target),
-        "Lift": lambda: holdout.lift(evaluation),
+        "Lift": lambda: holdout.lift(evaluation, target),
         "Loss by iteration": lambda: holdout.loss_by_iteration(evaluation),
         "Compare runs": lambda: holdout.compare(current, how, evaluation),
     }

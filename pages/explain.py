@@ -4,7 +4,6 @@ from functools import partial
 
 import streamlit as st
 
-from lrcore.charts.explanation import importance_chart
 from lrcore.dashboard import display, results, shell
 from lrcore.dashboard.panels import (
     checks,
@@ -27,9 +26,7 @@ if trained := results.result(current):
         references.choose(current, trained)
     with ranking:
         st.markdown("**Columns by importance**")
-        display.chart(
-            importance_chart(trained.importance.rename(trained.probe.title)), "importance"
-        )
+        display.chart(trained.charts.importance(), "importance")
 
     views = {
         "Odds ratios": partial(odds_table.show, current, trained, label),

@@ -18,11 +18,12 @@ with st.container():
 
 
 def score() -> None:
-    scoring.choose_files(current)
+    scoring.choose_rows(current)
     if model and (trained or "to score" in current.files):
         scoring.score(current, model, version)
     elif model:
         st.info("Upload a file for this model to score.")
+    scoring.choose_model(current)
 
 
 def export() -> None:

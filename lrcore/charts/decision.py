@@ -14,16 +14,12 @@ from lrcore.analysis.probing import Axis, Probe
 from lrcore.arrays import Floats, Mask
 from lrcore.charts import grids, theme
 from lrcore.charts.film import Cuts, Tracks
-from lrcore.charts.theme import Trace, class_colour, faded, plain
+from lrcore.charts.profiles import curve_axes, curves, levels_left_out, positions_on
+from lrcore.charts.theme import class_colour, faded, plain
 from lrcore.features.cases import Cases
 from lrcore.model import Model
-from lrcore.phrases import count, quote, quoted
-from lrcore.tables.dates import from_days
-from lrcore.tables.levels import shown
 
 _MOST_POINTS = 800
-_MOST_CURVES = 6
-_MOST_ALONG = 20
 _MOST_IN_GRID = grids.MOST_ACROSS_A_PHONE, 8  # levels across and down
 
 
@@ -53,18 +49,12 @@ def decision_axes(probe: Probe, names: Sequence[str]) -> list[Axis]:
     return [probe.axis(axes[0].column, _MOST_IN_GRID[0]), axes[1]]
 
 
-def curve_axes(probe: Probe, names: Sequence[str]) -> list[Axis]:
-    most = _MOST_CURVES if probe.model.target.positive else 3
-    splits = (probe.axis(name, most, stepped=True) for name in names[1:])
-    return [probe.axis(names[0], _MOST_ALONG), *splits]
-
-
 def _are_regions(axes: Sequence[Axis]) -> bool:
-    return [axis.labels is None for axis in axes] == [True, True]
+    return len(axes) == 2 and all(axis.labels is None for axis in axes)
 
 
 def _are_grid(axes: Sequence[Axis]) -> bool:
-    return [axis.labels is None for axis in axes] == [False, False]
+    return len(axes) == 2 and all(axis.labels is not None for axis in axes)
 
 
 def about(probe: Probe, axes: Sequence[Axis], model: Model) -> list[str]:
@@ -87,19 +77,6 @@ def about(probe: Probe, axes: Sequence[Axis], model: Model) -> list[str]:
 def _are_wrong(cases: Cases, model: Model) -> Mask:
     """On all their own values, and not just the two that are drawn."""
     return model.decide(model.probabilities(cases.values, len(cases))) != cases.observations.labels
-
-
-def levels_left_out(probe: Probe, axes: Sequence[Axis]) -> list[str]:
-    sentences = []
-    for axis in axes:
-        if factor := probe.categories.get(axis.column):
-            rarer = np.argsort(np.negative(factor.counts), kind="stable")[len(axis.values) :]
-            if hidden := [shown(factor.levels[code]) for code in rarer]:
-                sentences.append(
-                    f"{quote(axis.name)} has {count(len(hidden), 'rarer level')} not shown: "
-                    f"{quoted(hidden, 8)}."
-                )
-    return sentences
 
 
 def decision_tracks(probe: Probe, axes: Sequence[Axis], model: Model, replay: Replay) -> Tracks:
@@ -137,7 +114,7 @@ def _region_tracks(probe: Probe, axes: Sequence[Axis], model: Model, replay: Rep
     for k, lead in enumerate(_leads(scores, model)):
         tracks[f"boundary-{k}", "z"] = lead
         for name, axis in zip("xy", coarse, strict=True):
-            along = [_along(axis, axis.values)] * len(replay.iterations)
+            along = [positions_on(axis, axis.values)] * len(replay.iterations)
             tracks[f"shading-{k}", name] = tracks[f"boundary-{k}", name] = along
     cases, points = _drawn_rows(probe, axes)
     shares = replay.probabilities(replay.scores(cases.values, len(cases)))
@@ -163,31 +140,32 @@ def _ringed(positions: Any, wrong: Mask) -> Any:
 def _drawn_rows(probe: Probe, axes: Sequence[Axis]) -> tuple[Cases, list[Any]]:
     cases = probe.sample.sample(_MOST_POINTS)
     return cases, [
-        _along(axis, _spread(cases.values[axis.column], seed)) for seed, axis in enumerate(axes)
+        positions_on(axis, _spread(cases.values[axis.column], seed))
+        for seed, axis in enumerate(axes)
     ]
-
-
-def _along(axis: Axis, values: Any) -> Any:
-    return from_days(np.array(values, float)) if axis.is_date else np.array(values, float)
 
 
 def _regions(probe: Probe, axes: list[Axis], model: Model) -> go.Figure:
     surface = probe.surface(axes, model)
     target = model.target
-    x, y = (_along(axis, axis.values) for axis in axes)
+    x, y = (positions_on(axis, axis.values) for axis in axes)
     hover = "%{fullData.name}: %{z:.0%}<extra></extra>"
     traces = grids.shading(
         surface, target, theme.chance_of(target), 0.5, x=x, y=y, hovertemplate=hover, zsmooth="fast"
     )
     leads = _leads(np.log(np.maximum(surface, 1e-300)), model)
     bounded = [1] if target.positive else np.unique(surface.argmax(axis=0)).tolist()
-    boundary = {"type": "contour", "x": x, "y": y, "name": "boundary", "hoverinfo": "skip"}
-    boundary |= {
+    boundary = {
+        "type": "contour",
+        "x": x,
+        "y": y,
+        "name": "boundary",
+        "hoverinfo": "skip",
+        "contours": {"coloring": "none", "start": 0, "end": 0, "size": 2},
         "showscale": False,
         "showlegend": False,
         "line": {"color": theme.GREY, "width": 2.5},
     }
-    boundary["contours"] = {"coloring": "none", "start": 0, "end": 0, "size": 2}
     traces += [boundary | {"z": leads[k].round(4), "meta": f"boundary-{k}"} for k in bounded]
     cases, points = _drawn_rows(probe, axes)
     style = {"size": 6, "line": {"width": 0.5, "color": "rgba(255,255,255,0.7)"}}
@@ -219,72 +197,3 @@ def _spread(values: Any, seed: int) -> Floats:
         return values
     jitter = np.random.default_rng(seed).uniform(-0.12, 0.12, len(values))
     return values + np.diff(distinct).min() * jitter
-
-
-def curves(
-    probe: Probe, names: Sequence[str], model: Model, *, band_for: str | None = None
-) -> go.Figure:
-    """Predictions along one feature, split by any second, with observed rates as rings."""
-    target = probe.named_target
-    axes = curve_axes(probe, names)
-    surface = probe.surface(axes, model)
-    limits = probe.band(axes) if band_for else None
-    places, cases = probe.observed(axes)
-    first = axes[0]
-    totals = cases.sum(axis=0)
-    series = [(k, split) for k in target.family.scored for split in range(surface.shape[1])]
-    traces: list[Trace] = []
-    for index, (k, split) in enumerate(series):
-        name, colour, dash = plain(target.classes[k]), class_colour(k), "solid"
-        if len(axes) > 1:
-            level = plain(f"{axes[1].name} = {(axes[1].labels or [])[split]}")
-            if target.positive:
-                name, colour, dash = level, theme.other_colour(split), theme.DASHES[split]
-            else:
-                name, dash = f"{name}, {level}", theme.DASHES[split]
-        band = None if limits is None or model.classes[k] != band_for else limits[:, k, split]
-        aside = 0.0 if first.labels is None else 0.6 * (index + 0.5) / len(series) - 0.3
-        group = {"legendgroup": str(index), "hovertemplate": "%{y:.1%}"}
-        drawn = _predicted(first, surface[k, split], band, aside, name, colour, dash)
-        drawn[-1]["meta"] = f"curve-{k}-{split}"
-        seen = totals[split] > 0
-        size = 5 + 9 * np.sqrt(totals[split, seen] / totals.max())
-        ring = {"color": colour, "symbol": "circle-open", "size": size, "line": {"width": 1.5}}
-        x = _along(first, places[seen] + aside)
-        rates = cases[k, split, seen] / totals[split, seen]
-        drawn.append(theme.dots(x, rates, ring, name=f"observed, {name}", showlegend=False))
-        traces += [trace | group for trace in drawn]
-    across = (
-        theme.axis(plain(first.name))
-        if first.labels is None
-        else theme.level_axis(first.name, first.labels)
-    )
-    return theme.figure(
-        traces, across, theme.share_axis(theme.chance_of(target)), 420, showlegend=len(series) > 1
-    )
-
-
-def _predicted(
-    axis: Axis,
-    shares: Floats,
-    limits: Floats | None,
-    aside: float,
-    name: str,
-    colour: str,
-    dash: str,
-) -> list[Trace]:
-    if axis.labels is not None:
-        diamond = {"color": colour, "symbol": "diamond", "size": 10}
-        dots = theme.dots(np.arange(len(shares)) + aside, shares, diamond, name=name)
-        if limits is not None:
-            dots["error_y"] = theme.error_bars(shares, *limits)
-        return [dots]
-    x = _along(axis, axis.values)
-    if limits is None:
-        return [theme.line(x, shares, name, colour, dash)]
-    edge: Trace = {"line": {"width": 0}, "showlegend": False, "fillcolor": faded(colour, 0.18)}
-    return [
-        theme.line(x, limits[0], "lower limit", colour, **edge),
-        theme.line(x, limits[1], "upper limit", colour, fill="tonexty", **edge),
-        theme.line(x, shares, name, colour, dash),
-    ]

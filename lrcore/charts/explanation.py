@@ -10,7 +10,7 @@ from lrcore.analysis.explanation import Breakdown
 from lrcore.analysis.probing import Probe
 from lrcore.arrays import Floats
 from lrcore.charts import theme
-from lrcore.charts.decision import curves
+from lrcore.charts.profiles import curves
 from lrcore.charts.ratios import log_axis
 
 _MOST_BARS = 15

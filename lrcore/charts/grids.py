@@ -40,15 +40,8 @@ def shading(
     for k in np.unique(leader).tolist():
         z = np.where(leader == k, shares[k].round(4), np.nan)
         scale = [[0, faded(class_colour(k), 0.02)], [1, faded(class_colour(k), strongest)]]
-        traces.append(
-            common
-            | {
-                "z": z,
-                "colorscale": scale,
-                "name": plain(target.classes[k]),
-                "meta": f"shading-{k}",
-            }
-        )
+        name = plain(target.classes[k])
+        traces.append(common | {"z": z, "colorscale": scale, "name": name, "meta": f"shading-{k}"})
     return traces
 
 

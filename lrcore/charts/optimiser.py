@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 
 from lrcore.analysis.optimiser.race import FINISH, Race
 from lrcore.analysis.optimiser.replay import Replay
-from lrcore.analysis.optimiser.routes import SOLVERS, largest_weights, weight_name
+from lrcore.analysis.optimiser.routes import SOLVERS, Route, largest_weights, weight_name
 from lrcore.analysis.optimiser.surface import Surface
 from lrcore.arrays import Floats, Ints
 from lrcore.charts import theme
@@ -47,31 +47,7 @@ def surface_chart(surface: Surface) -> go.Figure:
         }
     ]
     for route in surface.routes[::-1]:
-        (colour, symbol), (x, y) = (
-            STYLES[route.solver],
-            _in_reach(surface, surface.places(route)).T,
-        )
-        name = f"{SOLVERS[route.solver]} ({route.iterations[-1]:,})"
-        ahead = {"color": faded(colour, 0.35), "width": 1.2}
-        head = {
-            "color": colour,
-            "symbol": symbol,
-            "size": 11,
-            "line": {"width": 1.5, "color": "white"},
-        }
-        quiet: Trace = {"showlegend": False, "hoverinfo": "skip"}
-        traces += [
-            theme.line(x, y, f"{name}, whole", colour, line=ahead, **quiet)
-            | {"hoverinfo": "text", "text": [f"Iteration {each:,}" for each in route.iterations]},
-            theme.line(x, y, name, colour, line={"color": colour, "width": 2})
-            | {
-                "mode": "lines+markers",
-                "marker": {"symbol": symbol, "size": 5},
-                "hoverinfo": "skip",
-            }
-            | {"meta": f"trail-{route.solver}"},
-            theme.dots(x[-1:], y[-1:], head, meta=f"head-{route.solver}", **quiet),
-        ]
+        traces += _route_traces(route, _in_reach(surface, surface.places(route)))
     marks = [("Start", surface.places(surface.routes[0])[0], "circle-open", 11)]
     if surface.optimum is not None:
         marks.append(("Optimum", surface.optimum, "star-open", 21))
@@ -86,6 +62,32 @@ def surface_chart(surface: Surface) -> go.Figure:
         for title, values in zip(surface.titles, (surface.x, surface.y), strict=True)
     )
     return theme.figure(traces, across, up, 420)
+
+
+def _route_traces(route: Route, places: Floats) -> list[Trace]:
+    """All of it, faintly; the trail so far; and its head."""
+    colour, symbol = STYLES[route.solver]
+    x, y = places.T
+    name = f"{SOLVERS[route.solver]} ({route.iterations[-1]:,})"
+    whole = {
+        "line": {"color": faded(colour, 0.35), "width": 1.2},
+        "showlegend": False,
+        "hoverinfo": "text",
+        "text": [f"Iteration {each:,}" for each in route.iterations],
+    }
+    trail = {
+        "line": {"color": colour, "width": 2},
+        "mode": "lines+markers",
+        "marker": {"symbol": symbol, "size": 5},
+        "hoverinfo": "skip",
+        "meta": f"trail-{route.solver}",
+    }
+    head = {"showlegend": False, "hoverinfo": "skip", "meta": f"head-{route.solver}"}
+    return [
+        theme.line(x, y, f"{name}, whole", colour) | whole,
+        theme.line(x, y, name, colour) | trail,
+        theme.dots(x[-1:], y[-1:], theme.head(colour) | {"symbol": symbol}) | head,
+    ]
 
 
 def _in_reach(surface: Surface, places: Floats) -> Floats:
@@ -109,6 +111,8 @@ def surface_tracks(surface: Surface, iterations: Ints) -> Tracks:
 def weights_film(fit: Fit, replay: Replay) -> tuple[go.Figure, Tracks]:
     """The weights that end largest, on the solver's scale: numbers are standardised."""
     places = largest_weights(fit.trained.weights, fit.trained.solution.objective.free, _MOST_BARS)
+    if fit.trained.penalty.selects:
+        places = places[fit.trained.weights.flat[places] != 0]
     frames = replay.weights.reshape(len(replay.weights), -1)[:, places]
     names = [weight_name(fit, place) for place in places.tolist()]
     rows = places // fit.trained.weights.shape[1]
@@ -130,7 +134,7 @@ def weights_film(fit: Fit, replay: Replay) -> tuple[go.Figure, Tracks]:
         np.zeros(len(names)),
         np.arange(len(names)) - 0.45,
         list(map(plain, names)),
-        True,
+        written=True,
         hoverinfo="skip",
         textfont={"size": 11},
     )
@@ -140,16 +144,15 @@ def weights_film(fit: Fit, replay: Replay) -> tuple[go.Figure, Tracks]:
     return figure, {("weights", "x"): frames}
 
 
-def race_chart(race: Race, against: str = "iteration") -> go.Figure:
+def race_chart(race: Race, against: str) -> go.Figure:
     """`against` is "iteration" or "seconds"."""
+    title, shift = ("Iteration + 1", 1) if against == "iteration" else ("Seconds", 0)  # no log of 0
     traces = []
     for lap in race.laps:
         history, (colour, symbol) = lap.history.iloc[spaced(len(lap.history))], STYLES[lap.solver]
-        x = history[against].to_numpy() + (against == "iteration")  # a log scale has no 0
-        mode = "lines+markers" if len(history) <= 30 else "lines"
+        x, mode = history[against].to_numpy() + shift, theme.history_mode(len(history))
         line = theme.line(x, history["distance"].to_numpy(), lap.name, colour, mode=mode)
         traces.append(line | {"marker": {"symbol": symbol, "size": 7}})
-    title = "Iteration + 1" if against == "iteration" else "Seconds"
     highest = max(lap.history["distance"].max() for lap in race.laps)
     across = theme.axis(f"{title} (log scale)", type="log", dtick=1, exponentformat="none")
     up = theme.axis("Loss above the optimum (log scale)", type="log", exponentformat="power")

@@ -17,6 +17,7 @@ from lrcore.charts import decision, optimiser, theme, training
 from lrcore.charts import evaluation as evaluation_charts
 from lrcore.charts import explanation as explanation_charts
 from lrcore.charts.path import path_chart
+from lrcore.charts.profiles import curves
 from lrcore.errors import InputError
 from lrcore.fitting.effects.marginal import marginal_effects
 from lrcore.fitting.fit import Fit
@@ -24,7 +25,7 @@ from lrcore.lazy import cached_property
 from lrcore.phrases import quote, quoted
 from lrcore.solvers.solve import Monitor
 
-_MOST_RATIOS = 25
+MOST_RATIOS = 25
 
 
 class FitCharts:
@@ -35,14 +36,14 @@ class FitCharts:
 
     def importance(self) -> go.Figure:
         """How far shuffling each column moves the predictions."""
-        return explanation_charts.importance_chart(self._ranking.rename(self._probe.title))
+        return explanation_charts.importance_chart(self.ranking.rename(self.probe.title))
 
     def odds_ratios(self, label: str | None = None) -> go.Figure:
         """A forest plot of the most important columns."""
         fit, target, label = self._fit, self._fit.model.target, self._class(label)
         return explanation_charts.forest(
-            explanation.odds_ratios(fit, self._ranking, label, _MOST_RATIOS),
-            self._probe.odds(label, theme.plain),
+            explanation.odds_ratios(fit, self.ranking, label, MOST_RATIOS),
+            self.probe.odds(label, theme.plain),
             theme.class_colour(target.classes.index(label)),
         )
 
@@ -50,20 +51,18 @@ class FitCharts:
         """The leading average marginal effects, in percentage points."""
         fit, label = self._fit, self._class(label)
         effects = marginal_effects(fit.contrasts, Monitor())
-        rows = explanation.margins_in_words(fit, effects, self._ranking, label, _MOST_RATIOS)
+        rows = explanation.margins_in_words(fit, effects, self.ranking, label, MOST_RATIOS)
         colour = theme.class_colour(fit.model.classes.index(label))
-        return explanation_charts.marginal_chart(
-            rows, self._probe.event(label, theme.plain), colour
-        )
+        return explanation_charts.marginal_chart(rows, self.probe.event(label, theme.plain), colour)
 
     def effect(self, column: str, by: str | None = None, label: str | None = None) -> go.Figure:
         """Predictions along one column, split by another, with a band and the observed rates."""
         names = self._columns(column, by)
-        return decision.curves(self._probe, names, self._fit.model, band_for=self._class(label))
+        return curves(self.probe, names, self._fit.model, band_for=self._class(label))
 
     def decision(self, x: str, y: str | None = None) -> go.Figure:
         """Which class is predicted where, as one or two columns vary."""
-        return decision.decision_chart(self._probe, self._columns(x, y), self._fit.model)
+        return decision.decision_chart(self.probe, self._columns(x, y), self._fit.model)
 
     def training(self) -> go.Figure:
         """Loss and accuracy through the iterations."""
@@ -105,12 +104,13 @@ class FitCharts:
         return race(self._landscape)
 
     @cached_property
-    def _probe(self) -> Probe:
+    def probe(self) -> Probe:
         return Probe(self._fit)
 
     @cached_property
-    def _ranking(self) -> pd.Series:
-        return explanation.importance(self._probe)
+    def ranking(self) -> pd.Series:
+        """The columns by importance."""
+        return explanation.importance(self.probe)
 
     def _columns(self, *names: str | None) -> list[str]:
         given, used = [str(name) for name in names if name is not None], self._fit.model.kinds

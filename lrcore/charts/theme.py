@@ -94,6 +94,16 @@ def line(x: Any, y: Any, name: str, colour: str, dash: str = "solid", **options:
     } | options
 
 
+def history_mode(points: int) -> str:
+    """A short run has a marker at each iteration."""
+    return "lines+markers" if points <= 30 else "lines"
+
+
+def head(colour: str) -> dict[str, Any]:
+    """The marker that the player moves along a line."""
+    return {"color": colour, "size": 11, "line": {"width": 1.5, "color": "white"}}
+
+
 def cell_texts(x: Any, y: Any, texts: list[str], written: bool, **options: Any) -> Trace:
     """Text on the cells of a grid. Where it isn't written, it still shows on hover."""
     return dots(x, y, {"opacity": 0}, text=texts, mode="text" if written else "markers", **options)

@@ -43,10 +43,9 @@ def history_chart(
     traces = []
     for index, (number, name, history) in enumerate(runs):
         x = history[against].to_numpy() + shift
-        mode = "lines+markers" if len(history) <= 30 else "lines"
         dash = theme.DASHES[index % len(theme.DASHES)]
         line = theme.line(x, history["loss"].to_numpy(), name, theme.other_colour(number - 1), dash)
-        line |= {"mode": mode, "legendgroup": name}
+        line |= {"mode": theme.history_mode(len(history)), "legendgroup": name}
         below = {"y": history["accuracy"].to_numpy(), "yaxis": "y2", "showlegend": False}
         traces += [line, line | below]
     losses = np.concatenate([history["loss"] for _, _, history in runs])
@@ -72,11 +71,7 @@ def history_film(
     if len(runs) == 1:
         figure.update_traces(line_color=colour)
     shift = figure.data[0].x[0] - runs[0][2][against].iloc[0]
-    marker = {
-        "color": figure.data[0].line.color,
-        "size": 11,
-        "line": {"width": 1.5, "color": "white"},
-    }
+    marker = theme.head(figure.data[0].line.color)
     for name, axis in (("loss", "y"), ("accuracy", "y2")):
         x, y = frames[[against]].to_numpy() + shift, frames[[name]].to_numpy()
         options = {"meta": name, "yaxis": axis, "showlegend": False, "hoverinfo": "skip"}

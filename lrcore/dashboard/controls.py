@@ -14,8 +14,8 @@ import streamlit as st
 from lrcore import limits
 from lrcore.dashboard import faults, server, session
 from lrcore.dashboard.text import sentence
+from lrcore.dashboard.upload import Upload
 from lrcore.dashboard.visit import Visit
-from lrcore.dashboard.workspace import Upload
 from lrcore.errors import InputError
 from lrcore.export.files import importable
 from lrcore.phrases import quoted

@@ -1,10 +1,12 @@
 """Pieces that several pages show."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
+import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
@@ -24,6 +26,21 @@ class NothingToShowError(Exception):
 
 def chart(figure: go.Figure, key: str) -> None:
     st.plotly_chart(figure, key=key, config={"displayModeBar": False})
+
+
+def table(frame: pd.DataFrame, columns: Mapping[str, Any] | None = None) -> None:
+    """Without its row numbers, and with blanks left blank."""
+    st.dataframe(frame, hide_index=True, column_config=columns, placeholder="")
+
+
+def numbers(form: str, **headings: str) -> dict[str, Any]:
+    """How a table shows these columns of numbers."""
+    column = st.column_config.NumberColumn
+    return {name: column(heading, format=form) for name, heading in headings.items()}
+
+
+def bullets(messages: Iterable[str]) -> None:
+    st.markdown("\n".join(f"- {sentence(message)}" for message in messages))
 
 
 def lead(message: str) -> None:
@@ -69,8 +86,11 @@ def remedies(offered: Sequence[Remedy], key: str) -> None:
 
 
 def alert(finding: Finding, key: str) -> None:
-    show = {"problem": st.error, "warning": st.warning, "note": st.success}[finding.severity]
-    icon = {"problem": "error", "warning": "warning", "note": "check_circle"}[finding.severity]
+    show, icon = {
+        "problem": (st.error, "error"),
+        "warning": (st.warning, "warning"),
+        "note": (st.success, "check_circle"),
+    }[finding.severity]
     sample = (current := session.visit().workspace) and current.upload.sample
     if finding.kind == "separation" and sample and SAMPLES[sample].is_separable:
         show, icon = st.info, "info"  # it is what the sample is there to show

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 from lrcore import limits
 from lrcore.dashboard import ledger
 from lrcore.dashboard.project import Project, Source
-from lrcore.dashboard.workspace import Upload
+from lrcore.dashboard.upload import Upload
 from lrcore.phrases import listing, quote
 
 MOST_STEPS = 100

@@ -12,10 +12,12 @@ import streamlit as st
 
 from lrcore.dashboard import controls, display, session, shell
 from lrcore.dashboard.panels import holdout, keeping, references, scoring, share, what_if
+from lrcore.dashboard.panels.effects import HELD_FIXED
 from lrcore.dashboard.project import View
-from lrcore.dashboard.text import code, sentence
+from lrcore.dashboard.text import code
+from lrcore.dashboard.upload import Upload
 from lrcore.dashboard.visit import Visit
-from lrcore.dashboard.workspace import Upload, Workspace
+from lrcore.dashboard.workspace import Workspace
 from lrcore.model import load
 from lrcore.phrases import count
 from lrcore.publishing import folder
@@ -39,11 +41,8 @@ class _Pages:
         effects = self.shown.effects[label]
         words, ranking = st.columns([3, 2], gap="medium")
         with words:
-            st.markdown("\n".join(f"- {sentence(each)}" for each in effects.sentences))
-            st.caption(
-                "Other columns are held fixed. These are associations, not causes. Any intervals "
-                "are 95%."
-            )
+            display.bullets(effects.sentences)
+            st.caption(f"{HELD_FIXED} Any intervals are 95%.")
         with ranking:
             st.markdown("**Columns by importance**")
             display.chart(go.Figure(self.shown.importance), "importance")

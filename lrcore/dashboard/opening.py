@@ -11,8 +11,9 @@ import streamlit as st
 
 from lrcore.dashboard import project_file
 from lrcore.dashboard.launch import FILE_SETTING
+from lrcore.dashboard.upload import Upload
 from lrcore.dashboard.visit import Visit
-from lrcore.dashboard.workspace import Upload, Workspace
+from lrcore.dashboard.workspace import Workspace
 from lrcore.errors import InputError
 from lrcore.publishing import folder
 from lrcore.samples import SAMPLES
@@ -56,17 +57,13 @@ def link(current: Workspace) -> dict[str, str] | None:
     }
     # What a link leaves out stays as the table opens, and the app's own may open otherwise.
     usual = {} if own else {"reading": {}, "threshold": 0.5}
-    table = {} if own else {"sample": str(sample)}
-    lesson = {"lesson": current.view.lesson} if current.view.lesson else {}
-    return (
-        table
-        | lesson
-        | {
-            name: json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-            for name, value in linked.items()
-            if value != usual.get(name)
-        }
-    )
+    query = {} if own else {"sample": str(sample)}
+    if current.view.lesson:
+        query["lesson"] = current.view.lesson
+    for name, value in linked.items():
+        if value != usual.get(name):
+            query[name] = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return query
 
 
 def has_link() -> bool:

@@ -18,7 +18,7 @@ from pydantic import ValidationError
 from lrcore import limits
 from lrcore.dashboard import ledger
 from lrcore.dashboard.project import Project
-from lrcore.dashboard.workspace import Upload
+from lrcore.dashboard.upload import Upload
 from lrcore.errors import InputError
 from lrcore.export.files import zipped
 from lrcore.samples import SAMPLES
@@ -33,9 +33,9 @@ _MOST_DOCUMENT_BYTES = 16 * limits.MB
 
 
 def write(upload: Upload, project: Project) -> bytes:
-    suffix = re.search(r"\.[A-Za-z0-9]{1,8}\Z|\Z", upload.name)
-    assert suffix is not None
-    return zipped({_DOCUMENT: dumps(project), f"table{suffix[0]}": upload.content})
+    suffix = re.search(r"\.[A-Za-z0-9]{1,8}\Z", upload.name)
+    table = f"table{suffix[0]}" if suffix else "table"
+    return zipped({_DOCUMENT: dumps(project), table: upload.content})
 
 
 def is_project(file: Upload) -> bool:

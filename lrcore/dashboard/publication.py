@@ -9,7 +9,8 @@ from lrcore.analysis.evaluation import Evaluation
 from lrcore.analysis.splits import Scheme
 from lrcore.dashboard import project_file, results
 from lrcore.dashboard.project import MOST_NOTES, MOST_TITLE
-from lrcore.dashboard.workspace import Upload, Workspace
+from lrcore.dashboard.upload import Upload
+from lrcore.dashboard.workspace import Workspace
 from lrcore.errors import InputError
 from lrcore.features.selection import select
 from lrcore.findings import Finding

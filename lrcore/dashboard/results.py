@@ -1,24 +1,24 @@
-"""The fit and the evaluation for the current settings: started when needed, and waited for."""
+"""The fit and the evaluation for the current settings, each started when it is needed."""
 
 import hashlib
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, TypeVar, cast
+from typing import TypeVar, cast
 
 import pandas as pd
 import streamlit as st
 
-from lrcore.analysis import explanation
 from lrcore.analysis.evaluation import Evaluation, cross_validate, evaluate_on
 from lrcore.analysis.probing import Probe
 from lrcore.analysis.splits import Scheme
-from lrcore.dashboard import controls, display, ledger, live
-from lrcore.dashboard.jobs import Job
-from lrcore.dashboard.workspace import Upload, Workspace
+from lrcore.charts.results import FitCharts
+from lrcore.dashboard import controls
+from lrcore.dashboard.upload import Upload
+from lrcore.dashboard.waiting import computed, finish, queued
+from lrcore.dashboard.workspace import Workspace
 from lrcore.errors import InputError
-from lrcore.export.files import file_stem
+from lrcore.export.files import file_stem, unfinished
 from lrcore.features.selection import Selection
 from lrcore.fitting.diagnosis.ending import more_iterations
 from lrcore.fitting.fit import Fit, fit_selection
@@ -32,8 +32,6 @@ from lrcore.solvers.solve import Monitor
 
 T = TypeVar("T")
 
-_PATIENCE = 0.5  # seconds before a progress bar is worth showing
-_REFRESH = 0.25
 _BYTES_TO_READ_A_BYTE = 5
 
 
@@ -44,12 +42,17 @@ class Result:
     fit: Fit
 
     @cached_property
-    def probe(self) -> Probe:
-        return Probe(self.fit)
+    def charts(self) -> FitCharts:
+        """Not the fit's own, which would refer back to it and so keep its memory for longer."""
+        return FitCharts(self.fit)
 
-    @cached_property
+    @property
+    def probe(self) -> Probe:
+        return self.charts.probe
+
+    @property
     def importance(self) -> pd.Series:
-        return explanation.importance(self.probe)
+        return self.charts.ranking
 
     @cached_property
     def version(self) -> str:
@@ -130,15 +133,6 @@ def _size(current: Workspace) -> int:
     )
 
 
-@contextmanager
-def queued(what: str, memory: int, monitor: Monitor) -> Iterator[None]:
-    """Wait until the work fits beside other visitors', or refuse it if it never could."""
-    monitor.stage = "Waiting for other fits to finish"
-    with ledger.shared.reserve(what, memory):
-        monitor.stage = "Preparing"
-        yield
-
-
 def _train(
     selection: Selection, earlier: Trained | None, like: Trained | None, monitor: Monitor
 ) -> Result:
@@ -160,8 +154,10 @@ def model(current: Workspace, trained: Result) -> Model:
     return current.memo("fit:model", (trained, current.threshold), build)
 
 
-def file_name(current: Workspace, ending: str) -> str:
-    return f"{file_stem(current.upload.name)}-{ending}"
+def file_name(current: Workspace, ending: str, fit: Fit | None = None) -> str:
+    """A file that holds a `fit` says so if its training fell short."""
+    parts = [file_stem(current.upload.name), unfinished(fit) if fit else "", ending]
+    return "-".join(part for part in parts if part)
 
 
 def evaluate(selection: Selection, how: Scheme | Upload, monitor: Monitor) -> Evaluation:
@@ -194,7 +190,30 @@ def evaluation(current: Workspace, how: Scheme | Upload, steps: int | None = Non
     if steps is not None:
         selection = replace(selection, settings=selection.settings.changed(iterations=steps))
     work = partial(evaluate, selection, how)
-    return computed(current, "evaluation", (current.fit_key, how, steps), work, _size(current))
+    key = _evaluation_key(current, how, steps)
+    return computed(current, "evaluation", key, work, _size(current))
+
+
+def held_out(current: Workspace, fit: Fit) -> Callable[[], Evaluation | str]:
+    """For a download: gives the evaluation, or the reason why there is none."""
+    if fit.stop == "stopped":
+        return lambda: "Training was stopped early."
+    how = how_held_out(current) or Scheme()
+    job = current.job("evaluation", _evaluation_key(current, how))
+
+    def obtain() -> Evaluation | str:
+        try:
+            if job and not job.is_abandoned:
+                return cast(Evaluation, job.result())
+            return evaluate(fit.selection, how, Monitor())
+        except InputError as error:
+            return str(error)
+
+    return obtain
+
+
+def _evaluation_key(current: Workspace, how: Scheme | Upload, steps: int | None = None) -> Hashable:
+    return current.fit_key, how, steps
 
 
 def derived(
@@ -208,62 +227,3 @@ def derived(
             return work(monitor)
 
     return computed(current, name, key, in_turn)
-
-
-def computed(
-    current: Workspace, name: str, key: Hashable, work: Callable[[Monitor], T], size: int = 0
-) -> T:
-    """The result of `work`, which is done once for this key, with progress and Stop.
-
-    Part of a result is never returned: after Stop, the rest of the page or its tab is not drawn.
-    """
-
-    def whole(monitor: Monitor) -> T:
-        value = work(monitor)
-        monitor.check()
-        return value
-
-    job = current.job(name, key) or current.start(name, key, whole, size)
-    with st.container():
-        try:
-            if not job.is_abandoned:
-                return cast(T, finish(current, name, job, keeps_progress=False))
-        except InputError:
-            if not job.is_abandoned:
-                raise
-        st.info("You stopped this before it ended.", icon=":material/stop:")
-        again, hint = partial(current.forget, name), "Run it from the beginning."
-        controls.action("Start again", again, hint, key=f"again:{name}", icon=":material/replay:")
-    raise display.NothingToShowError
-
-
-def finish(
-    current: Workspace, name: str, job: Job[Any], limit: int = 0, *, keeps_progress: bool = True
-) -> Any:
-    """Show progress until the job ends. With an iteration `limit`, also the live loss curve."""
-    monitor = job.monitor
-    if not job.done.wait(_PATIENCE):
-        panel = st.empty()
-        with panel.container():
-            bar = st.progress(0.0, monitor.stage)
-            st.button(
-                "Stop",
-                key=f"stop:{job.serial}",  # one run of a page may wait for several jobs
-                on_click=controls.callback("Stop", monitor.interrupt.set),
-                help="Stop now, and keep the progress." if keeps_progress else "Stop now.",
-                icon=":material/stop:",
-            )
-            curve = st.container(height=380, border=False).empty() if limit else None
-        while not job.done.wait(_REFRESH):
-            if curve and (solution := monitor.solution) and (history := solution.history[:]):
-                steps = len(history)
-                # Newton ends long before its limit, so its bar creeps towards the end instead.
-                share = steps / (min(limit, steps + 10) if limit <= 100 else limit)
-                bar.progress(min(1.0, share), f"{monitor.stage}: iteration {steps - 1:,}")
-                live.loss_curve(curve, history)
-            else:
-                bar.progress(min(1.0, monitor.fraction), monitor.stage)
-        panel.empty()
-    if job.failed and not job.is_abandoned:
-        current.forget(name)  # so that a refusal for lack of memory can be tried again
-    return job.result()

@@ -133,9 +133,9 @@ class Settled:
         free = {name for name in others if self.choices.use.get(name, True)}
         numbers = set(filter(self._is_number, free))
         can_cut = len(options.targets) == 1 and table[options.target_name].guess.kind == "number"
-        has_profiles = options.penalty not in SHRINKING and options.has_likelihood
         kinds = self._present(options.kinds)
         is_shrunk = options.penalty in SHRINKING
+        has_profiles = not is_shrunk and options.has_likelihood
         max_weights = options.max_weights if options.penalty == "lasso" else None
         return options.changed(
             where=self._present(options.where),

@@ -9,7 +9,8 @@ import streamlit as st
 from lrcore.dashboard import controls, display, opening, session
 from lrcore.dashboard.panels import keeping, share, source
 from lrcore.dashboard.text import code, sentence
-from lrcore.dashboard.workspace import Upload, Workspace
+from lrcore.dashboard.upload import Upload
+from lrcore.dashboard.workspace import Workspace
 from lrcore.errors import InputError
 from lrcore.phrases import count
 from lrcore.samples import SAMPLES
@@ -150,6 +151,8 @@ def _sidebar(current: Workspace) -> None:
         keeping.project(current)
         if query := opening.link(current):
             share.offer(query, "A link to this table with these settings.")
+        else:
+            share.without_link()
         keeping.steps()  # these come and go, so they stand below what must not move
         keeping.privacy()
 

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Sequence
+from datetime import timedelta
 from pathlib import Path
 from typing import Literal
 
@@ -63,6 +64,6 @@ def _send(pages: Sequence[str], **data: str) -> None:
         _rerun_on_reconnecting()
 
 
-@st.fragment(run_every="1d")
+@st.fragment(run_every=timedelta(days=1))
 def _rerun_on_reconnecting() -> None:
     """Streamlit does so only for a page with a timer. Otherwise the next click would be lost."""

@@ -8,7 +8,8 @@ from lrcore import limits
 from lrcore.dashboard import ledger, project_file
 from lrcore.dashboard.history import History
 from lrcore.dashboard.project import Project
-from lrcore.dashboard.workspace import Upload, Workspace
+from lrcore.dashboard.upload import Upload
+from lrcore.dashboard.workspace import Workspace
 from lrcore.errors import InputError
 from lrcore.samples import SAMPLES
 from lrcore.samples.lessons import LESSONS

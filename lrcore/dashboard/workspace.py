@@ -1,18 +1,13 @@
 """One visitor's project, table and results. Each upload gets a new one, so none go stale."""
 
 import copy
-import hashlib
-import io
 import itertools
 import weakref
 from collections.abc import Callable, Hashable, Mapping, Set
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import IO, Any, Literal, Self, TypeVar, cast
-
-import pyarrow as pa
+from typing import Any, Literal, Self, TypeVar, cast
 
 from lrcore.analysis.likely_target import check_is_table
 from lrcore.codebook import Codebook
@@ -23,50 +18,36 @@ from lrcore.dashboard.misfits import fitted
 from lrcore.dashboard.project import Project, Source, View
 from lrcore.dashboard.runs import MOST_RUNS, PastRun
 from lrcore.dashboard.settling import Settled
+from lrcore.dashboard.upload import Upload
 from lrcore.errors import InputError
 from lrcore.features.selection import Selection, select
 from lrcore.findings import Finding
 from lrcore.fitting.fit import Fit
 from lrcore.fitting.footprint import footprint
-from lrcore.lazy import cached_property
 from lrcore.model import Model
 from lrcore.settings import SOLVER_OPTIONS, Settings
 from lrcore.solvers.solve import Monitor
 from lrcore.spelling import name_key
 from lrcore.tables.options import Reading
-from lrcore.tables.reader import opened, read, read_whole
+from lrcore.tables.reader import read
 from lrcore.tables.table import Table
 
 T = TypeVar("T")
 Role = Literal["test", "to score", "model"]
 
-_TRAINING = {*SOLVER_OPTIONS, "penalty", "strength", "intervals", "searched"}
+# The options that leave the cases and the terms as they are.
+_TRAINING = {
+    *SOLVER_OPTIONS,
+    "penalty",
+    "strength",
+    "l1_ratio",
+    "max_weights",
+    "intervals",
+    "searched",
+}
 _LARGE_VALUES = 1_000_000  # rows × terms × classes
 _LARGE_WEIGHTS = 2_000
 _serial = itertools.count()
-
-
-@dataclass(frozen=True, eq=False)
-class Upload:
-    name: str
-    content: bytes
-    sample: str | None = None
-
-    @classmethod
-    def of_path(cls, path: Path) -> Self:
-        with opened(path) as stream:
-            return cls(path.name, read_whole(stream))
-
-    @cached_property
-    def digest(self) -> str:
-        return hashlib.sha256(self.content).hexdigest()
-
-    def stream(self) -> io.BytesIO:
-        return io.BytesIO(self.content)
-
-    def buffer(self) -> IO[bytes]:
-        """For reading in batches, which Arrow then does without copying."""
-        return pa.BufferReader(self.content)
 
 
 class Workspace:
@@ -315,28 +296,27 @@ class Workspace:
         for memo in [memo for memo in self._memos if memo.startswith(f"{name}:")]:
             self._memos.pop(memo, None)
 
-    def record(self, fit: Fit) -> PastRun:
+    def record(self, fit: Fit) -> None:
         settings = self.settings.changed(reference={})
         again = [run.number for run in self.runs if run.settings == settings]
         number = again[0] if again else 1 + max((run.number for run in self.runs), default=0)
         others = [run for run in self.runs if run.number != number]
         self.runs = [PastRun.of(number, settings, fit), *others][:MOST_RUNS]
-        return self.runs[0]
 
     @property
     def comparable_runs(self) -> list[PastRun]:
-        """The latest first."""
-        return [run for run in self.runs if run.settings.target == self.settings.target]
+        """Those that predict the same classes, the latest first."""
+        return [run for run in self.runs if _classes(run.settings) == _classes(self.settings)]
+
+
+def _classes(settings: Settings) -> object:
+    """All that decides which class a row is in."""
+    return settings.target, settings.cut, settings.merge.get(settings.target_name)
 
 
 def _outcome(settings: Settings) -> object:
     """What a probability is the probability of."""
-    return (
-        settings.target,
-        settings.positive,
-        settings.cut,
-        settings.merge.get(settings.target_name),
-    )
+    return _classes(settings), settings.positive
 
 
 def _stop_all(jobs: Mapping[str, Job[Any]]) -> None:

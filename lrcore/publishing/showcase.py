@@ -13,9 +13,9 @@ from lrcore.analysis.curves import Curves
 from lrcore.analysis.evaluation import Evaluation
 from lrcore.analysis.probing import ModelProbe, Probe, Value
 from lrcore.analysis.verdict import verdict
-from lrcore.charts import decision, theme
 from lrcore.charts import evaluation as evaluation_charts
 from lrcore.charts import explanation as explanation_charts
+from lrcore.charts import profiles, theme
 from lrcore.codebook import Codebook
 from lrcore.features.terms import Rows
 from lrcore.fitting.effects.variables import Point, Variable, variables
@@ -125,7 +125,7 @@ def showcase(
     def profile(name: str) -> Chart:
         partners = probe.fit.settings.partners_of(name)
         band_for = model.target.positive if name in whole else None
-        chart = decision.curves(probe, [name, *partners[:1]], model, band_for=band_for)
+        chart = profiles.curves(probe, [name, *partners[:1]], model, band_for=band_for)
         chart.data = [trace for trace in chart.data if not trace.name.startswith("observed, ")]
         return _saved(chart)
 

@@ -5,8 +5,8 @@ import pandas as pd
 from scipy.special import expit
 
 
-def churn(rows: int = 3_000, seed: int = 7) -> bytes:
-    random = np.random.default_rng(seed)
+def churn() -> bytes:
+    rows, random = 3_000, np.random.default_rng(7)
     contract = random.choice(["monthly", "one year", "two years"], rows, p=[0.55, 0.25, 0.2])
     plan = random.choice(["basic", "plus", "premium"], rows, p=[0.45, 0.35, 0.2])
     autopay = random.choice(["no", "yes"], rows, p=[0.55, 0.45])
@@ -36,8 +36,8 @@ def churn(rows: int = 3_000, seed: int = 7) -> bytes:
     return _csv(table)
 
 
-def xor(rows: int = 400, seed: int = 1) -> bytes:
-    random = np.random.default_rng(seed)
+def xor() -> bytes:
+    rows, random = 400, np.random.default_rng(1)
     x, y = random.uniform(-1, 1, (2, rows)).round(3)
     colour = np.where(random.random(rows) < expit(-30 * x * y), "orange", "blue")
     return _csv({"x": x, "y": y, "colour": colour})

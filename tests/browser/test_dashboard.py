@@ -159,7 +159,8 @@ def test_a_saved_model_restores_its_settings_and_scores_alone(visit, saved, tmp_
     model = lrcore.fit(customers(), "plan", **options).model
     model.save(tmp_path / "model.json")
     visitor, path = visit("predict"), saved(customers(seed=1))
-    visitor.upload(tmp_path / "model.json", "Saved model (optional)")
+    visitor.open("Score with a saved model instead")
+    visitor.upload(tmp_path / "model.json", "Saved model")
     visitor.upload(path, "File to score")
     np.testing.assert_allclose(
         pd.read_csv(visitor.download("Scored file (CSV)"))["p_pro"],

@@ -1,8 +1,9 @@
-"""Three newcomers' ways through the app: on made-up tables, and on the public ones."""
+"""Newcomers' ways through the app: on made-up tables, and on the public ones."""
 
 import re
 import sqlite3
 import zipfile
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -155,3 +156,48 @@ def test_an_engineer(visit, saved, name):
         pd.read_sql(query, database)["p_1"], model.predict_proba(rows)["1"], rtol=0, atol=1e-9
     )
     database.close()
+
+
+@pytest.mark.parametrize("name", [None, pytest.param("bank.csv", marks=pytest.mark.shared)])
+@pytest.mark.journey
+def test_a_small_model_into_sql(visit, saved, name):
+    path, visitor = REAL / name if name else saved(customers(1200)), visit()
+    visitor.upload(path)
+    visitor.go("Train")
+    visitor.press("Lasso")
+    visitor.slide("The best model with at most this many weights", "Home")
+    visitor.slide("The best model with at most this many weights", "ArrowRight")
+    visitor.says("This one has 2.")
+    visitor.go("Predict")
+    visitor.open("Export the model")
+    query = visitor.download("SQL query").read_text("utf-8")
+    model = lrcore.fit(path, "y", penalty="lasso", max_weights=2).model
+    rows = pd.read_csv(path, sep=";" if name else ",")
+    with closing(sqlite3.connect(":memory:")) as database:
+        rows[list(model.kinds)].to_sql("data", database, index=False)
+        scored = pd.read_sql(query, database)
+    np.testing.assert_allclose(scored["p_yes"], model.predict_proba(path)["yes"], atol=1e-9)
+
+
+@pytest.mark.journey
+def test_a_lesson_shared_by_link(visit, saved, url):
+    teacher = visit()
+    teacher.upload(saved(customers()))
+    teacher.go("Train")
+    teacher.press("Share")
+    expect(teacher.page.get_by_text("A link never carries your rows")).to_be_visible()
+    teacher.page.keyboard.press("Escape")
+    teacher.press("Lessons")
+    teacher.page.get_by_text("Too large an alpha").click()
+    teacher.says("the path zigzags")
+    teacher.slide("Iterations", "ArrowLeft", 2)
+    ending = teacher.main.get_by_role("alert").first.inner_text()
+    teacher.press("Share")
+    link = teacher.page.locator("code", has_text="lesson=").first.inner_text()
+
+    student = visit(link.removeprefix(f"{url}/"))
+    student.says("Too large an alpha")
+    expect(student.main.get_by_role("alert").first).to_have_text(ending, use_inner_text=True)
+    expect(student.widget("stSlider", "Iterations")).to_contain_text("50")
+    with student.expecting("Diverged"):
+        student.press("Raise alpha to 20")

@@ -8,7 +8,8 @@ import pytest
 
 from lrcore.dashboard import project_file
 from lrcore.dashboard.settling import Settled
-from lrcore.dashboard.workspace import Upload, Workspace
+from lrcore.dashboard.upload import Upload
+from lrcore.dashboard.workspace import Workspace
 from lrcore.errors import InputError
 from lrcore.features.selection import select
 from lrcore.fitting.training import solver_for

@@ -6,8 +6,8 @@ import pytest
 import lrcore
 from lrcore.codebook import Codebook
 from lrcore.dashboard import project_file
+from lrcore.dashboard.upload import Upload
 from lrcore.dashboard.visit import Visit
-from lrcore.dashboard.workspace import Upload
 from lrcore.fitting.fit import fit_selection
 from lrcore.settings import Settings
 from lrcore.solvers.solve import Monitor

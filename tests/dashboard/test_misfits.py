@@ -4,7 +4,8 @@ import pytest
 
 import lrcore
 from lrcore.dashboard.misfits import fitted
-from lrcore.dashboard.workspace import Upload, Workspace
+from lrcore.dashboard.upload import Upload
+from lrcore.dashboard.workspace import Workspace
 from lrcore.settings import Settings
 from tests.support import customers
 

@@ -1,7 +1,8 @@
 import pytest
 
 from lrcore.dashboard.project import Project
-from lrcore.dashboard.workspace import Upload, Workspace
+from lrcore.dashboard.upload import Upload
+from lrcore.dashboard.workspace import Workspace
 from lrcore.samples import SAMPLES
 from lrcore.tables.options import Reading
 

@@ -9,8 +9,8 @@ import statsmodels.formula.api as smf
 
 import lrcore
 from lrcore.dashboard import project_file
+from lrcore.dashboard.upload import Upload
 from lrcore.dashboard.visit import Visit
-from lrcore.dashboard.workspace import Upload
 from lrcore.export.files import zipped
 from lrcore.limits import MB, SETTING
 from lrcore.tables.options import Reading

@@ -5,8 +5,8 @@ from unittest import mock
 import pytest
 
 from lrcore.dashboard import ledger, retention, server
+from lrcore.dashboard.upload import Upload
 from lrcore.dashboard.visit import Visit
-from lrcore.dashboard.workspace import Upload
 from lrcore.limits import KEEP_SETTING, SETTING
 from tests.support import customers
 

@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from sklearn.metrics import log_loss
 
 import lrcore
+from lrcore.codebook import Codebook
 from tests import checks
 from tests.oracle import MAIN_EFFECTS, Oracle, held_out, metrics_table
 from tests.pages.driver import start
@@ -173,3 +174,17 @@ def test_the_verdict_of_a_poor_model(features, standing):
     app = start(frame).configure(features=features).go("evaluate")
     app.set("Hold rows out", "test").upload("Test file", frame.assign(age=90 - frame.age))
     assert f"the model {standing}." in app.text
+
+
+def test_labels_name_the_classes():
+    app = start(customers(200))
+    app.workspace.relabel(Codebook(labels={"y": "Left", "y=yes": "for good"}))
+    assert "of the rows with Left = for good" in app.go("evaluate").text
+    assert app.charts["confusion"].labels("x", [0, 1]) == ["no", "for good"]
+    assert "most likely to have Left = for good down" in app.open("Lift").text
+
+
+def test_a_run_with_another_cut_is_not_compared():
+    app = start(customers(200)).configure(target="age", cut=40).go("train")
+    app.configure(cut=50).run().configure(positive="< 50").go("evaluate", "Compare runs")
+    assert app.table("Run")["Run"].tolist() == [3, 2]

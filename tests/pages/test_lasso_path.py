@@ -31,15 +31,18 @@ def test_the_slider_picks_a_model_from_the_path():
     assert f"held-out rows best has {best} weights.\n" in app.text
     assert app.widget(SLIDER).options == [*map(str, range(1, best)), "any"]
 
+    cases = app.workspace.selection.cases
     app.set(SLIDER, 2)
     assert "This one has 2." in app.text
     assert list(app.charts["path"].traces[2]["x"]) == [2, 2]
     weights = pd.read_csv(io.BytesIO(app.download("Weights (CSV)")))
     assert list(weights["term"]) == ["(Intercept)", "age", "spend"]
+    assert set(app.charts["bars"].traces[1]["text"]) == set(weights["term"])
 
     app.set("Strength", 5.0).set("Lasso's share", 0.5)
     expected = {"penalty": "lasso", "strength": 5, "l1_ratio": 0.5}
     assert (app.widget(SLIDER).value, app.workspace.settings.options) == ("any", expected)
+    assert app.workspace.selection.cases is cases
     assert app.set(SLIDER, 1).workspace.settings.strength is None
     assert app.set(SLIDER, "any").workspace.settings.max_weights is None
     assert app.set(SLIDER, 1).set("Penalty", "ridge").workspace.settings.options == {

@@ -1,5 +1,6 @@
 """Work that takes a while: its progress, stopping it, and keeping what it gave."""
 
+import math
 from functools import partial
 from unittest import mock
 
@@ -7,7 +8,7 @@ import pytest
 from streamlit.delta_generator import DeltaGenerator
 
 import lrcore
-from lrcore.dashboard import ledger
+from lrcore.dashboard import ledger, waiting
 from lrcore.dashboard.jobs import MOST_SHELVED
 from lrcore.dashboard.visit import Visit
 from lrcore.errors import InputError
@@ -17,26 +18,39 @@ from tests.pages.driver import start
 from tests.support import customers
 
 
+@pytest.fixture(autouse=True)
+def impatient(monkeypatch):
+    monkeypatch.setattr(waiting, "_PATIENCE", 0.1)
+    monkeypatch.setattr(waiting, "_REFRESH", 0.05)
+
+
 @pytest.fixture
 def stopped():
-    """Endless training, stopped at its second report of progress, and what those reports said."""
+    """Endless training, stopped at its first report of an iteration, and what that said."""
     app = start(customers()).configure(solver="gd", alpha=1e-6, iterations=10**6, tolerance=0)
     reports = []
 
     def report(_, share, text):
-        reports.append((share, text))
-        if len(reports) == 2:
+        if "iteration" in text:
+            reports.append((share, text))
             app.workspace.actions["Stop"]()  # AppTest can't press a button while a page runs
 
-    with mock.patch.object(DeltaGenerator, "progress", report):
-        return app.go("train"), reports
+    with (
+        mock.patch.object(DeltaGenerator, "progress", report),
+        mock.patch.object(DeltaGenerator, "vega_lite_chart") as draw,
+    ):
+        return app.go("train"), reports, draw.call_args
 
 
 def test_progress_is_reported_and_stop_keeps_it(stopped):
-    app, reports = stopped
-    share, text = reports[1]
+    app, reports, ((curve, spec), _) = stopped
+    assert curve["loss"][0] == pytest.approx(math.log(2))
+    for axis in spec["encoding"].values():
+        assert axis["field"] in curve
+        assert axis["scale"] == {"zero": False}
+    share, text = reports[0]
     reached = int(text.removeprefix("Fitting: iteration ").replace(",", ""))
-    assert share == pytest.approx((reached + 1) / 10**6)
+    assert share == pytest.approx(reached / 10**6)
     steps = len(app.open("History").table("loss")) - 1
     assert steps >= reached
     assert f"Stopped by you after {steps:,} iterations" in app.text
@@ -49,13 +63,17 @@ def test_progress_is_reported_and_stop_keeps_it(stopped):
 
 
 def test_continue_takes_a_stopped_run_up_and_never_loses_it(stopped):
-    app, _ = stopped
+    app, *_ = stopped
     before = app.open("History").table("loss")
     other = lrcore.fit(customers(), "y", solver="gd", iterations=1, penalty="ridge")
     other.trained.solution.stop = "stopped"  # as if before the penalty had been chosen again
     with mock.patch("lrcore.dashboard.results.fit_selection", return_value=other):
         assert app.press("Continue").table("loss").equals(before)
-    press_stop = mock.Mock(side_effect=lambda *_: app.workspace.actions["Stop"]())
+
+    def press_stop(_, share, text):
+        if "iteration" in text and share * 10**6 > len(before):
+            app.workspace.actions["Stop"]()
+
     with mock.patch.object(DeltaGenerator, "progress", press_stop):
         after = app.press("Continue").table("loss")
     assert len(after) > len(before)
@@ -88,11 +106,9 @@ def test_stop_leaves_no_partial_result_and_the_work_can_start_again(page, view, 
     for text in (app.text, app.run().text):
         assert "You stopped this" in text
         assert answer not in text
-    if page == "evaluate":  # a report needs it, and so starts it again
+    if page == "evaluate":  # a report needs it, and so has its own
         assert b"was stopped" not in app.go("predict", "Export the model").download("Report")
-        assert answer in app.go(page).text
-    else:
-        assert answer in app.press("Start again").text
+    assert answer in app.go(page).press("Start again").text
 
 
 def test_a_monitor_counts_the_steps_and_ends_them_once_stopped():
@@ -142,3 +158,13 @@ def test_work_stops_when_its_table_is_replaced_or_released():
         job = current.start("wait", None, lambda monitor: monitor.interrupt.wait(30))
         end()
         assert job.result() is True
+
+
+def test_a_large_model_that_was_stopped_is_not_solved_again_for_its_charts(large):
+    fit = lrcore.fit(customers(200), "y", penalty="ridge", strength=2, iterations=0)
+    fit.trained.solution.stop = "stopped"
+    with mock.patch("lrcore.dashboard.results.fit_selection", return_value=fit):
+        large.configure(strength=2).run().press("Train")
+    assert "which training was stopped before finding" in large.text
+    assert "surface" not in large.charts
+    assert "results of iteration 0." in large.go("evaluate").text

@@ -162,3 +162,11 @@ def test_what_if_takes_any_options_of_a_list():
     assert app.widget("contact").value == ["Post", "Web chat"]
     model = lrcore.fit(frame, "y", **options).model
     assert shown == f"{model.score(pd.DataFrame({'contact': ['Web chat;Post']}))['p_yes'][0]:.1%}"
+
+
+def test_the_report_takes_the_evaluation_that_is_there_and_leaves_it(monkeypatch):
+    app = start(customers(200)).go("evaluate")
+    auc = app.metrics["AUC"]
+    monkeypatch.setattr("lrcore.dashboard.results.cross_validate", None)
+    assert auc.encode() in app.go("predict", "Export the model").download("Report")
+    assert app.go("evaluate").metrics["AUC"] == auc

@@ -1,7 +1,6 @@
 """What a reviewer would ask of the model."""
 
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
@@ -20,10 +19,6 @@ def show(current: Workspace, trained: Result) -> None:
         st.markdown(f"{icon}**{check.title}.** {sentence(check.message)}")
         display.remedies(check.remedies, f"check:{name}")
         if name != "model" and len(check.table):
-            config: dict[str, Any] = {
-                column: st.column_config.NumberColumn(heading, format="%.3g")
-                if check.table[column].dtype.kind == "f"
-                else heading
-                for column, heading in check.headings.items()
-            }
-            st.dataframe(check.table, hide_index=True, column_config=config, placeholder="")
+            fractions = check.table.select_dtypes("float")
+            headings = {key: text for key, text in check.headings.items() if key in fractions}
+            display.table(check.table, {**check.headings, **display.numbers("%.3g", **headings)})

@@ -83,7 +83,7 @@ def preview(current: Workspace) -> None:
         name: st.column_config.Column(help=code(label))
         for name, label in current.table.labels.items()
     }
-    st.dataframe(rows, hide_index=True, placeholder="", column_config=labels)
+    display.table(rows, labels)
 
 
 def _frame(current: Workspace) -> pd.DataFrame:

@@ -7,16 +7,17 @@ import streamlit as st
 from lrcore.analysis import explanation
 from lrcore.charts import explanation as charts
 from lrcore.charts import theme
-from lrcore.charts.decision import curve_axes, curves, levels_left_out
+from lrcore.charts.profiles import curve_axes, curves, levels_left_out
+from lrcore.charts.results import MOST_RATIOS
 from lrcore.dashboard import controls, display, results
 from lrcore.dashboard.panels import progress, weights
 from lrcore.dashboard.results import Result
-from lrcore.dashboard.text import sentence
 from lrcore.dashboard.workspace import Workspace
 from lrcore.fitting.effects.marginal import marginal_effects
 
+HELD_FIXED = "Other columns are held fixed. These are associations, not causes."
+
 _MOST_SENTENCES = 6
-MOST_DRAWN = 25
 _MOST_MARGINS = 1_000
 _CURVES_AT_ONCE = 9
 
@@ -26,14 +27,11 @@ def sentences(current: Workspace, trained: Result, label: str) -> None:
         explanation.main_effects, trained.probe, trained.importance, label, _MOST_SENTENCES
     )
     effects = current.memo("fit:effects", (trained, label), work)
-    st.markdown(
-        "\n".join(f"- {sentence(effect.sentence)}" for effect in effects)
-        or "No column changes the prediction."
-    )
-    st.caption(
-        "Other columns are held fixed. These are associations, not causes. "
-        f"{weights.about_intervals(trained.fit)}"
-    )
+    if effects:
+        display.bullets(effect.sentence for effect in effects)
+    else:
+        st.markdown("No column changes the prediction.")
+    st.caption(f"{HELD_FIXED} {weights.about_intervals(trained.fit)}")
     weights.missing_intervals(trained.fit)
 
 
@@ -43,16 +41,12 @@ def marginal(current: Workspace, trained: Result, label: str) -> None:
     effects = results.derived(current, "margins", key, partial(marginal_effects, fit.contrasts))
     rows = explanation.margins_in_words(fit, effects, trained.importance, label, _MOST_MARGINS)
     index, event = fit.model.classes.index(label), trained.probe.event(label, theme.plain)
-    chart = charts.marginal_chart(rows.head(MOST_DRAWN), event, theme.class_colour(index))
+    chart = charts.marginal_chart(rows.head(MOST_RATIOS), event, theme.class_colour(index))
     display.chart(chart, "margins")
     st.caption(f"{explanation.ABOUT_MARGINS} {weights.about_intervals(fit)}")
-    names = {"effect": "Points", "std_error": "Std. error", "ci_low": "95% from", "ci_high": "to"}
-    config = {
-        name: st.column_config.NumberColumn(each, format="%.3g") for name, each in names.items()
-    }
-    config |= {"term": st.column_config.Column("Change"), "p_value": weights.p_value_column(fit)}
-    shown = rows.drop(columns=["class", "column"])
-    st.dataframe(shown, hide_index=True, column_config=config, placeholder="")
+    columns = display.numbers("%.3g", effect="Points", **weights.UNCERTAINTY)
+    columns |= {"term": "Change", **weights.p_value_column(fit)}
+    display.table(rows.drop(columns=["class", "column"]), columns)
 
 
 def all_curves(trained: Result, label: str) -> None:

@@ -52,8 +52,9 @@ def matrix(current: Workspace) -> None:
         _in_full_view(raw, encoded)
     else:
         left, right = st.columns([1, 4] if raw.shape[1] <= 2 else [2, 3])
-        left.caption("The first rows, as read")
-        left.dataframe(raw, hide_index=True, placeholder="")
+        with left:
+            st.caption("The first rows, as read")
+            display.table(raw)
         shown = f", showing {encoded.shape[1]} columns" if encoded.shape[1] < width else ""
         right.caption(f"Encoded: {size}{shown}")
         right.dataframe(_ones_marked(encoded), hide_index=True)

@@ -11,10 +11,11 @@ from lrcore.analysis.splits import Scheme
 from lrcore.analysis.verdict import METRIC_NAMES
 from lrcore.charts.evaluation import CURVES
 from lrcore.charts.training import held_out_chart
-from lrcore.dashboard import controls, display, results
+from lrcore.dashboard import controls, display, results, waiting
 from lrcore.dashboard.runs import PastRun
 from lrcore.dashboard.text import code, sentence
-from lrcore.dashboard.workspace import Upload, Workspace
+from lrcore.dashboard.upload import Upload
+from lrcore.dashboard.workspace import Workspace
 from lrcore.errors import InputError
 from lrcore.features.selection import select
 from lrcore.features.target import Target
@@ -92,23 +93,24 @@ def curves(evaluation: Evaluation, target: Target) -> None:
 
 def figures(table: pd.DataFrame) -> None:
     if len(table):
-        st.dataframe(table, hide_index=True)
+        display.table(table)
     if "Class" in table:
         st.caption("Each class is set against all the rest. In brackets are 95% intervals.")
 
 
-def lift(evaluation: Evaluation) -> None:
+def lift(evaluation: Evaluation, target: Target) -> None:
     if not (labels := list(evaluation.lift["class"].unique())):
         st.caption("Lift needs held-out rows of two classes.")
         return
     label = labels[0]
     if len(labels) > 1:
         label = controls.pick("Class", "lifted_class", labels, "The class to look for.", width=260)
-    st.dataframe(readable.lift(evaluation, label), hide_index=True)
+    display.table(readable.lift(evaluation, label))
+    event = target.event(target.classes[evaluation.target.classes.index(label)])
     st.caption(
-        f"The held-out rows in tenths, from the most likely to have "
-        f"{code(evaluation.target.event(label))} down. Lift is how many times as common the class "
-        "is there as among all rows."
+        f"The held-out rows in tenths, from the most likely to have {code(event)} down. Lift is "
+        "how many times as common the class is there as among all rows. A row on the edge of two "
+        "tenths is shared between them."
     )
 
 
@@ -124,21 +126,21 @@ def compare(current: Workspace, how: Scheme | Upload, evaluation: Evaluation) ->
     runs = current.comparable_runs
     key = how.digest if isinstance(how, Upload) else how
     runs[0].scores = {key: evaluation.with_threshold(0.5).metrics["value"]}
-    waiting = [run for run in runs if key not in run.scores]
+    pending = [run for run in runs if key not in run.scores]
     hint = "Refit them on the same folds, which takes a while on a table this large."
-    if waiting and (
-        not current.is_large or st.button(f"Score the other {len(waiting)}", help=hint)
+    if pending and (
+        not current.is_large or st.button(f"Score the other {len(pending)}", help=hint)
     ):
-        for run in waiting:
+        for run in pending:
             work = partial(_scores, current.table, run, how)
-            run.scores = {key: results.computed(current, "comparison", (run, key), work)}
+            run.scores = {key: waiting.computed(current, "comparison", (run, key), work)}
     rows = [
         {"Run": run.number, "Terms": run.terms, "Method": run.method, "Rows": run.rows}
         | run.scores.get(key, pd.Series()).rename(METRIC_NAMES).to_dict()
         for run in runs
     ]
-    formats = {name: st.column_config.NumberColumn(format="%.4f") for name in METRIC_NAMES.values()}
-    st.dataframe(pd.DataFrame(rows), hide_index=True, column_config=formats, placeholder="")
+    metrics = {name: name for name in METRIC_NAMES.values()}
+    display.table(pd.DataFrame(rows), display.numbers("%.4f", **metrics))
     st.caption(
         "The current run is first. Runs that use the same rows are tested on the same folds. "
         "Accuracy is that of the most probable class."

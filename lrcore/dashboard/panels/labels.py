@@ -64,7 +64,7 @@ def edit(current: Workspace, trained: Result) -> None:
         hide_index=True,
         disabled=["Column", "Level"],
         column_config={
-            "Label": text(width="large", max_chars=200, help="What to call it everywhere."),
+            "Label": text(width="large", max_chars=200, help="What to call it in the results."),
             "Per": text(help="The amount of a number that its ratio is for, such as 10."),
             "At": text(
                 help="Values of a number to compare, such as 40 20 60. The first is the reference."

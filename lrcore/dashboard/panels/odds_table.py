@@ -4,12 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from lrcore.analysis import explanation
-from lrcore.charts import explanation as charts
-from lrcore.charts import theme
+from lrcore.charts.results import MOST_RATIOS
 from lrcore.dashboard import controls, display, results
 from lrcore.dashboard.panels import labels
-from lrcore.dashboard.panels.effects import MOST_DRAWN
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.workspace import Workspace
 from lrcore.export.paper import FORMATS, forest
@@ -75,8 +72,6 @@ def _downloads(
 
 
 def _forest(current: Workspace, trained: Result, label: str) -> None:
-    work = partial(explanation.odds_ratios, trained.fit, trained.importance, label, MOST_DRAWN)
-    ratios = current.memo("fit:ratios", (trained, label), work)
-    colour = theme.class_colour(trained.fit.model.classes.index(label))
-    display.chart(charts.forest(ratios, trained.probe.odds(label, theme.plain), colour), "forest")
-    st.caption(f"Adjusted odds ratios, up to {MOST_DRAWN}, with the most important columns first.")
+    draw = partial(trained.charts.odds_ratios, label)
+    display.chart(current.memo("fit:forest", (trained, label), draw), "forest")
+    st.caption(f"Adjusted odds ratios, up to {MOST_RATIOS}, with the most important columns first.")

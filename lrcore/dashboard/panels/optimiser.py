@@ -87,15 +87,15 @@ def _step() -> None:
     before, after = step.losses
     st.markdown(sentence(f"The loss goes from {before:.8g} to {after:.8g}. {step.remark}"))
     titles = {"before": "Weight", "gradient": "Gradient", "step": "Step", "after": "New weight"}
-    number = partial(st.column_config.NumberColumn, format="%.5g")
-    st.dataframe(step.weights, column_config={name: number(titles[name]) for name in titles})
+    st.dataframe(step.weights, column_config=display.numbers("%.5g", **titles))
     caption = "These are the solver's own weights, with numbers standardised."
     if step.left_out:
         caption += f" Not listed: {count(step.left_out, 'weight')} that move less."
     st.caption(caption)
     if step.hessian is not None and len(step.hessian) > _MOST_WRITTEN_OUT:
         st.caption("The Hessian")
-        st.dataframe(step.hessian, column_config={name: number() for name in step.hessian})
+        number = st.column_config.NumberColumn(format="%.5g")
+        st.dataframe(step.hessian, column_config=dict.fromkeys(step.hessian, number))
 
 
 def _written_out(step: Step) -> str:

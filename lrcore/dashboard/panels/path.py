@@ -14,7 +14,6 @@ from lrcore.settings import SOLVER_OPTIONS
 
 # The path is the same whichever point of it is chosen, and however that is solved.
 _IMMATERIAL = {*SOLVER_OPTIONS, "strength", "max_weights", "reference"}
-_EVERY_SIZE_UP_TO = 30
 
 
 def choose(current: Workspace, trained: Result | None) -> None:
@@ -33,17 +32,14 @@ def choose(current: Workspace, trained: Result | None) -> None:
 
 
 def _show(current: Workspace, path: pd.DataFrame, nonzero: int | None) -> None:
-    best, most = path.loc[path["loss"].idxmin()], current.settings.max_weights
+    best, most = int(path["nonzero"][path["loss"].idxmin()]), current.settings.max_weights
     with st.container(border=True):
-        st.markdown(
-            f"The model that predicts held-out rows best has {count(best['nonzero'], 'weight')}."
-            + ("" if nonzero in (None, best["nonzero"]) else f" This one has {nonzero:,}.")
-        )
+        said = f"The model that predicts held-out rows best has {count(best, 'weight')}."
+        st.markdown(said if nonzero in (None, best) else f"{said} This one has {nonzero:,}.")
         display.chart(path_chart(path, nonzero), "path")
-        sizes = {*range(1, _EVERY_SIZE_UP_TO + 1), *_round_numbers(int(best["nonzero"]))}
-        fewer = {size for size in sizes if size < best["nonzero"]} | (
-            set() if most is None else {most}
-        )
+        fewer = sizes_below(best)
+        if most is not None:
+            fewer.add(most)
         if fewer:
             controls.bound(
                 st.select_slider,
@@ -58,6 +54,8 @@ def _show(current: Workspace, path: pd.DataFrame, nonzero: int | None) -> None:
             )
 
 
-def _round_numbers(most: int) -> list[int]:
-    steps = (10, 15, 20, 25, 30, 40, 50, 60, 80)
-    return [step * 10**power for power in range(len(str(most))) for step in steps]
+def sizes_below(best: int) -> set[int]:
+    """Every small size, and then round ones."""
+    steps = (4, 5, 6, 8, 10, 15, 20, 25, 30)
+    rounds = (step * 10**power for power in range(len(str(best))) for step in steps)
+    return {size for size in (*range(1, 30), *rounds) if size < best}

@@ -156,7 +156,7 @@ def _suspects(column: Column) -> dict[str, int]:
     offered = {
         *order[:_NUMBERS_OFFERED],
         *order[-_NUMBERS_OFFERED:],
-        *np.argsort(rows)[-_NUMBERS_OFFERED:],
+        *np.argsort(rows, kind="stable")[-_NUMBERS_OFFERED:],
     }
     return {number_label(values[index]): rows[index] for index in sorted(offered)}
 

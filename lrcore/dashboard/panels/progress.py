@@ -53,8 +53,7 @@ def held_values(trained: Result, varied: list[str], notes: Sequence[str] = ()) -
 
 def history(current: Workspace, trained: Result) -> None:
     frame = trained.fit.history
-    formats = {"loss": st.column_config.NumberColumn(format="%.12g")}
-    st.dataframe(frame, hide_index=True, column_config=formats)
+    display.table(frame, display.numbers("%.12g", loss="loss"))
     name = results.file_name(current, "history.csv")
     version = (trained.version, frame["seconds"].iloc[-1])
     hint = "Every iteration, at full precision."

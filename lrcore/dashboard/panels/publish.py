@@ -4,8 +4,7 @@ from functools import partial
 
 import streamlit as st
 
-from lrcore.dashboard import controls, results
-from lrcore.dashboard.panels import exports
+from lrcore.dashboard import controls, display, results
 from lrcore.dashboard.publication import ModelOnly, Publication, WithData
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.text import sentence
@@ -32,7 +31,7 @@ def offer(current: Workspace, trained: Result | None) -> None:
     if kind == _WITH_DATA:
         publication = WithData(current)
     elif trained:
-        build = partial(ModelOnly, current, trained.fit, exports.held_out(current, trained.fit))
+        build = partial(ModelOnly, current, trained.fit, results.held_out(current, trained.fit))
         try:
             publication = current.memo("fit:publication", (trained, current.project), build)
         except InputError as error:
@@ -42,7 +41,7 @@ def offer(current: Workspace, trained: Result | None) -> None:
         st.info("Only a model that is trained on the open table can be published alone.")
         return
     st.markdown("**This makes public**")
-    st.markdown("\n".join(f"- {sentence(each)}" for each in publication.told))
+    display.bullets(publication.told)
     controls.download(
         "App to publish (zip)",
         lambda: zipped(publication.files()),

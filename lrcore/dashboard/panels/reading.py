@@ -9,8 +9,9 @@ import streamlit as st
 
 from lrcore.dashboard import controls, session
 from lrcore.dashboard.text import code
-from lrcore.dashboard.workspace import Upload, Workspace
-from lrcore.tables.options import DELIMITERS, ENCODINGS, Reading
+from lrcore.dashboard.upload import Upload
+from lrcore.dashboard.workspace import Workspace
+from lrcore.tables.options import DELIMITERS, ENCODINGS, OF_SHEET, OF_TEXT, OF_TYPED, Reading
 from lrcore.tables.reader import first_lines, sheets_of
 from lrcore.tables.table import Table
 
@@ -33,16 +34,12 @@ _CHOICES: dict[str, tuple[str, dict[Any, str], str]] = {
         "How to read 03/04/2024, where a column doesn't show it.",
     ),
 }
-# The overrides that apply to a file whose columns have types, to a sheet, and to text.
-_OF_TYPED = ("decimal", "day_first")
-_OF_SHEET = ("decimal", "header", "day_first", "skip_rows")
-_OF_TEXT = ("encoding", "delimiter", *_OF_SHEET)
 
 
 def of_open(current: Workspace) -> None:
     table = current.table
     asked = current.project.reading
-    fields = _OF_TYPED if not table.reading.delimiter else _OF_SHEET if table.is_sheet else _OF_TEXT
+    fields = OF_TYPED if not table.reading.delimiter else OF_SHEET if table.is_sheet else OF_TEXT
     title = f":gray[How the file was read: {', '.join(_decisions(table))}]"
     with st.expander(title, key="reading"):
         again = partial(session.visit().read_again, current.upload)
@@ -59,7 +56,7 @@ def of_refused(current: Workspace, upload: Upload, asked: Reading) -> None:
     sheets, text = _start_of(current, upload, asked, "refused file")
     with st.expander("Say how to read it", expanded=len(sheets) > 1 or asked != Reading()):
         again = partial(session.visit().read_again, upload)
-        _overrides(again, asked, Reading(), sheets, _OF_TEXT if text else _OF_SHEET, "refused")
+        _overrides(again, asked, Reading(), sheets, OF_TEXT if text else OF_SHEET, "refused")
         _preview(text)
 
 
@@ -70,7 +67,7 @@ def of_file_to_score(current: Workspace, upload: Upload, is_in_doubt: bool) -> N
     asked = current.view.scored_reading
     sheets, text = _start_of(current, upload, asked, "file to score")
     with st.expander(":gray[How the file was read]", expanded=is_in_doubt or asked != Reading()):
-        _overrides(again, asked, Reading(), sheets, _OF_TEXT if text else _OF_SHEET, "scored")
+        _overrides(again, asked, Reading(), sheets, OF_TEXT if text else OF_SHEET, "scored")
 
 
 def _start_of(

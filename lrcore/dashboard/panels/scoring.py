@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from lrcore.dashboard import controls, display, ledger, results
+from lrcore.dashboard import controls, display, ledger, waiting
 from lrcore.dashboard.panels.reading import of_file_to_score
 from lrcore.dashboard.text import code
-from lrcore.dashboard.workspace import Upload, Workspace
+from lrcore.dashboard.upload import Upload
+from lrcore.dashboard.workspace import Workspace
 from lrcore.errors import InputError
 from lrcore.export.files import file_stem
 from lrcore.export.scored import ScoredFile
@@ -38,17 +39,14 @@ def choose_rows(current: Workspace) -> None:
     controls.uploader("File to score", keep, "It needs the model's columns, in any order.")
 
 
-def choose_files(current: Workspace) -> None:
+def choose_model(current: Workspace) -> None:
     def keep_model(upload: Upload) -> None:
         _load(current, upload)  # so that a damaged one is refused
         current.keep("model", upload)
 
-    rows, model = st.columns(2, gap="medium")
-    with rows:
-        choose_rows(current)
-    with model:
+    with st.expander(":gray[Score with a saved model instead]"):
         hint = "A model JSON from earlier. No training data is needed."
-        controls.uploader("Saved model (optional)", keep_model, hint)
+        controls.uploader("Saved model", keep_model, hint)
 
 
 def _load(current: Workspace, upload: Upload) -> Model:
@@ -89,7 +87,7 @@ def score(current: Workspace, model: Model, version: str) -> None:
         else:
             try:
                 work = partial(_survey, scored_file)
-                scored, preview = results.computed(current, "scoring", key, work)
+                scored, preview = waiting.computed(current, "scoring", key, work)
             except InputError as error:
                 display.error(f"{quote(upload.name)} can't be scored. {error}")
                 if not is_own:
@@ -105,7 +103,7 @@ def score(current: Workspace, model: Model, version: str) -> None:
     with buttons:
         new_cells = rows * (len(model.classes) + (4 if reasons else 1))
         _downloads(scored_file, upload, key, rows, new_cells, preview.shape[1])
-    st.dataframe(preview, hide_index=True, placeholder="", column_config=widths)
+    display.table(preview, widths)
 
 
 def _downloads(

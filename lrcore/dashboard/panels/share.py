@@ -40,3 +40,12 @@ def offer(query: Mapping[str, str], hint: str) -> None:
         button = '<button aria-live="polite"></button>'
         st.components.v2.component("copy", html=button, css=_STYLE, js=_SCRIPT)(data={"link": link})
         st.code(link, language=None, wrap_lines=True, width=380)
+
+
+def without_link() -> None:
+    with st.popover("Share", icon=":material/link:", help="How to pass this work on."):
+        st.markdown(
+            "A link never carries your rows. To pass this work on, send the file from **Project**, "
+            "or make it an app with an address of its own under **Publish** on the Predict page.",
+            width=320,
+        )

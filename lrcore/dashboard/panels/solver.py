@@ -21,14 +21,14 @@ def _one_two_five(lowest: int, highest: int) -> list[float]:
     return [*below, 10.0**highest]
 
 
-# Each slider's steps, and how it shows 0.
-_SLIDERS: dict[str, tuple[list[float], str]] = {
-    "alpha": (_one_two_five(-4, 2), "0"),
-    "iterations": ([1, 2, 3, 4, 5, 7, *map(int, _one_two_five(1, 5))], "0"),
-    "tolerance": ([0.0, *(float(f"1e{power}") for power in range(-12, 0))], "off"),
-    "l1_ratio": ([tenths / 10 for tenths in range(1, 11)], "0"),
-    "strength": ([0.0, *_one_two_five(-3, 4)], "from the data"),
+_SLIDERS: dict[str, list[float]] = {
+    "alpha": _one_two_five(-4, 2),
+    "iterations": [1, 2, 3, 4, 5, 7, *map(int, _one_two_five(1, 5))],
+    "tolerance": [0.0, *(float(f"1e{power}") for power in range(-12, 0))],
+    "l1_ratio": [tenths / 10 for tenths in range(1, 11)],
+    "strength": [0.0, *_one_two_five(-3, 4)],
 }
+_ZERO_MEANS = {"tolerance": "off", "strength": "from the data"}
 STEPS: dict[SolverName, tuple[str, str]] = {
     "gd": (
         r"w \leftarrow w - \alpha\,\nabla L",
@@ -46,10 +46,6 @@ STEPS: dict[SolverName, tuple[str, str]] = {
         "others stood still. They don't, so its last steps gain less than Newton's.",
     ),
 }
-_UNDER_THE_LASSO = (
-    "Under the lasso that bowl includes the kinks of |w|, so its bottom has exact zeros.",
-    "Under the lasso each weight then moves αλ/n towards zero, and stays if it gets there.",
-)
 
 
 def choose(current: Workspace) -> None:
@@ -67,8 +63,7 @@ def choose(current: Workspace) -> None:
         controls.setting(box, "Solver", "solver", hint)
         hint = (
             "Auto keeps p-values, with no penalty or with Firth's correction of bias, unless ridge "
-            "would predict clearly better. The lasso leaves out the weights that matter "
-            "least."
+            "would predict clearly better. The lasso leaves out the weights that matter least."
         )
         box = partial(controls.one_of, options=get_args(PenaltyName), format_func=str.capitalize)
         controls.setting(box, "Penalty", "penalty", hint)
@@ -97,17 +92,16 @@ def _slider(
     current: Workspace, label: str, name: str, value: float, hint: str, disabled: bool = False
 ) -> None:
     """Its steps make room for a value from a link."""
-    steps, zero = _SLIDERS[name]
     controls.bound(
         st.select_slider,
         label,
         value,
         lambda new: current.change(**_changes(name, new)),
         hint,
-        options=sorted({*steps, value}),
+        options=sorted({*_SLIDERS[name], value}),
         disabled=disabled,
         key=name,
-        format_func=lambda step: f"{step:,g}" if step else zero,
+        format_func=lambda step: f"{step:,g}" if step else _ZERO_MEANS.get(name, "0"),
     )
 
 
@@ -150,8 +144,10 @@ def formulas(fit: Fit) -> None:
             rf"D = \mathrm{{diag}}\,{curvature}"
         )
     step.latex(update)
-    if fit.trained.penalty.selects:
-        why += " " + _UNDER_THE_LASSO[solver == "gd"]
+    if fit.trained.penalty.selects and solver == "gd":
+        why += " Under the lasso each weight then moves αλ/n towards zero, and stops there."
+    elif fit.trained.penalty.selects:
+        why += " Under the lasso that bowl has the kinks of |w|, so its bottom has exact zeros."
     if fit.trained.cone:
         why += " It then goes to the nearest weights that keep to the monotone directions."
     st.caption(why)

@@ -4,7 +4,8 @@ import streamlit as st
 
 from lrcore.dashboard import controls, display, project_file, session
 from lrcore.dashboard.panels import keeping, reading
-from lrcore.dashboard.workspace import Upload, Workspace
+from lrcore.dashboard.upload import Upload
+from lrcore.dashboard.workspace import Workspace
 from lrcore.model import load
 from lrcore.phrases import count, on_lines, quote
 from lrcore.samples import SAMPLES

@@ -137,8 +137,14 @@ def _choose_weights(landscape: Landscape) -> list[int]:
     named = {weight_name(landscape.fit, place): place for place in places}
     with st.container(horizontal=True):
         hint = "Draw the loss over the plane that shows the paths best, or over two weights."
-        best = {"format_func": lambda name: name or "The best plane"}
-        if not (across := controls.pick("Surface over", "across", ["", *named], hint, **best)):
+        across = controls.pick(
+            "Surface over",
+            "across",
+            ["", *named],
+            hint,
+            format_func=lambda name: name or "The best plane",
+        )
+        if not across:
             return []
         others = [name for name in named if name != across]
         up = controls.pick("And over", "up", others, "The weight that runs up the chart.")

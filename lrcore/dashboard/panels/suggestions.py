@@ -9,7 +9,7 @@ import streamlit as st
 
 from lrcore.analysis.search import MOST_ROWS, Suggestion
 from lrcore.analysis.suggestion import COPIES, Losses, accepted, suggestions
-from lrcore.dashboard import controls, results
+from lrcore.dashboard import controls, waiting
 from lrcore.dashboard.panels import encoding
 from lrcore.dashboard.text import code
 from lrcore.dashboard.workspace import Workspace
@@ -52,13 +52,13 @@ def _key(current: Workspace) -> str:
 def _search(selection: Selection, monitor: Monitor) -> _Outcome:
     given, losses = selection.settings, None
     memory = COPIES * footprint(selection.cases[:MOST_ROWS], given).memory
-    with results.queued("This search", memory, monitor):
+    with waiting.queued("This search", memory, monitor):
         found = suggestions(selection, monitor)
     if found.items and not monitor.interrupt.is_set():
         # After Stop, or with no room to test them in, the suggestions are still of use.
         with suppress(InputError):
             memory = COPIES * footprint(selection.cases, found.settings).memory
-            with results.queued("Testing the suggestions", memory, monitor):
+            with waiting.queued("Testing the suggestions", memory, monitor):
                 losses = found.measured(monitor)
     return _Outcome(given, found.items, losses, monitor.interrupt.is_set())
 
@@ -74,12 +74,12 @@ def button(current: Workspace) -> None:
 def found(current: Workspace) -> None:
     if (job := current.job("suggest", _key(current))) is None:
         return
-    outcome: _Outcome = results.finish(current, "suggest", job)
+    outcome: _Outcome = waiting.finish(current, "suggest", job)
     if not outcome.applies_to(current.settings):
         return
     in_use = _terms(current.settings)
-    if waiting := [item for item in outcome.items if frozenset(item.columns) not in in_use]:
-        _offer_all(current, outcome, waiting)
+    if pending := [item for item in outcome.items if frozenset(item.columns) not in in_use]:
+        _offer_all(current, outcome, pending)
     elif outcome.items:
         st.success(f"All suggestions are in use. {_worth(outcome)}")
     elif outcome.was_stopped:
@@ -104,19 +104,19 @@ def _worth(outcome: _Outcome) -> str:
     return sentence
 
 
-def _offer_all(current: Workspace, outcome: _Outcome, waiting: list[Suggestion]) -> None:
+def _offer_all(current: Workspace, outcome: _Outcome, pending: list[Suggestion]) -> None:
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(_worth(outcome), width="stretch")
-            accept = partial(_accept, current, outcome, waiting)
+            accept = partial(_accept, current, outcome, pending)
             controls.action("Accept all", accept, "Add them all to the model.", type="primary")
-        for item in waiting[:_MOST_IN_SIGHT]:
+        for item in pending[:_MOST_IN_SIGHT]:
             _offer(current, outcome, item)
-        if weaker := waiting[_MOST_IN_SIGHT:]:
+        if weaker := pending[_MOST_IN_SIGHT:]:
             with st.expander(count(len(weaker), "weaker suggestion")):
                 for item in weaker:
                     _offer(current, outcome, item)
-        if accepted(current.settings, waiting).penalty != current.settings.penalty:
+        if accepted(current.settings, pending).penalty != current.settings.penalty:
             st.caption("Accepting a curve also turns on ridge, which has no p-values.")
 
 

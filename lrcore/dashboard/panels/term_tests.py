@@ -1,12 +1,11 @@
 """How well the model fits, and a test of each term."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
 import streamlit as st
 
-from lrcore.dashboard import results
+from lrcore.dashboard import display, results
 from lrcore.dashboard.panels import weights
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.workspace import Workspace
@@ -26,15 +25,9 @@ def show(current: Workspace, trained: Result) -> None:
         return
 
     is_simple = fit.inference.has_likelihood
-    config: dict[str, Any] = {
-        "term": "Term",
-        "statistic": st.column_config.NumberColumn(
-            "χ²" if is_simple else "Wald's F", format="%.2f"
-        ),
-        "p_value": weights.p_value_column(fit),
-    }
+    columns = display.numbers("%.2f", statistic="χ²" if is_simple else "Wald's F")
     tests = results.derived(current, "tests", trained.version, partial(term_tests, fit.inference))
-    st.dataframe(tests, hide_index=True, column_config=config, placeholder="")
+    display.table(tests, columns | {"term": "Term"} | weights.p_value_column(fit))
     st.caption(
         "Each whole term is tested against the model without it, by "
         + ("the likelihood ratio, or Wald's test for a curve." if is_simple else "Wald's test.")

@@ -9,28 +9,30 @@ from lrcore.dashboard import controls, display, results
 from lrcore.dashboard.results import Result
 from lrcore.dashboard.text import code, sentence
 from lrcore.dashboard.workspace import Workspace
-from lrcore.export.files import covering_most_rows, tidied_weights, unfinished, weights_csv
+from lrcore.export.files import covering_most_rows, tidied_weights, weights_csv
 from lrcore.fitting.fit import Fit
 
+UNCERTAINTY = {"std_error": "Std. error", "ci_low": "95% from", "ci_high": "to"}
+
 _MOST_ROWS = 1_000
+_MOST_UNSEARCHED = 50
 
 
 def downloads(current: Workspace, trained: Result) -> None:
     model = results.model(current, trained)
     version = (trained.version, model.threshold)
-    mark = f"{ending}-" if (ending := unfinished(trained.fit)) else ""
-    name = results.file_name(current, f"{mark}weights.csv")
+    name = results.file_name(current, "weights.csv", trained.fit)
     hint = "A row for each weight, in your units, with its interval."
     build = partial(weights_csv, trained.fit)
     controls.download("Weights (CSV)", build, name, trained.version, hint, type="primary")
-    name = results.file_name(current, f"{mark}model.json")
+    name = results.file_name(current, "model.json", trained.fit)
     hint = "All that is needed to score new rows, here or in Python."
     controls.download("Model (JSON)", model.to_json, name, version, hint)
 
 
-def p_value_column(fit: Fit) -> Any:
+def p_value_column(fit: Fit) -> dict[str, Any]:
     label = "p-value (optimistic)" if fit.settings.searched else "p-value"
-    return st.column_config.NumberColumn(label, format="%.2g")
+    return display.numbers("%.2g", p_value=label)
 
 
 def about_intervals(fit: Fit) -> str:
@@ -75,7 +77,7 @@ def _choose_intervals(current: Workspace) -> None:
 def table(current: Workspace, trained: Result) -> None:
     fit = trained.fit
     rows = current.memo("fit:weights", trained, partial(tidied_weights, fit))
-    if len(rows) > 50:
+    if len(rows) > _MOST_UNSEARCHED:
         hint = "Show only the terms that contain this text."
         if wanted := controls.view(st.text_input, "Find a term", "term_filter", hint, width=320):
             rows = rows[rows["term"].str.contains(wanted, case=False, regex=False)]
@@ -86,18 +88,8 @@ def table(current: Workspace, trained: Result) -> None:
             "has them all."
         )
         rows = covering_most_rows(rows, _MOST_ROWS)
-    names = {
-        "weight": "Weight",
-        "estimate": "Estimate",
-        "std_error": "Std. error",
-        "ci_low": "95% from",
-        "ci_high": "to",
-    }
-    config = {
-        name: st.column_config.NumberColumn(label, format="%.5g") for name, label in names.items()
-    }
-    config["p_value"] = p_value_column(fit)
-    labels = {"class": "Class", "term": "Term", "rows": "Rows", "note": "Note"}
+    columns = display.numbers("%.5g", weight="Weight", estimate="Estimate", **UNCERTAINTY)
+    columns |= {"class": "Class", "term": "Term", "rows": "Rows", "note": "Note"}
     target = fit.model.target
     meaning = "An estimate is a contrast with the reference, in log-odds"
     if target.positive:
@@ -107,7 +99,7 @@ def table(current: Workspace, trained: Result) -> None:
         meaning += f" against {code(target.classes[fit.contrasts.reference_class])}"
     if "weight" in rows:
         meaning += "; a weight is what the model scores with"
-    st.dataframe(rows, hide_index=True, column_config=config | labels, placeholder="")
+    display.table(rows, columns | p_value_column(fit))
     st.caption(f"{meaning}. {about_intervals(fit)}{more}")
     if current.settings.intervals or not fit.trained.penalty.shrinks:
         _choose_intervals(current)
