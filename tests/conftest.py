@@ -1,7 +1,9 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-pytest.register_assert_rewrite("tests.support", "tests.checks", "tests.pages.driver")
+pytest.register_assert_rewrite(
+    "tests.support", "tests.checks", "tests.pages.driver", "tests.pages.outline"
+)
 
 settings.register_profile(
     "seeded",

@@ -7,7 +7,7 @@ import numpy as np
 
 class Chart:
     def __init__(self, spec):
-        self.traces, self.layout = _decoded(spec["data"]), _decoded(spec["layout"])
+        self.traces, self.layout = decoded(spec["data"]), decoded(spec["layout"])
 
     def named(self, name):
         return next(trace for trace in self.traces if trace.get("name") == name)
@@ -38,15 +38,15 @@ class Chart:
         return low <= np.min(values) and np.max(values) <= high
 
 
-def _decoded(value):
+def decoded(value):
     if isinstance(value, list):
-        return [_decoded(each) for each in value]
+        return [decoded(each) for each in value]
     if not isinstance(value, dict):
         return value
     if "bdata" in value:
         array = np.frombuffer(base64.b64decode(value["bdata"]), value["dtype"])
         return array.reshape([int(size) for size in value.get("shape", "-1").split(",")])
-    return {key: _decoded(each) for key, each in value.items()}
+    return {key: decoded(each) for key, each in value.items()}
 
 
 def unpacked(frame):

@@ -2,7 +2,7 @@
 
 import json
 import re
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from unittest import mock
 
 import pandas as pd
@@ -37,6 +37,7 @@ class App(AppTest):
         self._expected = list(expected)
         self._opened = {}  # AppTest forgets which tabs and expanders are open
         self._downloads = {}
+        self.drawing = None  # an outline's record of each run
 
     def _run(self, *arguments, **options):
         """However a test starts a run, it ends here."""
@@ -49,7 +50,8 @@ class App(AppTest):
 
         for key, value in self._opened.items():
             self.session_state[key] = value
-        with mock.patch.object(MediaFileManager, "add_deferred", keep_download):
+        recording = self.drawing.recording() if self.drawing else nullcontext()
+        with mock.patch.object(MediaFileManager, "add_deferred", keep_download), recording:
             super()._run(*arguments, **options)
         assert not self.exception
         for error in self.errors:
@@ -105,20 +107,22 @@ class App(AppTest):
         return content.encode() if isinstance(content, str) else content
 
     def every_view(self):
-        """Opens each page and each of its views in turn, and yields the page's name."""
+        """Opens each page and each of its views in turn, and yields both their names."""
         for page in PAGES:
             self.go(page)
-            yield page
-            seen = set()
-            while unseen := {k: value for k, (_, value) in self._views().items() if k not in seen}:
-                # Expanders come before the next tab, which would hide those of this one.
-                seen.add(label := max(unseen, key=lambda label: unseen[label] is True))
-                self.open(label)
-                yield page
+            yield page, ""
+            done = {tab.label for tab in self.tabs if tab.children}
+            while closed := {k: view for k, view in self._views().items() if k not in done}:
+                # Expanders open together, and before the next tab, which would hide them.
+                names = [k for k, (_, value) in closed.items() if value is True] or [*closed][:1]
+                self._opened.update(closed[name] for name in names)
+                done.update(names)
+                self.run()
+                yield page, ", ".join(names)
         self._opened.clear()
 
     def visit_everything(self):
-        for page in self.every_view():
+        for page, _ in self.every_view():
             assert self.title[0].value == page.title()
 
     # What a visitor sees

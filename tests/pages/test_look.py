@@ -7,16 +7,26 @@ import numpy as np
 import pytest
 
 from tests.pages.driver import Widget, start
+from tests.pages.outline import FIRST, Outline
 from tests.support import customers
 
 COLOURS = [(46, 134, 193), (230, 159, 0), (0, 158, 115)]  # of the classes, in order
 
 
 @pytest.fixture(scope="module")
-def views(frame):
-    """The charts and the elements of every view."""
-    app = start(frame).configure(crosses=[("plan", "region")])
-    return [(app.charts, list(app.main)) for _ in app.every_view()]
+def walk(frame):
+    """The outline of every view, and the charts and the elements of each."""
+    app, views = start(frame).configure(crosses=[("plan", "region")]), []
+    outline = Outline(FIRST if frame.y.nunique() == 2 else "three_classes", app)
+    for page, view in app.every_view():
+        outline.add(f"{page.title()} {view}".strip())
+        views.append((app.charts, list(app.main)))
+    return outline, views
+
+
+@pytest.fixture(scope="module")
+def views(walk):
+    return walk[1]
 
 
 @pytest.fixture(scope="module")
@@ -28,6 +38,10 @@ def rgb(colour):
     if colour.startswith("#"):
         return tuple(bytes.fromhex(colour[1:]))
     return tuple(int(part) for part in re.findall(r"[\d.]+", colour)[:3])
+
+
+def test_the_outline_of_every_view(walk):
+    walk[0].check()
 
 
 def test_a_class_has_one_colour_on_every_chart(frame, charts):

@@ -13,11 +13,15 @@ from tests.support import CASES, customers
 
 
 @pytest.mark.parametrize("sample", SAMPLES)
-def test_every_view_of_every_sample(sample):
+def test_every_view_of_every_sample_draws_and_lets_go_of_its_table(sample):
     app = start(sample=sample)
-    for page in app.every_view():
+    for page, _ in app.every_view():
         assert app.title[0].value == page.title()
         assert not [each for each in app.warning if "separat" in each.value.lower()]
+    table = weakref.ref(app.workspace.table)
+    app.go("data").upload("Upload your table", customers(50)).run()
+    gc.collect()
+    assert table() is None
 
 
 @pytest.mark.parametrize(
@@ -113,22 +117,13 @@ def test_reading_overrides_apply_at_once():
 
 
 def test_runs_are_bounded_compared_and_restored():
-    app = start().go("train")
+    app = start(sample="xor").configure(crosses=[("x", "y")]).go("train")
     for steps in (1, 2, 3, 4, 5, 7, 10, 20, 50, 200, 500):
         app.set("Iterations", steps)
     table = app.go("evaluate", "Compare runs").table("Run")
     assert (len(table), table["Log-loss"].notna().all()) == (10, True)
     assert table["Log-loss"].iloc[-1] > table["Log-loss"].iloc[0]
     assert app.press("Restore run 3").go("train").widget("Iterations").value == 2
-
-
-def test_an_upload_releases_the_workspace_before_it():
-    app = start()
-    app.visit_everything()
-    table = weakref.ref(app.workspace.table)
-    app.go("data").upload("Upload your table", customers()).run()
-    gc.collect()
-    assert table() is None
 
 
 def test_a_fault_of_our_own_logs_no_data(monkeypatch, caplog):

@@ -207,6 +207,26 @@ def test_each_lesson_shows_what_it_says():
     assert [each.stop for each in fits("separation")] == ["separated", "converged"]
 
 
+def test_a_lessons_link_means_what_it_did():
+    """Its text and its button speak of these very settings."""
+    kept = ("alpha", "iterations", "strength", "tolerance")
+    figures = {
+        name: [
+            {key: each[key] for key in kept if key in each}
+            for each in (lesson.settings.options, lesson.then.changes)
+        ]
+        for name, lesson in LESSONS.items()
+    }
+    assert figures == {
+        "newton": [{}, {}],
+        "alpha": [{"alpha": 5, "iterations": 200}, {"alpha": 20}],
+        "ridge": [{"alpha": 1}, {"strength": 100}],
+        "xor": [{}, {}],
+        "separation": [{}, {"strength": 1}],
+        "softmax": [{"strength": 1, "tolerance": 1e-10}, {"tolerance": 1e-10}],
+    }
+
+
 def test_only_a_change_of_solver_keeps_the_choice_of_penalty():
     def objective():
         return app.workspace.latest_job("fit").result().fit.trained.objective
@@ -220,3 +240,8 @@ def test_only_a_change_of_solver_keeps_the_choice_of_penalty():
     app.set("Penalty", "ridge")
     assert objective().penalty.name == "ridge"
     assert not np.array_equal(app.charts["surface"].traces[0]["z"], contours["z"])
+
+
+def test_the_menu_opens_a_lesson():
+    app = start().go("train")
+    assert "XOR needs its cross." in app.widget("Lessons").click("xor").run().text
