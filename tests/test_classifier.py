@@ -158,6 +158,13 @@ def test_a_search_in_two_processes_shares_the_cores():
     assert max(threads) <= max(1, joblib.cpu_count() // 2)
 
 
+def test_an_absent_scikit_learn_is_named_and_other_names_are_absent_as_usual(monkeypatch):
+    monkeypatch.setitem(sys.modules, "lrcore.classifier", None)
+    with pytest.raises(ImportError, match="pip install -U scikit-learn"):
+        _ = lrcore.Classifier
+    assert not any(hasattr(lrcore, name) for name in ("Booster", "Regressor"))
+
+
 @pytest.mark.journey
 def test_without_scikit_learn_only_the_classifier_is_missing():
     code = "import sys; sys.modules['sklearn'] = None; import lrcore; lrcore.Classifier"

@@ -92,3 +92,30 @@ def test_a_file_may_be_as_large_as_github_allows(monkeypatch):
         lrcore.InputError, match="file of 100 MB, and GitHub takes none over 100 MB"
     ):
         folder.with_data(bytes(100 * MB + 1), [])
+
+
+@pytest.mark.parametrize("rows", [4, 5])
+def test_a_level_or_an_option_is_compared_once_five_rows_have_it(rows):
+    few = np.arange(200) < rows
+    frame = customers(200).assign(
+        shop=np.where(few, "kiosk", "mall"), tags=np.where(few, "web;fax", ["web", "mail"] * 100)
+    )
+    options = {"kinds": {"tags": "list"}, "reference": {"shop": "kiosk"}}
+    fit = lrcore.fit(frame, "y", features=["shop", "tags"], **options, **QUICK)
+    (effects,) = showcase(fit, redact(fit), None, "", "").effects.values()
+    drawn = str(effects.ratios)
+    assert ("kiosk" in drawn, "mall" in drawn, "fax" in drawn) == (rows == 5,) * 3
+    assert any("kiosk" in sentence for sentence in effects.sentences) == (rows == 5)
+
+
+def test_a_model_with_nothing_left_to_compare_has_no_ratios():
+    frame = customers(200).assign(shop=["kiosk", *["mall"] * 199])
+    fit = lrcore.fit(frame, "y", features=["shop"], **QUICK)
+    (effects,) = showcase(fit, redact(fit), None, "", "").effects.values()
+    assert (effects.sentences, effects.ratios) == ([], None)
+
+
+def test_a_crossed_column_is_drawn_by_its_first_partner():
+    fit = lrcore.fit(customers(), "y", crosses=[("age", "plan"), ("age", "region")], **QUICK)
+    drawn = str(showcase(fit, redact(fit), None, "", "").profiles["age"])
+    assert ("basic" in drawn, "south" in drawn) == (True, False)

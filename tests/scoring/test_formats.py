@@ -16,7 +16,7 @@ from lrcore.sql.expressions import when
 from lrcore.sql.lookups import Listed
 from lrcore.sql.query import Query
 from lrcore.tables import formats
-from lrcore.tables.formats import Convention
+from lrcore.tables.formats import CategoryFormat, Convention
 from lrcore.tables.formats.date import DateFormat
 from lrcore.tables.levels import Levels
 
@@ -246,3 +246,41 @@ def test_a_spreadsheets_days_run_from_0_to_the_end_of_9999(engine):
     expected = [UNREAD, -25_569, 2_932_896, UNREAD]
     assert in_library(format, cells) == in_python(format, cells) == expected
     assert in_sql(engine, [format], [cells]) == [expected]
+
+
+def test_a_category_is_its_text_whatever_its_type():
+    cells = [" a ", 2.0, 2.5, 7, True, None, np.nan, pd.NaT, pd.NA, 99.0, "REFUSED"]
+    format = CategoryFormat("x", "category", blanks=("99", "Refused"))
+    assert in_python(format, cells) == ["a", "2", "2.5", "7", "True", *[""] * 6]
+
+
+def test_a_number_may_be_the_code_among_dates():
+    format, cells = DateFormat("x", "days", blanks=("0",)), ["0.0", "7", "1970-01-03", "NA"]
+    assert in_library(format, cells) == in_python(format, cells) == [None, UNREAD, 2, None]
+
+
+@pytest.mark.parametrize(
+    ("cells", "stored"),
+    [
+        (["1,5", "2.5", "3.5"], {}),  # the column's mark is the point, so 1,5 is no number
+        (["0.1", "a"], {"0.10000000149011612": "0.1", "0.100000001490116": "0.1"}),
+        (["NA", "a"], {"": "NA"}),
+        (["NA", "None"], {}),
+        (["NA", ""], {}),
+    ],
+)
+def test_the_other_spellings_that_a_level_may_be_stored_with(cells, stored):
+    format, levels = learned(cells, "category")
+    assert (levels.aliases, format.blanks) == (stored, ())
+
+
+def test_only_a_column_of_zeros_and_ones_takes_true_and_false():
+    columns = [[0, 1, None], [0, 1, 2], [0, 1, -1], [0, 0.5, 1], [*[0, 1] * 200, 2]]
+    assert [learned(cells)[0].flag for cells in columns] == [True, False, False, False, False]
+
+
+@pytest.mark.parametrize("first_year", [1, 9900])
+def test_two_digits_may_stand_for_any_century(first_year):
+    format = DateFormat("x", "days", True, first_year)
+    day = datetime.date(first_year + 98, 1, 1)
+    assert in_library(format, [f"01.01.{day.year % 100}"]) == [(day - moments.EPOCH).days]

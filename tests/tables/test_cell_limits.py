@@ -10,7 +10,7 @@ import pytest
 
 import lrcore
 from lrcore import numerals, spelling
-from lrcore.tables import dates, formats, lists, numbers
+from lrcore.tables import convert, dates, formats, lists, numbers
 from lrcore.tables.formats import Convention, DateFormat
 from tests.scoring.test_formats import column, learned
 from tests.support import read
@@ -273,3 +273,31 @@ def test_typed_dates_as_levels_and_with_a_code():
     ]
     assert days.levels.labels[0] == "1900-01-01"
     assert days.with_blanks(["1 Jan 1900"]).is_blank.tolist() == [False, True, True]
+
+
+def test_serial_days_may_be_text_and_other_numbers_are_no_dates():
+    assert read("date,y\n45000,a\n45001,b\n").frame.date[1] == pd.Timestamp("2023-03-16")
+    with pytest.raises(lrcore.InputError, match="“x” holds no dates"):
+        learned([1.5, 2.5], "days")
+
+
+def test_typed_dates_are_never_a_spreadsheets_days():
+    days = column(pd.to_datetime(["2050-01-01", "2051-01-01"]))
+    assert (days.serial, formats.learn(days, "days")[1].tolist()) == (False, [29_220, 29_585])
+
+
+def test_a_table_counts_the_memory_of_its_columns_and_line_numbers():
+    table = read("x,y\n" + "".join(f"{n}.5,{'ab'[n % 2]}\n" for n in range(300)))
+    codes, levels, numbers, texts = 300, 300, 8 * 300, pa.array(["a", "b"]).nbytes
+    assert table["x"].nbytes == numbers
+    assert table["y"].nbytes == pytest.approx(codes + levels + numbers + texts, abs=8)
+    assert table.nbytes == table["x"].nbytes + table["y"].nbytes + 8 * 300
+
+
+@pytest.mark.parametrize(
+    ("value", "cell"),
+    [(1.125, "1.1250"), (1.25, "1.25"), (1.0625, "1.0625"), ("1.125", "1.125"), ("a\ud800", "a?")],
+    ids=range(5),
+)
+def test_only_a_fraction_of_three_digits_gets_a_fourth(value, cell):
+    assert convert.as_cell(value) == cell

@@ -163,3 +163,29 @@ def test_a_cell_holds_rows_if_it_has_just_their_delimiters(cell, is_named):
     table = read(f'{NAMES}{BODY}"{cell}",1,1.5,u\n')
     assert bool(found(table, "nested-rows")) == is_named
     assert not found(read('a,b,c\nu,1,2\nv,2,4\n"a,b\nc,d",3,1\n'), "nested-rows")
+
+
+@pytest.mark.parametrize(("first", "is_header"), [("a,b,,", True), ("a,,,", False)])
+def test_a_header_over_text_names_half_of_its_columns_or_more(first, is_header):
+    assert len(read(f"{first}\n" + "p,q,r,s\nt,u,v,w\n" * 2, skip_rows=0)) == 5 - is_header
+
+
+@pytest.mark.parametrize(("numbers", "is_header"), [(28, True), (27, False)])
+def test_a_column_is_judged_by_its_first_forty_cells(numbers, is_header):
+    cells = [*["word"] * (40 - numbers), *map(str, range(numbers)), *["word"] * 40]
+    rows = "".join(f"{cell},{'ab'[n % 2]}\n" for n, cell in enumerate(cells))
+    assert len(read("size,a\n" + rows, skip_rows=0)) == 81 - is_header
+
+
+@pytest.mark.parametrize(
+    ("text", "rows"),
+    [
+        ("plan\npro\n", 1),
+        ("PLAN,other\npro,u\n", 1),
+        ("region\nplan,b,c,d,e\npro,1,2,3,4\npro,2,4,3,1\n", 2),
+        ("30,900,pro,plan\n40,800,pro,north\n", 2),  # more levels than names
+    ],
+)
+def test_a_model_of_one_column_finds_it(text, rows):
+    model = lrcore.fit(customers(60), "y", features=["plan"]).model
+    assert len(model.read(file(text))) == rows

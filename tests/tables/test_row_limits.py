@@ -46,6 +46,10 @@ def test_a_last_row_that_sums_up_the_others(row, is_total):
         ("1,5,7 2,6,7 3,5,8 4,9,7 10,1,1", False),
         ("10,5,7 20,6,7 30,5,8 40,9,7 100,1,1", True),
         ("1,5,7 2,6,7 " * 4 + "12,1,1", True),
+        ("1,5,7 2,6,7 " * 3 + "1,5,7 10,1,1", False),
+        ("10,5,7 20,6,7 30,5,8 39,9,7 99,1,1", False),  # two digits could be a case's
+        ("10,5,7 20,6,7 30,5,8 39,9,7 99,1,", True),
+        ("10,5,7 20,6,7 70,5,8 100,1,1", False),
         ("1,5,7 2,6,7 0,5,8 4,9,7 7,1,1", False),
         ("1,5,7 2,6,7 4,5,8 7,16,1", True),
         ("1,5,7 2,6,7 3,11,1", False),
@@ -189,3 +193,32 @@ def test_one_decimal_comma_at_either_end_of_a_long_column_is_seen(rows, place):
     cells = [str(n % 50) for n in range(rows)]
     cells[place] = "2,5"
     assert read("a;b\n" + "".join(f"{cell};x\n" for cell in cells)).frame.a.iloc[place] == 2.5
+
+
+@pytest.mark.parametrize(
+    ("sizes", "mean", "is_total"),
+    [
+        ("9 10 10", "10", True),
+        ("8 9 9", "9", False),  # as a rating may be
+        ("9 9 9", "9", True),
+        ("1.25 1.26", "1.255", True),
+        ("10 11", "10", True),
+        ("10 11.04", "10", False),
+        ("7 NA", "7", False),
+    ],
+)
+def test_a_mean_may_be_rounded_unless_it_is_a_small_whole_number(sizes, mean, is_total):
+    rows = "".join(f"p{n},{size}\n" for n, size in enumerate(sizes.split()))
+    assert bool(left_out(f"who,size\n{rows}Mean,{mean}\n")) == is_total
+
+
+@pytest.mark.parametrize(("agreeing", "is_total"), [(19, False), (20, True)])
+def test_twenty_columns_are_enough_to_tell_a_mean(agreeing, is_total):
+    rows = [["who", *(f"c{n}" for n in range(21))], ["Ann", *"1" * 21], ["Bob", *"3" * 21]]
+    rows.append(["Mean", *"2" * agreeing, *"7" * (21 - agreeing)])
+    assert bool(left_out("\n".join(map(",".join, rows)))) == is_total
+
+
+def test_a_header_and_its_repeat_are_no_rows():
+    with pytest.raises(lrcore.InputError, match="header but no rows"):
+        read(HEADER * 2, header=True, skip_rows=0)
