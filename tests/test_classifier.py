@@ -102,7 +102,7 @@ def test_a_class_whose_rows_are_all_left_out_has_no_probability():
 
 
 def test_lists_keep_their_numbers_and_a_reference_class_is_heeded():
-    rows, y = split(customers(100))
+    rows, y = split(customers(100).assign(age=range(100)))  # as text, they would be row numbers
     estimator = Classifier(reference={"y": "yes"}).fit(rows.to_numpy().tolist(), y)
     assert list(estimator.model_.kinds.values()) == ["number", "number", "category", "category"]
     assert estimator.model_.classes == ("yes", "no")

@@ -135,6 +135,6 @@ class Format(ABC):
 
 def with_stray_words(codes: Sequence[str], words: Levels) -> tuple[str, ...]:
     """Training read these words as blank, so scoring does too."""
-    commonest = np.argsort(-words.tally(), kind="stable")[:_MOST_STRAY_WORDS]
-    strays = sorted(filter(None, (words.labels[index] for index in commonest)))
-    return tuple(dict.fromkeys([*codes, *strays]))
+    commonest = (words.labels[code] for code in np.argsort(-words.tally(), kind="stable"))
+    strays = [word for word in commonest if word != BLANK][:_MOST_STRAY_WORDS]
+    return tuple(dict.fromkeys([*codes, *sorted(strays)]))
