@@ -12,10 +12,12 @@ from lrcore.features.cases import Cases
 from lrcore.features.encoder import Encoder
 from lrcore.features.terms import Term, identity
 from lrcore.features.vocabulary import Vocabulary
+from lrcore.fitting.evidence import by_evidence
 from lrcore.fitting.problem import Problem
-from lrcore.fitting.strength import by_evidence, for_folds, per_weight, roughly
+from lrcore.fitting.strength import for_folds
 from lrcore.settings import Settings
 from lrcore.solvers.hessians import MOST_EXACT
+from lrcore.solvers.newton import roughly
 from lrcore.solvers.penalties import Penalty
 from lrcore.solvers.solve import Monitor
 
@@ -24,7 +26,6 @@ Columns = tuple[str, ...]  # of a term: one for a curve, and more for a cross
 _MOST_WRITTEN_OUT = 300  # weights, of a candidate and the terms beside it
 # How large a curve's weights tend to be. Its own line differs from the number's in the tails.
 _SCALES = {"line": 3, "ranks": 3, "ramp": 1}
-_ROUNDS = 3  # of tuning in a refit, which takes up the strengths where the last one left them
 
 
 def with_terms(settings: Settings, terms: Sequence[Columns]) -> Settings:
@@ -55,12 +56,10 @@ class Draft:
             return
         encoder = self.vocabulary.encoder(self.settings)
         objective = Problem(self.cases, encoder, self.settings).objective(Penalty())
-        self._strengths, weights = by_evidence(
-            objective, encoder, self._monitor, self._strengths, self._start(encoder), _ROUNDS
-        )
-        self._priors, self._fitted = {}, self.settings
-        prior = per_weight(encoder, self._strengths)
-        self._adopt(encoder, prior, weights, objective.scores(weights))
+        draft = self._strengths, self._start(encoder)
+        tuning = by_evidence(objective, encoder, self._monitor, draft)
+        self._strengths, self._priors, self._fitted = tuning.strengths, {}, self.settings
+        self._adopt(encoder, tuning.prior, tuning.weights, objective.scores(tuning.weights))
 
     def forms(self, name: str, columns: int) -> Forms:
         """How a column would enter a cross of this many."""

@@ -9,12 +9,14 @@ import numpy as np
 from lrcore import parallel
 from lrcore.arrays import Floats, Mask
 from lrcore.families import log_losses
+from lrcore.findings import RemediableError, Remedy
 from lrcore.fitting import ties
 from lrcore.fitting.problem import Problem
 from lrcore.fitting.strength import tuning_folds
 from lrcore.fitting.trained import PathPoint, Trained
 from lrcore.lazy import cached_property
 from lrcore.solvers.continuation import Continuation
+from lrcore.solvers.newton import PerClassNewton
 from lrcore.solvers.objective import Objective
 from lrcore.solvers.penalties import Lasso
 from lrcore.solvers.solve import Monitor, Solver, solve
@@ -46,6 +48,24 @@ class LassoFits:
 
     def sparsest(self, weights: Floats) -> Floats:
         return ties.sparsest(self.problem, weights) if self.l1_ratio == 1 else weights
+
+    def best(self, solver: Solver, monitor: Monitor) -> Trained:
+        """At the λ that was given, or else the one that predicts best within `max_weights`."""
+        if isinstance(solver, PerClassNewton):
+            raise RemediableError(
+                "Per-class Newton can't move a weight from one class to another, which the lasso "
+                "needs to find its zeros. Use Newton or gradient descent.",
+                Remedy("Use Newton", {"solver": "newton"}),
+            )
+        settings = self.problem.settings
+        if settings.strength:
+            return self.trained(settings.strength, solver, monitor)
+        path = self.path(monitor, most := settings.max_weights)
+        trained = self.trained(min(path, key=lambda point: point.loss).strength, solver, monitor)
+        while trained.stop == "converged" and most is not None and trained.nonzero > most:
+            # The path is solved less exactly, and may end just where another weight enters.
+            trained = self.trained(1.01 * trained.strengths[LASSO], solver, monitor)
+        return replace(trained, path=path)
 
     def trained(self, strength: float, solver: Solver, monitor: Monitor) -> Trained:
         monitor.stage, objective = "Fitting", self.objective(strength)

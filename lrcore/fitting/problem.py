@@ -30,7 +30,6 @@ class Problem:
     encoder: Encoder
     settings: Settings
     pulled_in: Mapping[str, Floats] = field(default_factory=dict)  # far values, by column
-    tuned: dict[str, float] = field(default_factory=dict)  # each group's λ, once chosen
     _bases: dict[bytes, Basis] = field(default_factory=dict)  # the last few, by order
 
     @classmethod

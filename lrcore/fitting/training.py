@@ -1,26 +1,29 @@
 """Trains under each penalty that can be asked for, and under the one that `auto` picks."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from lrcore.errors import InputError
 from lrcore.features.cases import Cases
-from lrcore.findings import RemediableError, Remedy
-from lrcore.fitting import monotone, separation, strength
-from lrcore.fitting.lasso import LASSO, LassoFits
+from lrcore.features.encoder import Encoder
+from lrcore.fitting import monotone, separation
+from lrcore.fitting.evidence import Tuning, groups, per_weight
+from lrcore.fitting.lasso import LassoFits
 from lrcore.fitting.prevalence import at_prevalence
 from lrcore.fitting.problem import Problem
 from lrcore.fitting.sandwich import design_effect, extra_optimism
+from lrcore.fitting.strength import tune
 from lrcore.fitting.trained import Trained
-from lrcore.settings import PenaltyName, Settings
+from lrcore.lazy import cached_property
+from lrcore.settings import Settings
 from lrcore.solvers.added import Smoothed
 from lrcore.solvers.descent import GradientDescent
 from lrcore.solvers.firth import Firth
 from lrcore.solvers.hessians import MOST_EXACT
 from lrcore.solvers.leverage import determined, leave_one_out
-from lrcore.solvers.newton import Newton, PerClassNewton
+from lrcore.solvers.newton import Newton, PerClassNewton, roughly
 from lrcore.solvers.penalties import Penalty, Ridge
 from lrcore.solvers.solve import Monitor, Solver, solve
 
@@ -40,12 +43,13 @@ def train(
     solver = monitor.watched = solver_for(settings, len(cases.target.classes))
     if like and (decided := _by_newton(like)):
         return _solved_again(decided, solver, monitor)
-    problem, trainer = Problem.of(cases, settings), _TRAINERS[settings.penalty]
+    problem = Problem.of(cases, settings)
+    trainer: Callable[[Solver], Trained] = getattr(Trainer(problem, monitor), settings.penalty)
     if settings.monotone:
         monotone.check(problem)
-        trained = monotone.held(trainer(problem, Newton(), monitor), solver, monitor)
+        trained = monotone.held(trainer(Newton()), solver, monitor)
     else:
-        trained = trainer(problem, solver, monitor)
+        trained = trainer(solver)
     return at_prevalence(trained, settings.prevalence)
 
 
@@ -59,94 +63,115 @@ def solver_for(settings: Settings, classes: int) -> Solver:
     return replace(solver, **limits)
 
 
-def auto(problem: Problem, solver: Solver, monitor: Monitor) -> Trained:
-    """A fit with p-values, unless ridge would predict clearly better.
+@dataclass(frozen=True, eq=False)
+class Trainer:
+    """It has a method by the name of each penalty."""
 
-    That is maximum likelihood where it is finite, and otherwise Firth's. Newton at its defaults
-    decides, so the choice depends on the data and never on the solver.
-    """
-    if problem.is_wide:  # a comparison would take many seconds
-        shrunk = ridge(problem, Newton(), monitor)
-        cause = separation.at_a_glance(problem, shrunk.solution.point)
-        is_ample = shrunk.objective.overfitting(shrunk.solution.point) < _NO_NEED_TO_COMPARE
-        if cause or not (is_ample and problem.can_pin) or shrunk.stop == "stopped":
-            return _solved_again(replace(shrunk, separation=cause), solver, monitor)
-    plain, cause = _plain_likelihood(problem, monitor)
-    if cause and _has_rows_for_firth(problem, plain):
-        plain = replace(firth(problem, Newton(), monitor), separation=cause)
-    elif cause or not plain:
-        return replace(ridge(problem, solver, monitor), separation=cause)
-    overfitting = plain.objective.overfitting(plain.solution.point)
-    is_slight = overfitting * design_effect(plain.objective, plain.weights) < _NO_NEED_TO_COMPARE
-    if plain.stop == "stopped" or (is_slight and not problem.far_columns):
-        return _solved_again(plain, solver, monitor)
+    problem: Problem
+    monitor: Monitor
 
-    shrunk = _tuned_ridge(problem, Newton(), monitor)
-    gap = _held_out_loss(plain) / _held_out_loss(shrunk) - 1
-    room = _ROOM_FOR_FIRTH if cause else _ROOM_FOR_LIKELIHOOD
-    is_sound = plain.stop == "converged" and not (cause and overfitting > _TOO_FEW_FOR_FIRTH)
-    if gap <= room and is_sound:
-        return _solved_again(plain, solver, monitor)
-    if problem.settings.strength:
-        shrunk = ridge(problem, Newton(), monitor)
-    return _solved_again(replace(shrunk, separation=cause, gap=gap), solver, monitor)
+    def auto(self, solver: Solver) -> Trained:
+        """A fit with p-values, unless ridge would predict clearly better.
 
+        Newton at its defaults decides, so the choice depends on the data and never on the solver.
+        """
+        return _solved_again(self._decided(), solver, self.monitor)
 
-def likelihood(problem: Problem, solver: Solver, monitor: Monitor) -> Trained:
-    plain, cause = _plain_likelihood(problem, monitor)
-    if plain:
-        return _solved_again(plain, solver, monitor)
-    return replace(_solved(problem, Penalty(), solver, monitor), separation=cause)
+    def none(self, solver: Solver) -> Trained:
+        plain, cause = self._likelihood()
+        if plain:
+            return _solved_again(plain, solver, self.monitor)
+        return replace(self._solved(Penalty(), solver), separation=cause)
 
+    def ridge(self, solver: Solver) -> Trained:
+        if (given := self.problem.settings.strength) is None:
+            return self._tuned_ridge(solver)
+        encoder = self.problem.winsorised.encoder
+        strengths = dict.fromkeys(groups(encoder), given)
+        prior = per_weight(encoder, strengths)
+        if encoder.wiggles.any():
+            strengths |= {name: self._tuning.strengths[name] for name in _wiggly_groups(encoder)}
+            prior = np.where(encoder.wiggles, self._tuning.prior, prior)
+        return replace(self._solved(Ridge(prior), solver), strengths=strengths)
 
-def ridge(problem: Problem, solver: Solver, monitor: Monitor) -> Trained:
-    if (given := problem.settings.strength) is None:
-        return _tuned_ridge(problem, solver, monitor)
-    strengths = dict.fromkeys(strength.groups(problem.encoder), given)
-    return _ridge(problem.winsorised, strengths | _smoothing(problem, monitor), solver, monitor)
+    def lasso(self, solver: Solver) -> Trained:
+        return LassoFits(self.problem.winsorised).best(solver, self.monitor)
 
+    def firth(self, solver: Solver) -> Trained:
+        problem = self.problem
+        if not problem.can_pin:
+            raise InputError(f"Firth's correction takes at most {MOST_EXACT:,} weights. Use ridge.")
+        return self._solved(Firth(problem.free(problem.basis({}))), solver)
 
-def lasso(problem: Problem, solver: Solver, monitor: Monitor) -> Trained:
-    if isinstance(solver, PerClassNewton):
-        raise RemediableError(
-            "Per-class Newton can't move a weight from one class to another, which the lasso "
-            "needs to find its zeros. Use Newton or gradient descent.",
-            Remedy("Use Newton", {"solver": "newton"}),
+    def _decided(self) -> Trained:
+        """Maximum likelihood where it is finite, otherwise Firth's fit, or else ridge."""
+        problem = self.problem
+        if problem.is_wide:  # a comparison would take many seconds
+            shrunk = self.ridge(Newton())
+            cause = separation.at_a_glance(problem, shrunk.solution.point)
+            is_ample = shrunk.objective.overfitting(shrunk.solution.point) < _NO_NEED_TO_COMPARE
+            if cause or not (is_ample and problem.can_pin) or shrunk.stop == "stopped":
+                return replace(shrunk, separation=cause)
+        plain, cause = self._likelihood()
+        if cause and _has_rows_for_firth(problem, plain):
+            plain = replace(self.firth(Newton()), separation=cause)
+        elif cause or not plain:
+            return replace(self.ridge(Newton()), separation=cause)
+        overfitting = plain.objective.overfitting(plain.solution.point)
+        effect = design_effect(plain.objective, plain.weights)
+        is_slight = overfitting * effect < _NO_NEED_TO_COMPARE and not problem.far_columns
+        if is_slight or plain.stop == "stopped":
+            return plain
+
+        shrunk = self._tuned_ridge(Newton())
+        gap = _held_out_loss(plain) / _held_out_loss(shrunk) - 1
+        room = _ROOM_FOR_FIRTH if cause else _ROOM_FOR_LIKELIHOOD
+        is_sound = plain.stop == "converged" and not (cause and overfitting > _TOO_FEW_FOR_FIRTH)
+        if gap <= room and is_sound:
+            return plain
+        if problem.settings.strength:
+            shrunk = self.ridge(Newton())
+        return replace(shrunk, separation=cause, gap=gap)
+
+    def _likelihood(self) -> tuple[Trained | None, separation.Separation | None]:
+        """Newton's plain fit, unless it is known to be hopeless, and any separation."""
+        problem = self.problem
+        one_sided = separation.find_one_sided(problem)
+        if one_sided.weights.any() or not problem.can_pin:
+            return None, separation.explain(problem, one_sided, None)
+        plain = self._solved(Penalty(), Newton())
+        direction = separation.separating_direction(plain.solution)
+        # A score that one far value sends towards infinity looks the same for a long way.
+        is_suspect = direction is not None and problem.far_columns
+        if is_suspect and not replace(self, problem=problem.winsorised)._likelihood()[1]:
+            direction = None
+        cause = separation.explain(problem, one_sided, direction)
+        return replace(plain, separation=cause), cause
+
+    def _tuned_ridge(self, solver: Solver) -> Trained:
+        tuning = self._tuning
+        if isinstance(solver, Newton):
+            solver = replace(solver, guess=tuning.weights)
+        return replace(self._solved(Ridge(tuning.prior), solver), strengths=tuning.strengths)
+
+    @cached_property
+    def _tuning(self) -> Tuning:
+        """Chosen once, for ridge and for the curves of the other penalties."""
+        self.monitor.stage = "Choosing the ridge strength"
+        return tune(self.problem.winsorised, self.monitor)
+
+    def _solved(self, penalty: Penalty, solver: Solver) -> Trained:
+        problem, monitor = (
+            self.problem.winsorised if penalty.shrinks else self.problem,
+            self.monitor,
         )
-    fits, settings = LassoFits(problem.winsorised), problem.settings
-    if settings.strength:
-        return fits.trained(settings.strength, solver, monitor)
-    path = fits.path(monitor, most := settings.max_weights)
-    trained = fits.trained(min(path, key=lambda point: point.loss).strength, solver, monitor)
-    while trained.stop == "converged" and most is not None and trained.nonzero > most:
-        # The path is solved less exactly, and may end just where another weight enters.
-        trained = fits.trained(1.01 * trained.strengths[LASSO], solver, monitor)
-    return replace(trained, path=path)
-
-
-def firth(problem: Problem, solver: Solver, monitor: Monitor) -> Trained:
-    if not problem.can_pin:
-        raise InputError(f"Firth's correction takes at most {MOST_EXACT:,} weights. Use ridge.")
-    return _solved(problem, Firth(problem.free(problem.basis({}))), solver, monitor)
-
-
-_TRAINERS: dict[PenaltyName, Callable[[Problem, Solver, Monitor], Trained]] = {
-    "auto": auto,
-    "none": likelihood,
-    "ridge": ridge,
-    "lasso": lasso,
-    "firth": firth,
-}
-
-
-def _solved(problem: Problem, penalty: Penalty, solver: Solver, monitor: Monitor) -> Trained:
-    basis = problem.basis({}) if problem.can_pin and not penalty.shrinks else None
-    if not penalty.shrinks and problem.encoder.wiggles.any():
-        strengths = strength.per_weight(problem.encoder, _tuned(problem, monitor))
-        penalty = Smoothed(penalty, Ridge(_UNDERSMOOTHING * strengths * problem.encoder.wiggles))
-    objective = problem.objective(penalty, basis)
-    monitor.stage = "Fitting" if monitor.watches(solver) else "Checking what the data needs"
-    return Trained(problem, objective, basis, solve(objective, solver, None, monitor))
+        basis = problem.basis({}) if problem.can_pin and not penalty.shrinks else None
+        if not penalty.shrinks and problem.encoder.wiggles.any():
+            smoothing = _UNDERSMOOTHING * self._tuning.prior * problem.encoder.wiggles
+            penalty = Smoothed(penalty, Ridge(smoothing))
+        objective = problem.objective(penalty, basis)
+        monitor.stage = "Fitting" if monitor.watches(solver) else "Checking what the data needs"
+        return Trained(problem, objective, basis, solve(objective, solver, None, monitor))
 
 
 def _solved_again(by_newton: Trained, solver: Solver, monitor: Monitor) -> Trained:
@@ -166,49 +191,8 @@ def _by_newton(trained: Trained) -> Trained | None:
     return None
 
 
-def _plain_likelihood(
-    problem: Problem, monitor: Monitor
-) -> tuple[Trained | None, separation.Separation | None]:
-    """Newton's fit, unless it is known to be hopeless, and any separation."""
-    one_sided = separation.find_one_sided(problem)
-    if one_sided.weights.any() or not problem.can_pin:
-        return None, separation.explain(problem, one_sided, None)
-    plain = _solved(problem, Penalty(), Newton(), monitor)
-    direction = separation.separating_direction(plain.solution)
-    # A score that one far value sends towards infinity looks the same for a long way.
-    is_suspect = direction is not None and problem.far_columns
-    if is_suspect and not _plain_likelihood(problem.winsorised, monitor)[1]:
-        direction = None
-    cause = separation.explain(problem, one_sided, direction)
-    return replace(plain, separation=cause), cause
-
-
-def _tuned_ridge(problem: Problem, solver: Solver, monitor: Monitor) -> Trained:
-    return _ridge(problem.winsorised, _tuned(problem, monitor), solver, monitor)
-
-
-def _tuned(problem: Problem, monitor: Monitor) -> dict[str, float]:
-    """Each group's λ, chosen once for ridge and for the curves of the other penalties."""
-    if not problem.tuned:
-        monitor.stage = "Choosing the ridge strength"
-        problem.tuned.update(strength.choose_strengths(problem.winsorised, monitor))
-    return problem.tuned
-
-
-def _smoothing(problem: Problem, monitor: Monitor) -> dict[str, float]:
-    return {name: _tuned(problem, monitor)[name] for name in _wiggly_groups(problem)}
-
-
-def _wiggly_groups(problem: Problem) -> list[str]:
-    groups = strength.groups(problem.encoder)
-    return [name for name, members in groups.items() if problem.encoder.wiggles[members].all()]
-
-
-def _ridge(
-    problem: Problem, strengths: dict[str, float], solver: Solver, monitor: Monitor
-) -> Trained:
-    penalty = Ridge(strength.per_weight(problem.encoder, strengths))
-    return replace(_solved(problem, penalty, solver, monitor), strengths=strengths)
+def _wiggly_groups(encoder: Encoder) -> list[str]:
+    return [name for name, members in groups(encoder).items() if encoder.wiggles[members].all()]
 
 
 def _has_rows_for_firth(problem: Problem, plain: Trained | None) -> bool:
@@ -218,14 +202,14 @@ def _has_rows_for_firth(problem: Problem, plain: Trained | None) -> bool:
     slight = Ridge(np.full(problem.encoder.width, 0.3))
     objective = problem.objective(slight, problem.basis({}))
     objective = replace(objective, free=objective.free & ~problem.encoder.wiggles)
-    return objective.overfitting(strength.roughly(objective, None)) < _TOO_FEW_FOR_FIRTH
+    return objective.overfitting(roughly(objective, None)) < _TOO_FEW_FOR_FIRTH
 
 
 def _held_out_loss(trained: Trained) -> float:
     """An estimate. As in AIC, whatever was fitted to these same cases costs 1 in all."""
     objective, solution = trained.objective, trained.solution
     extra = extra_optimism(objective, solution.weights, solution.hessian)
-    extra += len(trained.strengths or _wiggly_groups(trained.problem)) / objective.total
+    extra += len(trained.strengths or _wiggly_groups(trained.problem.encoder)) / objective.total
     if trained.penalty.adds_cases:  # one step away from Firth's fit would flatter it
         fitted = determined(objective, solution.hessian).sum()
         return (fitted - objective.log_likelihood(solution.point)) / objective.total + extra

@@ -1,7 +1,7 @@
 """Newton's method: on all the classes at once, or on one class at a time."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 import numpy as np
@@ -12,7 +12,7 @@ from lrcore.solvers.hessians import Factorised, can_factorise, hessian_at
 from lrcore.solvers.objective import Objective, Point
 from lrcore.solvers.penalties import Ridge
 from lrcore.solvers.proximal import Proximal
-from lrcore.solvers.solve import Path, Solver
+from lrcore.solvers.solve import Monitor, Path, Solver, solve
 
 _MOST_HALVINGS = 50
 _ROUNDING = 1e-14  # the last steps gain less than the summed loss can show
@@ -45,13 +45,18 @@ class Newton(Solver):
 
     iterations: int = 100
     tolerance: float = 1e-6
+    guess: Floats | None = field(default=None, compare=False)  # serves in place of that optimum
 
     def path(self, objective: Objective, start: Floats | None) -> Path:
         rows, penalty = objective.design.rows, objective.penalty
-        is_large, rough = rows >= _LARGE_ROWS and can_factorise(objective), None
-        if is_large and start is None and objective.offsets is None:
+        is_large, rough, guess = rows >= _LARGE_ROWS and can_factorise(objective), None, self.guess
+        may_jump = rows >= _LARGE_ROWS and start is None and objective.offsets is None
+        if may_jump and is_large and guess is None:
+            _, guess = rough = _sample_fit(objective)
+        if may_jump and guess is not None:
             yield (origin := objective.origin()), math.inf
-            point, rough = _warm_start(objective, origin)
+            point = line_search(objective, origin, -guess)
+            point = objective.at(origin.weights) if point is origin else point
         else:
             point = objective.at(objective.zeros() if start is None else start)
         if penalty.selects:
@@ -83,6 +88,17 @@ class Thrifty(Newton):
         return newton(objective, objective.at(start), Kept(objective, self.hessian))
 
 
+def roughly(
+    objective: Objective,
+    start: Floats | None,
+    monitor: Monitor | None = None,
+    hessian: Factorised | None = None,
+) -> Point:
+    """The optimum to within a fraction of a standard error, which is enough to compare models."""
+    solver = Thrifty(30, 0.5 / objective.total**0.5, hessian=hessian)
+    return solve(objective, solver, start, monitor).point
+
+
 @dataclass(frozen=True)
 class Constrained(Solver):
     """Newton's method among the weights whose `combination` has the value that it starts with."""
@@ -94,8 +110,8 @@ class Constrained(Solver):
         return newton(objective, point, Kept(objective, constraint=self.combination))
 
 
-def _warm_start(objective: Objective, origin: Point) -> tuple[Point, tuple[Objective, Floats]]:
-    """A start from rows all over the table, and that sample and its optimum, for a Hessian."""
+def _sample_fit(objective: Objective) -> tuple[Objective, Floats]:
+    """Rows from all over the table, and roughly their optimum."""
     rows = objective.design.rows
     size = min(rows // 4, max(rows // 32, 40 * int(objective.free.sum()), 8192))
     runs = np.random.default_rng(0).choice(rows // _NEIGHBOURS, size // _NEIGHBOURS, replace=False)
@@ -108,10 +124,7 @@ def _warm_start(objective: Objective, origin: Point) -> tuple[Point, tuple[Objec
     for rough, promised in islice(path, 50):  # noqa: B007
         if promised < 0.01:
             break
-    point = line_search(objective, origin, -rough.weights)
-    if point is origin:
-        point = objective.at(origin.weights)
-    return point, (sample, rough.weights)
+    return sample, rough.weights
 
 
 @dataclass(frozen=True)
