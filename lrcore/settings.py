@@ -120,6 +120,11 @@ class Settings(BaseModel):
         return (*self.smooth, *self.binned)
 
     @property
+    def has_sharp_curves(self) -> bool:
+        """Finer knots and heavy tails predict better, but would widen intervals and spoil tests."""
+        return bool(self.smooth) and self.penalty == "ridge"
+
+    @property
     def searchable(self) -> tuple[tuple[str, ...], ...]:
         """The columns of each term that a search could have found: crosses, then curves."""
         return (*self.crosses, *((name,) for name in self.smooth))

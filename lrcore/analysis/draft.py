@@ -26,6 +26,7 @@ Columns = tuple[str, ...]  # of a term: one for a curve, and more for a cross
 _MOST_WRITTEN_OUT = 300  # weights, of a candidate and the terms beside it
 # How large a curve's weights tend to be. Its own line differs from the number's in the tails.
 _SCALES = {"line": 3, "ranks": 3, "ramp": 1}
+_ROUNDS = 3  # of tuning in a refit, which takes up the strengths where the last one left them
 
 
 def with_terms(settings: Settings, terms: Sequence[Columns]) -> Settings:
@@ -39,7 +40,9 @@ class Draft:
     """Always under ridge and with an intercept, whatever the settings say."""
 
     def __init__(self, cases: Cases, settings: Settings, monitor: Monitor) -> None:
-        self.settings = settings = settings.changed(intercept=True)
+        # Sharp curves would take up part of a cross that is yet to be found.
+        penalty = "auto" if settings.penalty == "ridge" else settings.penalty
+        self.settings = settings = settings.changed(intercept=True, penalty=penalty)
         encoder = Vocabulary(cases, settings).encoder(settings)
         self.cases = Problem(cases, encoder, settings).winsorised.cases
         self.vocabulary = Vocabulary(self.cases, settings)
@@ -56,8 +59,9 @@ class Draft:
             return
         encoder = self.vocabulary.encoder(self.settings)
         objective = Problem(self.cases, encoder, self.settings).objective(Penalty())
-        draft = self._strengths, self._start(encoder)
-        tuning = by_evidence(objective, encoder, self._monitor, draft)
+        tuning = by_evidence(
+            objective, encoder, self._monitor, self._strengths, self._start(encoder), _ROUNDS
+        )
         self._strengths, self._priors, self._fitted = tuning.strengths, {}, self.settings
         self._adopt(encoder, tuning.prior, tuning.weights, objective.scores(tuning.weights))
 

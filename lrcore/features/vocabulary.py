@@ -112,7 +112,8 @@ class Vocabulary:
     def factors(self, name: str, settings: Settings, columns: int) -> Sequence[Factor]:
         """A column's forms in a term of this many columns."""
         if name in settings.smooth:
-            return [self.curve(name, ramps_for(self.cases.observations.total, columns))]
+            ramps = ramps_for(self.cases.observations.total, columns, settings.has_sharp_curves)
+            return [self.curve(name, ramps)]
         if name in settings.binned:
             return [self.ranges(name, settings)]
         return self.options[name] if name in self.options else [self.plain(name)]

@@ -4,8 +4,8 @@ Ridge is a normal prior with variance 1/λ. The marginal likelihood is highest w
 is the number of its weights that the data determine, divided by their sum of squares (MacKay,
 1992). That tunes many groups at once and needs no folds.
 
-A model with curves has many slight weights and a few large ones, such as a step. So there the
-prior is Student's t, and each weight gets its own multiple of its group's λ.
+With heavy tails the prior is Student's t, for many slight weights and a few large ones, such as a
+step in a curve. Each weight then gets its own multiple of its group's λ.
 """
 
 from collections.abc import Mapping
@@ -26,7 +26,7 @@ MAIN = "main effects"
 RANKS = "lines in the ranks"
 WEAKEST, STRONGEST = 0.01, 1e4
 
-_MOST_ROUNDS, _ROUNDS_FOR_A_DRAFT = 12, 3
+_MOST_ROUNDS = 12
 _SETTLED = 0.15  # on the log scale; the held-out loss is flat to well within this
 _PROBES = 2
 _DEGREES = 3  # of freedom, of Student's t
@@ -75,14 +75,12 @@ def by_evidence(
     objective: Objective,
     encoder: Encoder,
     monitor: Monitor,
-    draft: tuple[Mapping[str, float], Floats] | None = None,
+    guess: Mapping[str, float],
+    start: Floats | None = None,
+    rounds: int = _MOST_ROUNDS,
+    heavy_tails: bool = False,
 ) -> Tuning:
-    """A round's one Hessian steps both the strengths and the weights.
-
-    A search's `draft` goes on for a few rounds from these strengths and weights. Its prior stays
-    normal, as heavy tails would let the curves take up part of a cross that is yet to be found.
-    """
-    guess, start = draft or ({}, None)
+    """A round's one Hessian steps both the strengths and the weights."""
     members = groups(encoder)
     kinds = [_kind(name, own, encoder) for name, own in members.items()]
     alike = np.array(kinds)[:, None] == kinds
@@ -102,7 +100,7 @@ def by_evidence(
         return replace(objective, penalty=Ridge(by_weight(strengths) * multiples))
 
     weights = roughly(penalised(), start, monitor).weights
-    for _ in range(_ROUNDS_FOR_A_DRAFT if draft else _MOST_ROUNDS):
+    for _ in range(rounds):
         hessian = hessian_at(current := penalised(), weights)
         weights = _stepped(current, weights, hessian)
         shares, squares = _determined(current, hessian), (weights**2).sum(axis=0)
@@ -112,7 +110,7 @@ def by_evidence(
         # The fixed point is approached from one side and slowly, so a repeated move doubles.
         strides = np.where((moves * before > 0) & (np.abs(moves) < 1), 2, 1)
         strengths = np.clip(strengths * np.exp(strides * moves), WEAKEST, STRONGEST)
-        if curves and not draft:
+        if heavy_tails:
             expected = by_weight(caution) * np.maximum(shares, 0)
             multiples = (_DEGREES + expected) / (_DEGREES + by_weight(strengths) * squares)
         if np.all(np.abs(moves) < _SETTLED) or monitor.interrupt.is_set():

@@ -33,7 +33,7 @@ def footprint(cases: Cases, settings: Settings) -> Footprint:
 
     width, columns = int(settings.intercept), 0
     for names in [*((name,) for name in settings.features or ()), *settings.crosses]:
-        shapes = ramps_for(total, len(names)) + 2 * (len(names) == 1)
+        shapes = ramps_for(total, len(names), settings.has_sharp_curves) + 2 * (len(names) == 1)
         depth = shapes ** sum(name in settings.smooth for name in names)
         cells = min(rows, math.prod(levels.get(name, 1) for name in names))
         products = math.prod(options.get(name, 1) for name in names)

@@ -30,7 +30,8 @@ _PENALTY_MATTERS = 0.02  # its share of the objective, below which λ hardly mov
 
 
 def tune(problem: Problem, monitor: Monitor) -> Tuning:
-    tuning = by_evidence(problem.objective(Penalty()), problem.encoder, monitor)
+    plain, is_sharp = problem.objective(Penalty()), problem.settings.has_sharp_curves
+    tuning = by_evidence(plain, problem.encoder, monitor, {}, heavy_tails=is_sharp)
     objective, weights, factor = problem.objective(Ridge(tuning.prior)), tuning.weights, 1.0
     # The evidence takes the cases for a simple sample, and otherwise shrinks too little.
     effect = design_effect(objective, weights)

@@ -9,6 +9,8 @@ from numpy.testing import assert_allclose
 from scipy import special
 
 import lrcore
+from lrcore.fitting.strength import tune
+from lrcore.solvers.solve import Monitor
 from tests.oracle import Z_95
 from tests.support import by_term, customers, found
 
@@ -75,12 +77,35 @@ def test_the_data_choose_the_wiggle(fit):
 
 
 @pytest.mark.parametrize("penalty", ["none", "firth"])
-def test_without_ridge_the_wiggles_get_half_of_its_strength_whatever_the_others_get(fit, penalty):
+def test_without_ridge_the_wiggles_get_half_of_the_chosen_strength(fit, penalty):
     unshrunk = lrcore.fit(table(wave), "y", smooth=["x"], penalty=penalty)
     assert unshrunk.penalty == penalty
     assert_allclose(log_odds(unshrunk.model, x=GRID), log_odds(fit.model, x=GRID), atol=0.02)
-    weak = lrcore.fit(table(wave), "y", smooth=["x"], penalty="ridge", strength=1e-6)
-    assert_allclose(unshrunk.trained.objective.prior, weak.trained.objective.prior / 2, atol=1e-6)
+    problem = unshrunk.trained.problem
+    chosen = tune(problem, Monitor()).prior
+    assert_allclose(unshrunk.trained.objective.prior, problem.encoder.wiggles * chosen / 2)
+
+
+def test_a_given_strength_leaves_the_wiggles_at_the_chosen_one():
+    chosen, given = (
+        lrcore.fit(table(wave), "y", smooth=["x"], penalty="ridge", strength=each)
+        for each in (None, 7)
+    )
+    assert given.strengths == chosen.strengths | {"main effects": 7}
+    expected = np.where(given.trained.problem.encoder.wiggles, chosen.trained.objective.prior, 7)
+    assert_allclose(given.trained.objective.prior, [0, *expected[1:]])
+
+
+def test_ridge_draws_a_step_more_sharply_and_keeps_the_rest_flatter():
+    def step(rows):
+        return np.where(rows.x < 6.3, -1.5, 1.5)
+
+    frame, truth = table(step), step(pd.DataFrame({"x": GRID}))
+    sharp, smooth = (
+        np.abs(log_odds(lrcore.fit(frame, "y", smooth=["x"], penalty=each).model, x=GRID) - truth)
+        for each in ("ridge", "auto")
+    )
+    assert sharp.mean() < 0.8 * smooth.mean()
 
 
 @pytest.mark.parametrize("penalty", ["none", "ridge"])
@@ -193,10 +218,19 @@ def test_the_model_file_is_scored_as_its_page_says():
     assert_allclose(log_odds(model, x=x, g="b"), by_hand + intercept + np.isnan(x) * blank)
 
 
-@pytest.mark.parametrize(("rows", "ramps"), [(343, 7), (1000, 10), (20_000, 24)])
-def test_more_rows_get_more_knots_spaced_by_rank_and_distance(rows, ramps):
+@pytest.mark.parametrize(
+    ("rows", "penalty", "ramps"),
+    [
+        (343, "auto", 7),
+        (1000, "none", 10),
+        (20_000, "auto", 24),
+        (1000, "ridge", 20),
+        (5000, "ridge", 32),
+    ],
+)
+def test_more_rows_get_more_knots_spaced_by_rank_and_distance(rows, penalty, ramps):
     frame = pd.DataFrame({"x": np.linspace(0, 1, rows) ** 2, "y": np.arange(rows) % 2})
-    (curve,) = lrcore.fit(frame, "y", smooth=["x"]).model.factors
+    (curve,) = lrcore.fit(frame, "y", smooth=["x"], penalty=penalty).model.factors
     ranks, distances = np.sqrt(curve.knots), np.array(curve.knots)
     assert_allclose((2 * ranks + distances) / 3, np.linspace(0, 1, ramps + 1), atol=0.011)
 

@@ -4,11 +4,15 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.optimize import minimize_scalar
+from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 
 import lrcore
+from lrcore.fitting import evidence
 from lrcore.solvers import hessians
+from lrcore.solvers.penalties import Penalty
+from lrcore.solvers.solve import Monitor
 
 
 def shops(classes, spread, rows=3000, levels=40):
@@ -40,3 +44,20 @@ def test_a_wide_model_of_three_classes_gets_nearly_the_exact_strength(monkeypatc
     exact = lrcore.fit(frame, "y", penalty="ridge").strength
     monkeypatch.setattr(hessians, "WIDE", 0)
     assert lrcore.fit(frame, "y", penalty="ridge").strength == pytest.approx(exact, rel=0.15)
+
+
+def test_heavy_tails_give_each_weight_the_precision_that_students_t_expects(monkeypatch):
+    """EM for a t prior: E[precision] = (ν + 1) / (ν + λ·E[w²]), with E[w²] from Laplace."""
+    frame = shops(2, 0.2, levels=12).assign(x=np.arange(3000) % 50)
+    frame["y"] |= (frame.x > 40) & (frame.index % 3 > 0)
+    problem = lrcore.fit(frame, "y", smooth=["x"], penalty="ridge").trained.problem
+    monkeypatch.setattr(evidence, "_SETTLED", 1e-5)
+    objective, encoder = problem.objective(Penalty()), problem.encoder
+    tuning = evidence.by_evidence(objective, encoder, Monitor(), {}, rounds=300, heavy_tails=True)
+    design, weights = problem.design.times(np.eye(encoder.width)), tuning.weights[0]
+    chances = expit(weights @ design)
+    hessian = design * chances * (1 - chances) @ design.T + np.diag(tuning.prior)
+    squares = weights**2 + np.linalg.inv(hessian).diagonal()
+    expected = 4 / (3 + evidence.per_weight(encoder, tuning.strengths) * squares)
+    np.testing.assert_allclose(tuning.multiples[1:], expected[1:], rtol=1e-3)
+    assert tuning.multiples.min() < 0.1

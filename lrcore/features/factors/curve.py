@@ -16,15 +16,16 @@ from lrcore.sql.query import Query
 
 Part = Literal["constant", "line", "ranks", "ramp"]
 
-MOST_RAMPS = 24
+_MOST_RAMPS, _MOST_SHARP_RAMPS = 24, 32
 _FEWEST_RAMPS = 6
 
 
-def ramps_for(cases: float, columns: int = 1) -> int:
+def ramps_for(cases: float, columns: int, is_sharp: bool) -> int:
     """About how many ramps a curve has, alone or in a cross of this many columns."""
     if columns > 1:
         return _FEWEST_RAMPS if columns == 2 else 4
-    return int(np.clip(round(cases ** (1 / 3)), _FEWEST_RAMPS, MOST_RAMPS))
+    ramps = max(round(cases ** (1 / 3)), _FEWEST_RAMPS)
+    return int(min(2 * ramps, _MOST_SHARP_RAMPS) if is_sharp else min(ramps, _MOST_RAMPS))
 
 
 class Shape(NamedTuple):
