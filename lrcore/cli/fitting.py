@@ -16,6 +16,8 @@ from lrcore.cli.options import (
     json_option,
     modelling,
     reading_options,
+    seed_option,
+    show_option,
     threshold_option,
 )
 from lrcore.cli.output import print_json, progress, tell
@@ -74,13 +76,7 @@ def read(file: Path, reading: Options, as_json: bool) -> None:
 
 @click.command()
 @modelling
-@click.option(
-    "--show",
-    type=click.Choice(list(_TABLES)),
-    multiple=True,
-    default=["coefficients"],
-    help="The tables to print. By default, the coefficients.",
-)
+@show_option(list(_TABLES))
 @threshold_option
 @click.option("--out", type=FILE, help="Save the model here, as JSON.")
 @json_option
@@ -126,7 +122,7 @@ def fit(
 @click.option("--group", metavar="COLUMN", help="Keep each of its groups in one fold.")
 @click.option("--order", metavar="COLUMN", help="Predict its later rows from earlier ones.")
 @click.option("--test", type=FILE, help="Measure on this file instead.")
-@click.option("--seed", type=int, default=0, help="For dealing the rows into folds.")
+@seed_option
 @click.option(
     "--costs",
     type=click.FloatRange(0, 1e12),
@@ -135,13 +131,7 @@ def fit(
     help="Use the threshold at which these errors cost least.",
 )
 @threshold_option
-@click.option(
-    "--show",
-    type=click.Choice(_HELD_OUT_TABLES),
-    multiple=True,
-    default=["metrics"],
-    help="The tables to print. By default, the metrics.",
-)
+@show_option(_HELD_OUT_TABLES)
 @click.option("--out", type=FILE, help="Save each held-out row's probabilities here, as CSV.")
 @json_option
 def evaluate(
@@ -191,7 +181,7 @@ def evaluate(
 
 @click.command()
 @modelling
-@click.option("--seed", type=int, default=0, help="For dealing the rows into folds.")
+@seed_option
 @click.option("--out", type=FILE, help="Save all that was given and found here, for --options.")
 @json_option
 def suggest(

@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -104,6 +104,13 @@ def at_threshold(result: Decider, threshold: float | None) -> Decider:
     if len(result.classes) > 2:
         raise InputError(f"--threshold needs two classes, and there are {len(result.classes)}.")
     return result.with_threshold(threshold)
+
+
+def show_option(tables: Sequence[str]) -> Decorator:
+    help = f"The tables to print. By default, the {tables[0]}."
+    return click.option(
+        "--show", type=click.Choice(tables), multiple=True, default=tables[:1], help=help
+    )
 
 
 reading_options = _together(
@@ -248,6 +255,7 @@ modelling = _together(
     reading_options,
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+seed_option = click.option("--seed", default=0, help="For dealing the rows into folds.")
 threshold_option = click.option(
     "--threshold",
     type=click.FloatRange(0, 1),

@@ -70,7 +70,9 @@ def read(
     try:
         table = _with_gaps_found(_from_contents(contents, expected, reserve), expected)
     except InputError as error:
-        raise type(error)(f"{error} {contents.sheet_read}".rstrip()) from None
+        if not contents.sheet_read:
+            raise
+        raise type(error)(f"{error} {contents.sheet_read}") from None
     return replace(
         _with_findings(table, contents.findings),
         reading=replace(table.reading, sheet=contents.reading.sheet),

@@ -77,7 +77,10 @@ def head_text(file: pa.NativeFile, encoding: str) -> str:
     except UnicodeError:
         raise wrong_encoding(encoding) from None
     text = text.removeprefix("\ufeff")
-    if "\0" in text or re.match(r'\s*(<[?!]|<html|\[\s*\{|\{\s*"[^"]*"\s*:)', text, re.I):
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise InputError(f"{NOT_A_TABLE} If it is one, remove the NUL character on line {line}.")
+    if re.match(r'\s*(<[?!]|<html|\[\s*\{|\{\s*"[^"]*"\s*:)', text, re.I):
         raise InputError(NOT_A_TABLE)
     return text
 

@@ -105,6 +105,7 @@ def test_line_numbers_stay_true_across_batches_and_quoted_line_breaks(monkeypatc
         ),
         ("a,b\n1,2\n3,4,5\n6,7\n", "Line 3 has 3 fields"),
         ("%PDF-1.7\n%\0\0\0", "doesn't look like a table"),
+        (HEADER + BODY.replace("Bob", "Bob\0"), "remove the NUL character on line 3"),
         ('[{"a": 1}, {"a": 2}]', "doesn't look like a table"),
         ("<!DOCTYPE html>\n<html>", "doesn't look like a table"),
     ],
