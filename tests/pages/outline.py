@@ -56,11 +56,13 @@ class Outline:
         self._seen = {line.strip() for line in first.splitlines()}
         app.drawing = Drawing()
 
-    def add(self, heading, *within):
-        """The page as it stands, or only its parts whose lines hold one of these texts."""
-        parts = list(self._app.drawing.tree().children.values())
-        if within:
-            parts = [found for text in within for found in _first_with(text, parts)]
+    def add(self, heading, *within, with_progress=False):
+        """The page as it stands, or only its parts whose lines hold one of these texts.
+
+        A text that ends in "/.." stands for the part around that one.
+        """
+        root = self._app.drawing.tree(with_progress)
+        parts = [_first_with(text, root) for text in within] or root.children.values()
         self._written += ["", f"# {heading}", *self._unseen(parts, "")]
 
     def _unseen(self, nodes, indent):
@@ -82,14 +84,16 @@ class Outline:
         assert text == self._file.read_text("utf-8"), __doc__
 
 
-def _first_with(text, nodes):
-    def search(nodes):
-        for node in nodes:
-            yield from [node] if text in node.text else search(node.children.values())
+def _first_with(text, root):
+    def search(parent):
+        for node in parent.children.values():
+            if text.removesuffix("/..") in node.text:
+                yield parent if text.endswith("/..") else node
+            yield from search(node)
 
-    found = list(search(nodes))
+    found = next(search(root), None)
     assert found, f"Nothing on the page has {text!r}"
-    return found[:1]
+    return found
 
 
 class Drawing:
@@ -138,9 +142,9 @@ class Drawing:
         self._calls.append(((3, len(self._calls)), name, arguments, options, None))
         return command(*arguments, **options)
 
-    def tree(self):
+    def tree(self, with_progress=False):
         """Progress is shown in an `empty`, and whether there is any depends on the machine."""
-        slots = [path for path, name, *_ in self._calls if name == "empty"]
+        slots = [path for path, name, *_ in self._calls if name == "empty" and not with_progress]
         root = Node("")
         for path, *call in sorted(self._calls, key=lambda call: call[0]):
             if any(path[: len(slot)] == slot for slot in slots):

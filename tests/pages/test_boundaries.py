@@ -1,6 +1,10 @@
 """Where a page starts to cut short, fold away or refuse: each limit, from both sides."""
 
+import io
 import json
+import re
+import zipfile
+from datetime import date
 from types import SimpleNamespace
 from unittest import mock
 
@@ -8,16 +12,22 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import lrcore
+from lrcore.analysis.probing import Probe
 from lrcore.analysis.splits import Scheme
-from lrcore.dashboard import ledger, publication, results, tab
+from lrcore.dashboard import ledger, project_file, publication, results, tab
 from lrcore.dashboard.misfits import fitted
 from lrcore.dashboard.panels.path import sizes_below
+from lrcore.dashboard.panels.stage import usual_axes
 from lrcore.dashboard.upload import Upload
+from lrcore.dashboard.visit import Visit
 from lrcore.dashboard.waiting import share_done
 from lrcore.dashboard.workspace import Workspace
 from lrcore.errors import InputError
+from lrcore.export.files import zipped
 from lrcore.findings import Finding
 from lrcore.limits import KEEP_SETTING, MB, SETTING
+from lrcore.publishing import folder
 from lrcore.settings import Settings
 from lrcore.solvers.solve import Monitor
 from tests.pages.driver import start
@@ -270,3 +280,76 @@ def test_a_new_tab_is_asked_what_it_keeps_before_anything_is_drawn(monkeypatch):
     assert sent["pages"] == ["features", "train", "evaluate", "explain", "predict", "data"]
     assert sent["question"]
     assert not app.title
+
+
+def test_a_model_too_wide_for_intervals_says_so():
+    app = start(levels(a=1300)).configure(**RIDGE).go("train", "Weights")
+    assert "A model this wide has no intervals or p-values." in app.text
+
+
+def test_the_decision_chart_starts_with_two_measurements_among_the_leading_five():
+    frame = numbers(2).join(levels(a=30)[["a"]])
+    probe = Probe(lrcore.fit(frame, "y", penalty="ridge", strength=1))
+    for others, axes in ((3, ["x0", "x1"]), (4, ["x0", "a"])):
+        ranking = pd.Series(0, ["x0", *["a"] * others, "x1"])
+        assert usual_axes(SimpleNamespace(fit=probe.fit, probe=probe, importance=ranking)) == axes
+
+
+def test_a_day_from_a_link_is_used_only_if_a_calendar_has_it():
+    days = pd.date_range("2024-01-01", periods=60).strftime("%Y-%m-%d")
+    app = start(numbers(1).assign(day=days)).configure(**RIDGE, kinds={"day": "days"})
+    usual = app.go("explain", "What if").widget("day").value
+    for last, past in ((date(1000, 1, 1), -1), (date.max, 1)):
+        for step, shown in ((0, last), (past, usual)):
+            app.workspace.show(what_if={"days:day": float((last - date(1970, 1, 1)).days + step)})
+            assert app.run().widget("day").value == shown
+
+
+def test_undo_names_three_changes_and_counts_the_rest():
+    visit = Visit()
+    visit.open_sample("xor")
+    visit.record()
+    visit.workspace.change(intercept=False, min_count=2, penalty="ridge", strength=1, solver="gd")
+    visit.record()
+    assert re.fullmatch(
+        r"the change of [\w ]+, [\w ]+, [\w ]+ and 2 more", visit.history.change(-1)
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "member"),
+    [("a.parquet1", "table.parquet1"), ("a.parquet12", "table"), ("a.", "table")],
+)
+def test_a_projects_table_keeps_a_short_suffix(name, member):
+    current = workspace(numbers(1))
+    content = project_file.write(Upload(name, b"x"), current.project)
+    assert member in zipfile.ZipFile(io.BytesIO(content)).namelist()
+
+
+def test_a_projects_document_may_have_sixteen_megabytes_and_needs_twice_that(monkeypatch):
+    text = project_file.dumps(workspace(numbers(1)).project)
+    largest, larger = (
+        zipped({"lrcore-project.json": text.ljust(16 * MB + extra), "table": "x"})
+        for extra in (0, 1)
+    )
+    monkeypatch.setenv(SETTING, "31")
+    with pytest.raises(InputError, match="Opening this project needs about 32 MB"):
+        project_file.read(largest)
+    with pytest.raises(InputError, match="Unpacked, this project is"):
+        project_file.read(larger)
+
+
+def test_a_download_of_a_table_that_has_gone_says_so():
+    app = start(numbers(1))
+    app.session_state["visit"].open_sample("xor")
+    with pytest.raises(RuntimeError):
+        app.download("Save project")
+    with app.expecting("Its table is no longer open."):
+        app.run()
+
+
+def test_a_model_that_cannot_be_evaluated_is_published_without_held_out_results(monkeypatch):
+    monkeypatch.setattr(results, "cross_validate", mock.Mock(side_effect=InputError("Too few.")))
+    made, findings = publication.of(workspace(customers(100)), False, Monitor())
+    assert findings[-1].message == "There are no held-out results. Too few."
+    assert json.loads(made.files()[folder.SHOWCASE])["held_out"] is None

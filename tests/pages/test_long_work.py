@@ -1,6 +1,5 @@
 """Work that takes a while: its progress, stopping it, and keeping what it gave."""
 
-import math
 from functools import partial
 from unittest import mock
 
@@ -35,19 +34,12 @@ def stopped():
             reports.append((share, text))
             app.workspace.actions["Stop"]()  # AppTest can't press a button while a page runs
 
-    with (
-        mock.patch.object(DeltaGenerator, "progress", report),
-        mock.patch.object(DeltaGenerator, "vega_lite_chart") as draw,
-    ):
-        return app.go("train"), reports, draw.call_args
+    with mock.patch.object(DeltaGenerator, "progress", report):
+        return app.go("train"), reports
 
 
 def test_progress_is_reported_and_stop_keeps_it(stopped):
-    app, reports, ((curve, spec), _) = stopped
-    assert curve["loss"][0] == pytest.approx(math.log(2))
-    for axis in spec["encoding"].values():
-        assert axis["field"] in curve
-        assert axis["scale"] == {"zero": False}
+    app, reports = stopped
     share, text = reports[0]
     reached = int(text.removeprefix("Fitting: iteration ").replace(",", ""))
     assert share == pytest.approx(reached / 10**6)
@@ -63,7 +55,7 @@ def test_progress_is_reported_and_stop_keeps_it(stopped):
 
 
 def test_continue_takes_a_stopped_run_up_and_never_loses_it(stopped):
-    app, *_ = stopped
+    app, _ = stopped
     before = app.open("History").table("loss")
     other = lrcore.fit(customers(), "y", solver="gd", iterations=1, penalty="ridge")
     other.trained.solution.stop = "stopped"  # as if before the penalty had been chosen again

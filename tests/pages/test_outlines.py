@@ -1,14 +1,17 @@
 """The layout of the pages in the states that `test_look`'s walk through them doesn't reach."""
 
 import io
+import threading
 
 import numpy as np
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from streamlit.delta_generator import DeltaGenerator
 
 import lrcore
 from lrcore.cli import main
+from lrcore.dashboard import waiting
 from lrcore.dashboard.workspace import Workspace
 from lrcore.publishing import folder
 from tests.pages.driver import App
@@ -124,7 +127,9 @@ def test_suggestions(begin):
     app, outline = begin(frame.assign(y=np.where(score > random.logistic(size=500), "yes", "no")))
     app.go("features").press("Suggest").open("Picture")
     outline.add("Found", "main")
-    app.press("Accept all").go("explain", "One column").set("Column", "plan")
+    app.press("Accept all")
+    outline.add("All accepted", "success")
+    app.go("explain", "One column").set("Column", "plan")
     outline.add("A category, split by its partner", "tabs")
     outline.check()
 
@@ -182,6 +187,11 @@ def test_evaluating(begin):
     outline.add("Tests under a design", "tabs")
     app.go("data", "Study design")
     outline.add("The design", "By the study", "tabs")
+    app.upload(
+        "Upload your table", customers(300).assign(patient=[f"P{n // 6}" for n in range(300)])
+    )
+    app.configure(target="y").go("evaluate")
+    outline.add("A column that looks like an ID", ":material/group:", "Hold out by/..")
     outline.check()
 
 
@@ -200,6 +210,8 @@ def test_a_large_model(begin, monkeypatch):
     outline.add("Many weights", "tabs")
     app.go("predict", "Export the model")
     outline.add("A query that joins them", "tabs")
+    app.configure(strength=2).go("train").press("Train").go("evaluate", "Compare runs")
+    outline.add("Another run to score", "Score the other")
     outline.check()
 
 
@@ -240,4 +252,24 @@ def test_a_published_model(tmp_path):
     for page in ("evaluate", "predict"):
         app.go_to(page)
         outline.add(page.title(), "main")
+    outline.check()
+
+
+def test_waiting(begin, monkeypatch):
+    fit, drawn = lrcore.fit(customers(100), "y", iterations=2), threading.Event()
+
+    def train(selection, monitor, like):
+        monitor.solution = fit.trained.solution
+        assert drawn.wait(30)
+        return fit
+
+    def draw(*arguments, **options):
+        drawn.set()
+
+    monkeypatch.setattr(waiting, "_PATIENCE", 0)
+    monkeypatch.setattr(DeltaGenerator, "vega_lite_chart", draw)
+    monkeypatch.setattr("lrcore.dashboard.results.fit_selection", train)
+    app, outline = begin(customers(100))
+    app.go("train")
+    outline.add("Training", '"Stop"', "height=380", with_progress=True)
     outline.check()

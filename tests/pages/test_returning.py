@@ -12,6 +12,7 @@ from lrcore.dashboard.launch import FILE_SETTING
 from lrcore.errors import InputError
 from lrcore.limits import KEEP_SETTING, MB, SETTING, keep_seconds
 from tests.pages.driver import start
+from tests.pages.outline import Outline
 from tests.support import DATA, customers
 
 FRAME = customers(120)
@@ -215,3 +216,17 @@ def test_a_frame_goes_back_to_its_page(browser, app):
 def test_a_browser_that_stores_nothing_is_told_so(browser):
     app = browser.load({"lasts": False}).upload("Upload your table", FRAME)
     assert "save a project before you reload" in app.text
+
+
+def test_the_outline_of_lost_work(browser, app, monkeypatch):
+    restart(monkeypatch)
+    outline = Outline("lost_work", again := browser.reload())
+    again.run()
+    outline.add("In place of any page", "main")
+    again.upload("Upload your table", customers(50))
+    outline.add("Above another table", "no longer has/..")
+    outline.check()
+
+
+def test_a_tab_that_sends_nonsense_is_taken_for_a_new_one(browser):
+    assert browser.load({"kept": "{"}).workspace.upload.sample == "churn"

@@ -72,7 +72,7 @@ def _decision(current: Workspace, trained: Result, replay: Replay, player: Playe
     if not (names := list(probe.sample.values)):
         st.info("The model has only an intercept, so it predicts the same for every row.")
         return
-    usual = current.memo("usual axes", current.terms_key, lambda: _usual_axes(trained))
+    usual = current.memo("usual axes", current.terms_key, lambda: usual_axes(trained))
     picture = st.container()
     with st.container(horizontal=True):
         x = controls.pick("First feature", "x", names, "Along the chart's width.", usual=usual[0])
@@ -96,7 +96,7 @@ def _decision(current: Workspace, trained: Result, replay: Replay, player: Playe
     progress.held_values(trained, chosen, decision.about(probe, axes, model))
 
 
-def _usual_axes(trained: Result) -> list[str]:
+def usual_axes(trained: Result) -> list[str]:
     """The first cross, else two measurements among the leading columns, else the top two."""
     if crosses := trained.fit.settings.crosses:
         return list(crosses[0][:2])
