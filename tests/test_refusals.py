@@ -145,3 +145,19 @@ def test_a_column_named_like_row_counts_is_queried_until_it_is_one():
     (finding,) = found(lrcore.fit(frame, "y"), "counts")
     assert not found(lrcore.fit(frame, "y", **finding.remedies[0].changes), "counts")
     assert not found(lrcore.fit(frame, "y", kinds={"n": "category"}), "counts")
+
+
+@pytest.mark.parametrize(
+    "refused",
+    [
+        lambda frame: lrcore.fit(frame, "y", features=["g"], reference={"g": "z"}),
+        lambda frame: lrcore.fit(frame, "y", features=["g"]).labelled(labels={"g=z": "Z"}),
+        lambda frame: lrcore.fit(frame, "g", features=[], reference={"g": "z"}),
+        lambda frame: lrcore.fit(frame, "y", binned={"x": range(1, 12)}, reference={"x": "z"}),
+    ],
+    ids=["reference", "label", "class", "range"],
+)
+def test_a_refusal_lists_ten_of_the_levels_that_there_are(refused):
+    frame = pd.DataFrame({"g": list("abcdefghijkl") * 4, "x": [*range(12)] * 4})
+    with pytest.raises(lrcore.InputError, match=r"” and 2 more\.$"):
+        refused(frame.assign(y=frame.index // 12 % 2))

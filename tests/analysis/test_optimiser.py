@@ -1,5 +1,8 @@
 """The surface, the step, the race and alpha's range, against plain NumPy."""
 
+from itertools import chain, count
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -420,3 +423,42 @@ def test_a_notebook_gets_the_surface_and_the_race():
             charts.surface(*names)
     with pytest.raises(lrcore.InputError, match="against"):
         charts.race("rows")
+
+
+def test_however_dear_a_loss_the_surface_has_nine_points_a_side_and_three_steps(monkeypatch):
+    monkeypatch.setattr("lrcore.analysis.optimiser.surface.work", lambda _: 1e12)
+    surface = Landscape(fitted(table())).surface()
+    assert (surface.losses.shape, surface.routes[1].iterations.tolist()) == ((9, 9), [0, 1, 2, 3])
+
+
+@pytest.mark.parametrize(("rows", "sampled"), [(500, False), (501, True)])
+def test_with_many_classes_the_surface_still_rests_on_five_hundred_rows(rows, sampled):
+    fit = fitted(table(rows, 11), features=["age"], penalty="ridge", strength=1)
+    landscape = Landscape(fit)
+    assert (landscape.objective.design.rows, landscape.objective is not landscape.whole) == (
+        500,
+        sampled,
+    )
+
+
+@pytest.mark.parametrize(("newtons", "allowed"), [(0.1, 2), (1, 5)])
+def test_a_solver_gets_two_seconds_or_five_times_newtons_time(newtons, allowed, monkeypatch):
+    landscape = Landscape(fitted(table(), solver="gd", alpha=1e-4, iterations=1))
+    points = len(race(Landscape(fitted(table()))).laps[0].history)
+    newton = [0, *np.linspace(0, newtons, points)]
+    clock = SimpleNamespace(perf_counter=chain(newton, count(step=0.25)).__next__)
+    monkeypatch.setattr("lrcore.analysis.optimiser.race.time", clock)
+    assert race(landscape).laps[1].history["seconds"].iloc[-1] == allowed + 0.25
+
+
+@pytest.mark.parametrize(("levels", "is_known"), [(499, True), (500, False)])
+def test_the_bowls_shape_is_found_for_five_hundred_weights_at_most(levels, is_known):
+    frame = pd.DataFrame({"x": [f"v{n // 2}" for n in range(2 * levels)], "y": [0, 1] * levels})
+    fit = fitted(frame, features=["x"], kinds={"x": "category"}, penalty="ridge", strength=1)
+    assert (race(Landscape(fit)).condition is not None) == is_known
+
+
+def test_an_unknown_weight_is_refused_with_twelve_that_there_are():
+    fit = fitted(pd.DataFrame({"x": list("abcdefghijklm") * 2, "y": [0, 1] * 13}), features=["x"])
+    with pytest.raises(lrcore.InputError, match=r"“x=k” and 2 more\.$"):
+        weight_named(fit, "z")

@@ -2,9 +2,13 @@
 
 import io
 
+import numpy as np
+import pandas as pd
 import pytest
 
 import lrcore
+from lrcore.export.paper.layout import Layout
+from lrcore.solvers.solve import Monitor
 from lrcore.version import VERSION
 from tests.paper import PATIENTS, SURVEY, study
 
@@ -127,3 +131,13 @@ def test_what_the_reader_decided_is_stated():
     text = lrcore.methods(lrcore.fit(io.BytesIO(content), "y"))
     assert "Reading the file skipped 1 line (a title above the table)." in text
     assert "Codes for missing that were found in “age” were read as blank." in text
+
+
+def test_thirty_columns_are_named_in_the_methods_and_eight_in_a_note():
+    names = [f"x{n}" for n in range(31)]
+    noise = pd.DataFrame(np.random.default_rng(0).normal(size=(400, 31)), columns=names)
+    fit = study(noise.assign(y=PATIENTS.y), features=names)
+    assert "“x29” and 1 more. The log odds" in lrcore.methods(fit)
+    fit = study(noise.assign(y=PATIENTS.y), features=names[:9])
+    layout = Layout.of(fit.labelled(at=dict.fromkeys(names[:9], (0, 1))), Monitor())
+    assert layout.notes[-1].endswith("“x7” and 1 more compare the stated values.")

@@ -450,3 +450,23 @@ def test_an_interval_gets_three_more_decimals_at_most():
     assert list(map(phrases.ratio, ratios)) == [
         *("<0.001", "0.001", "0.099", "0.10", "99.99", "100", "9,999", ">9,999")
     ]
+
+
+def test_the_forest_plot_has_a_line_at_one_from_top_to_bottom_and_its_marks_in_front(blocks):
+    text = FORMATS[".svg"](blocks).decode()
+    picture = ElementTree.fromstring(text)
+    (line,) = (each for each in picture.iter(f"{SVG}path") if "dasharray" in each.get("style", ""))
+    x, top, _, bottom = map(float, re.findall(r"[\d.]+", line.get("d")))
+    tick = next(each for each in picture.iter(f"{SVG}text") if each.text == "1")
+    assert x == pytest.approx(float(tick.get("x")))
+    inches = np.array([top, bottom]) / 72
+    assert inches == pytest.approx(0.1 + 0.24 * np.array([1, len(blocks.lines) + 1.5]))
+    assert text.index('id="intervals"') < text.index('id="above"') < text.index('id="ratios"')
+    assert "clip-path" not in ElementTree.tostring(picture.find(".//*[@id='above']")).decode()
+
+
+def test_a_long_forest_plot_has_fewer_dots_so_that_it_fits_an_image(layout, monkeypatch):
+    saved = {}
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **how: saved.update(how))
+    FORMATS[".png"](replace(layout, lines=layout.lines[:1] * 400))
+    assert saved["dpi"] * (0.24 * 401.5 + 0.8) == pytest.approx(15_000)

@@ -164,3 +164,20 @@ def test_a_large_model_is_cut_to_its_leading_parts():
     listed = report.table("Coefficients").set_index(["Class", "Term"]).index
     is_listed = weights.set_index(["class", "term"]).index.isin(listed)
     assert weights["rows"][is_listed].min() >= weights["rows"][~is_listed].max()
+
+
+def test_a_report_has_six_curves_fifty_margins_and_one_copy_of_plotly(monkeypatch):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame(random.normal(size=(600, 6))).add_prefix("x")
+    frame = frame.assign(g=[f"v{n // 10}" for n in range(600)], y=[0, 1] * 300)
+    options = {"kinds": {"g": "category"}, "penalty": "ridge", "strength": 1}
+    monkeypatch.setattr("lrcore.export.report.get_plotlyjs", lambda: "the library")
+    html = make_report(
+        lrcore.fit(frame, "y", **options), lrcore.evaluate(frame, "y", **options), ""
+    )
+    report = Report(html)
+    assert len(report.charts("Effects on the probability")) == 6
+    assert len(report.table("Average marginal effects")) == 50
+    assert "If a false alarm costs 1 and a miss 1, the threshold of 0.5 costs" in report.text
+    assert (html.count("<html"), html.count("the library"), len(html) < 1e6) == (1, 1, True)
+    assert html.count('{"displayModeBar": false, "responsive": true}') == html.count("newPlot")

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 
 import lrcore
+from lrcore.solvers.solve import Monitor
 from tests.oracle import MAIN_EFFECTS, column
 from tests.support import customers, found
 
@@ -74,7 +75,7 @@ def test_a_number_leaks_whatever_the_order_of_its_classes(order):
     assert found(lrcore.fit(frame, "y", **RIDGE), "leakage")
 
 
-@pytest.mark.parametrize(("rows", "is_leak"), [(14, False), (16, True), (20_000, True)])
+@pytest.mark.parametrize(("rows", "is_leak"), [(14, False), (15, True), (20_000, True)])
 def test_a_leak_needs_enough_rows_to_show(rows, is_leak):
     frame = counted([2 * rows, rows]).assign(status=lambda frame: frame.y)
     assert bool(found(lrcore.fit(frame, "y", **RIDGE), "leakage")) == is_leak
@@ -342,3 +343,49 @@ def test_a_far_value_that_was_pulled_in_is_named_to_six_digits():
     frame.loc[0, "age"] = 12_345.678
     (finding,) = found(lrcore.fit(frame, "y", **RIDGE), "pulled-in")
     assert finding.message.startswith("“age” holds 12345.7, far from all its other values.")
+
+
+def test_six_redundant_columns_are_named_and_two_in_the_remedy():
+    frame = customers(100)[["age", "y"]]
+    frame = frame.assign(**{f"x{n}": n * frame.age for n in range(2, 9)})
+    (finding,) = found(lrcore.fit(frame, "y"), "redundant")
+    assert finding.message.startswith("“x2”, “x3”, “x4”, “x5”, “x6”, “x7” and 1 more are each")
+    assert finding.remedies[0].label == "Leave out “x2”, “x3” and 5 more"
+
+
+@pytest.mark.parametrize(("rows", "is_found"), [(3, False), (4, True)])
+def test_redundancy_is_no_news_without_more_rows_than_weights(rows, is_found):
+    frame = counted([rows - 1, 1]).assign(z=lambda frame: 2 * frame.x)
+    assert bool(found(lrcore.fit(frame, "y", **RIDGE), "redundant")) == is_found
+
+
+def test_a_model_that_is_too_wide_though_pooled_is_offered_twice_the_count(monkeypatch):
+    monkeypatch.setattr("lrcore.fitting.problem.WIDE", 3)
+    (finding,) = found(lrcore.fit(customers(200), "y", min_count=15), "too-wide")
+    assert changes(finding)[0] == {"min_count": 30}
+
+
+@pytest.mark.parametrize(("alpha", "is_offered"), [(1, True), (1.01, False)])
+def test_a_higher_alpha_is_offered_if_it_is_twice_as_high(alpha, is_offered):
+    ending = lrcore.fit(customers(), "y", solver="gd", alpha=alpha, iterations=3).ending
+    assert ({"alpha": 2} in changes(ending)) == is_offered
+
+
+@pytest.mark.parametrize(
+    ("alpha", "ending", "remedies"),
+    [(2, ".", []), (0.1, ": raise alpha to 2, as its steps are needlessly short.", [{"alpha": 2}])],
+)
+def test_a_run_that_the_user_stopped_is_only_offered_a_better_alpha(alpha, ending, remedies):
+    monitor = Monitor()
+    monitor.interrupt.set()
+    finding = lrcore.fit(
+        customers(), "y", solver="gd", alpha=alpha, monitor=monitor, **RIDGE
+    ).ending
+    assert finding.message == f"Stopped by you after 1 iteration, short of the optimum{ending}"
+    assert changes(finding) == remedies
+
+
+def test_a_monotone_number_that_is_always_blank_is_not_said_to_be_held_flat():
+    frame = customers(100).assign(x=lambda rows: rows.age.where(rows.plan == "pro"))
+    options = {"features": ["age", "x"], "where": {"plan": ["basic"]}, "penalty": "none"}
+    assert not found(lrcore.fit(frame, "y", monotone={"x": "increasing"}, **options), "held-flat")

@@ -377,7 +377,7 @@ def test_a_list_as_a_partner_is_stated_with_no_option_and_with_each_alone():
 def test_a_level_too_rare_to_be_listed_may_have_a_label_and_so_may_an_unused_columns():
     frame = PATIENTS.assign(ward=[f"w{n % 101}" for n in range(400)])
     fit = study(frame, features=["ward"], penalty="ridge", strength=1)
-    labels = {"ward=w100": "Last", "arm=z": "Other", "y=1": "Died"}
+    labels = {f"ward=w{n}": "A ward" for n in range(101)} | {"arm=z": "Other", "y=1": "Died"}
     assert fit.labelled(labels=labels).codebook.labels == labels
 
 
