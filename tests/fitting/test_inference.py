@@ -5,25 +5,16 @@ import statsmodels.formula.api as smf
 from scipy.special import expit
 
 import lrcore
+from tests.oracle import AGE_BY_PLAN, MAIN_EFFECTS, Oracle
 from tests.support import by_term, customers, found
 
 
-def test_intervals_cover_the_truth_95_times_in_100():
-    random, covered = np.random.default_rng(0), []
-    truth = pd.Series({"(Intercept)": -0.5, "x": 0.8, "g=b": 0.4, "x × g=b": -0.6})
-    for _ in range(600):
-        x, b = random.normal(size=500), random.random(500) < 0.4
-        y = random.random(500) < expit(truth.to_numpy() @ [np.ones(500), x, b, x * b])
-        frame = pd.DataFrame(
-            {"x": x, "g": pd.Categorical.from_codes(b * 1, ["a", "b"]), "y": y * 1}
-        )
-        table = (
-            lrcore.fit(frame, "y", crosses=[("x", "g")])
-            .coefficients.set_index("term")
-            .loc[truth.index]
-        )
-        covered.append(truth.between(table["ci_low"], table["ci_high"]))
-    assert pd.DataFrame(covered).mean().between(0.93, 0.97).all()
+def test_the_intervals_of_a_cross_are_statsmodels():
+    frame = customers()
+    fit = lrcore.fit(frame, "y", crosses=[("age", "plan")], penalty="none")
+    theirs = Oracle(frame, [*MAIN_EFFECTS, *AGE_BY_PLAN]).coefficients
+    ours = fit.coefficients.set_index(["class", "term"]).loc[theirs.index, theirs.columns]
+    np.testing.assert_allclose(ours, theirs, rtol=1e-5)
 
 
 @pytest.mark.parametrize("classes", [2, 3])
