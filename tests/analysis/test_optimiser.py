@@ -141,7 +141,11 @@ def test_two_chosen_weights_are_drawn_with_the_others_at_the_optimum():
     frame = table()
     fit = fitted(frame, features=NUMBERS, penalty="none")
     surface = Landscape(fit).surface([weight_named(fit, "spend"), weight_named(fit, "age")])
-    assert surface.caption.startswith("“spend” and “age”, with the other 1 weight held")
+    assert surface.caption.startswith("“spend” and “age”, with the other weight held")
+    assert (
+        "with the other 4 weights held"
+        in Landscape(fitted(frame, penalty="none")).surface([0, 1]).caption
+    )
     weights = np.array([fit.trained.weights[0, 0], surface.y[3], surface.x[30]])
     assert surface.losses[3, 30] == pytest.approx(plain_loss(frame, design(frame), weights))
 

@@ -133,3 +133,12 @@ def test_copies_must_be_many_and_agree_too_well(rows, pairs, mixed, are_copies):
     frame = pd.DataFrame({"x": x, "z": np.sin(x), "y": y})
     copies = Copies.among(lrcore.fit(frame, "y", penalty="none").selection.cases)
     assert (copies and copies.extra) == (pairs if are_copies else None)
+
+
+@pytest.mark.parametrize(("pairs", "are_copies"), [(30, True), (40, False)])
+def test_copies_are_twice_as_common_as_independent_columns_would_make_them(pairs, are_copies):
+    """With two columns of ten levels, these are 59/25 and 79/49 times as common."""
+    n = np.arange(pairs).repeat(2)
+    frame = pd.DataFrame({"a": n % 10 / 7, "b": (n + n // 10) % 10 / 7, "y": n // 5 % 2})
+    cases = lrcore.fit(frame, "y", penalty="ridge", strength=1).selection.cases
+    assert bool(Copies.among(cases)) == are_copies

@@ -21,7 +21,7 @@ from lrcore.errors import InputError
 from lrcore.fitting.fit import Fit
 from lrcore.lazy import cached_property
 from lrcore.parallel import single_threaded_blas
-from lrcore.phrases import count, quote
+from lrcore.phrases import quoted
 from lrcore.solvers.descent import GradientDescent, brisk_alpha
 from lrcore.solvers.newton import Newton
 from lrcore.solvers.objective import Objective
@@ -152,10 +152,8 @@ class Landscape:
             titles = weight_name(fit, pair[0]), weight_name(fit, pair[1])
             view = "The model has two weights, so this is its whole surface."
             if len(free) > 2:
-                view = (
-                    f"{quote(titles[0])} and {quote(titles[1])}, with the other "
-                    f"{count(len(free) - 2, 'weight')} held where Newton ends."
-                )
+                others = "weight" if len(free) == 3 else f"{len(free) - 2:,} weights"
+                view = f"{quoted(titles)}, with the other {others} held where Newton ends."
 
         size = int(np.clip((_WORK_FOR_CONTOURS / work(self.objective)) ** 0.5, *_GRID_POINTS))
         low, high = _window(plane.places(ends), plane.places(points))
