@@ -17,6 +17,7 @@ BENCHMARKS = {
     "paper": "paper:paper",
     "quality": "quality:quality",
     "suggested": "quality:suggested",
+    "features": "features:features",
     "growth": "growth:growth",
     "descent": "descent:descent",
     "surface": "surface:surface",

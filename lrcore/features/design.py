@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 _BLOCK_VALUES = 2**20  # numbers in a block of rows: few enough to stay in the cache
 _MOST_BLOCK_ROWS = 2**16
+_GRAM_ROWS = 2**12  # scaled at a time, as fresh memory for more costs as much as the product
 
 
 def cut_into_blocks(rows: int, numbers: int, cells: int) -> list[slice]:
@@ -70,13 +71,14 @@ class Block:
 
     def numbers_gram(self, curvature: Floats) -> Floats:
         """The numbers' rows of Zᵀ·D·Z."""
-        root = np.sqrt(curvature)
-        scaled = self.numbers * root
-        square = scaled.dot(scaled.T)  # a matrix by its own transpose costs BLAS half as much
+        root, square = np.sqrt(curvature), np.zeros((len(self.numbers), len(self.numbers)))
+        for start in range(0, self.rows, _GRAM_ROWS):
+            scaled = self.numbers[:, start : start + _GRAM_ROWS] * root[start : start + _GRAM_ROWS]
+            square += scaled.dot(scaled.T)  # a matrix by its own transpose costs BLAS half as much
         if self.cells is None:
             return square
-        scaled *= root
-        return np.hstack([square, (self._by_cell @ scaled.T).T])
+        weighted = np.multiply(self.numbers.T, curvature[:, None], order="C")
+        return np.hstack([square, (self._by_cell @ weighted).T])
 
     def cells_gram(
         self, curvature: Floats, spans: Sequence[slice], group: int, strip: Floats
@@ -148,17 +150,16 @@ class Design:
         return len(self.blocks[0].numbers) if self.layout is None else int(self.layout.shape[1])
 
     @cached_property
-    def nesting(self) -> tuple[sparse.csr_array, sparse.csr_array] | None:
-        """With a row for each parent in each nesting: which are its children, and which it is."""
-        if not self.nestings:
-            return None
-        cells, levels = [], []
-        for children, parents in self.nestings:
-            first, count = parents.min(), np.ptp(parents) + 1
-            entries = np.ones(len(children)), (parents - first, children)
-            cells.append(sparse.csr_array(entries, (count, self.width)))
-            levels.append(sparse.eye_array(count, self.width, k=first, format="csr"))
-        return sparse.vstack(cells, "csr"), sparse.vstack(levels, "csr")
+    def nests(self) -> tuple[sparse.csr_array, Ints]:
+        """A nest is one parent in one nesting. Which nests each column is in, and their parents."""
+        children, nests, parents = [], [], np.zeros(0, int)
+        for own, above in self.nestings:
+            children.append(own)
+            nests.append(above - above.min() + len(parents))
+            parents = np.append(parents, np.arange(above.min(), above.max() + 1))
+        entries = np.concatenate(children), np.concatenate(nests)
+        shape = self.width, len(parents)
+        return sparse.csr_array((np.ones(len(entries[0])), entries), shape), parents
 
     def __getitem__(self, rows: Ints) -> "Design":
         """These rows, which must ascend."""
@@ -169,6 +170,8 @@ class Design:
         )
 
         def joined(parts: list[Block]) -> Block:
+            if len(parts) == 1:
+                return parts[0]
             cells = sparse.vstack([part.cells for part in parts], "csr") if self.groups else None
             return Block(np.hstack([part.numbers for part in parts]), cells)
 
@@ -179,25 +182,29 @@ class Design:
         """These columns alone. Cells that none of them tells apart become one."""
         if self.layout is None:
             return Design([Block(block.numbers[columns]) for block in self.blocks])
-        layout, count = self.layout[:, columns], len(self.blocks[0].numbers)
-        signatures = layout @ np.random.default_rng(0).random(len(columns))
+        count, keys = len(self.blocks[0].numbers), np.random.default_rng(0).random(len(columns))
+        layout = self._transposed[columns].T
+        signatures = layout @ keys
         numbers = np.flatnonzero(signatures[:count])
         merged, sources = np.empty(len(signatures) - count, np.int32), [numbers]
         groups, start = [], 0
         for span in self.groups:
             among = signatures[count:][span]
-            _, firsts, ranks = np.unique(among, return_index=True, return_inverse=True)
-            merged[span] = start + ranks
-            sources.append(count + span.start + firsts)
-            groups.append(slice(start, start + len(firsts)))
-            start += len(firsts)
+            used = np.flatnonzero(among)  # the others, which are most, share the first place
+            _, firsts, ranks = np.unique(among[used], return_index=True, return_inverse=True)
+            idle = np.flatnonzero(among == 0)[:1]
+            merged[span] = start
+            merged[span][used] += len(idle) + ranks
+            sources.append(count + span.start + np.append(idle, used[firsts]))
+            groups.append(slice(start, start + len(sources[-1])))
+            start = groups[-1].stop
 
         def narrowed(_: slice, block: Block) -> Block:
             assert block.cells is not None
             entries = block.cells.data, merged.take(block.cells.indices), block.cells.indptr
             return Block(block.numbers[numbers], sparse.csr_array(entries, (block.rows, start)))
 
-        return Design(self.sweep(narrowed), groups, layout[np.concatenate(sources)])
+        return Design(self.sweep(narrowed), groups, layout.tocsr()[np.concatenate(sources)])
 
     def sweep(self, visit: Callable[[slice, Block], T]) -> list[T]:
         if len(self.blocks) == 1:

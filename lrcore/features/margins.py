@@ -56,8 +56,13 @@ def _indicators(encoder: Encoder, product: Product) -> sparse.csr_array | None:
 def to_users_units(encoder: Encoder) -> sparse.csr_array:
     """The map from weights on standardised numbers to weights on the numbers as given."""
     units = sparse.eye_array(encoder.width, format="csr")
+    centred = {index: n.centre for index, n in encoder.plain_numbers.items() if n.centre}
+    if centred:  # all of these go to the constant, so one product serves them
+        constant = _indicators(encoder, Product((), np.zeros(1, int)))
+        entries = list(centred.values()), ([0] * len(centred), list(centred))
+        units -= constant @ sparse.csr_array(entries, shape=(1, encoder.width))
     for term, span in encoder.spans.items():
-        if term.curves:  # their weights are never reported, so their numbers stay centred
+        if term.curves or not term.is_cross:  # beside a curve, a number stays centred
             continue
         for dropped in _subsets([number for number in term.numbers if number.centre]):
             rest = margin(encoder, term, dropped)

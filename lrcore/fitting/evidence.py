@@ -147,5 +147,5 @@ def _determined(objective: Objective, hessian: Factorised | Iterative) -> Floats
     for probe in np.random.default_rng(0).choice([-1.0, 1.0], (_PROBES, *fixed.shape)):
         if objective.shifting.any():
             probe -= probe.mean(axis=0)  # a shift of all classes is never determined
-        fixed += probe * (probe - root * hessian.solve(root * probe, 0.02))
+        fixed += probe * (probe - root * hessian.solve(root * probe, 0.05))
     return fixed.sum(axis=0) / _PROBES

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from lrcore.arrays import Floats
-from lrcore.solvers.hessians import Factorised, hessian_at
+from lrcore.solvers.hessians import Factorised, Iterative, hessian_at
 from lrcore.solvers.objective import Objective, Point
 
 _NEARLY_THERE = 1e-5
@@ -20,11 +20,17 @@ def decrement(point: Point, step: Floats) -> float:
 class Fresh:
     def __init__(self, objective: Objective) -> None:
         self.objective, self.decrement = objective, math.inf
+        self._hessian: Factorised | Iterative | None = None
 
     def step(self, point: Point) -> Floats:
+        # A step within one standard error changes the curvature less than such rough solves show.
+        is_near = self.decrement**2 * self.objective.total < 1
+        if not (is_near and isinstance(self._hessian, Iterative)):
+            self._hessian = hessian_at(self.objective, point.weights)
+        assert self._hessian
         # Far from the optimum, conjugate gradients need only find a rough step.
         precision = min(0.3, max(0.05, self.decrement**0.5))
-        step = hessian_at(self.objective, point.weights).solve(point.gradient, precision)
+        step = self._hessian.solve(point.gradient, precision)
         self.decrement = decrement(point, step)
         return step
 

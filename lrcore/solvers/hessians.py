@@ -1,7 +1,7 @@
 """Two ways to solve H·step = gradient: factorise the Hessian, or only multiply by it."""
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from lrcore.arrays import Floats
 from lrcore.solvers.objective import Objective
@@ -13,6 +13,7 @@ MOST_EXACT = 4_000
 WIDE = 1_200
 MANY_CLASSES = 40  # it also takes a pass over the rows for each pair of these
 _MOST_PRODUCTS = 500
+_FOLLOWS = 0.2  # a child that makes up less of its parent's move is left out of their nest
 
 
 class Factorised:
@@ -55,22 +56,13 @@ class Iterative:
     def __init__(self, objective: Objective, weights: Floats) -> None:
         self.objective = objective
         self.times, curvature = objective.hessian_operator(weights)
-        strengths = objective.prior
-        diagonal = np.maximum(curvature + strengths, 1e-12)
-        self._scale = objective.free / diagonal
-        # Raising a level while lowering its cells changes hardly any score, so the loss is far
-        # flatter that way than the diagonal suggests. Each such direction gets its own scale.
-        self._nesting = objective.design.nesting if strengths.any() else None
-        if self._nesting:
-            cells, levels = self._nesting
-            self._absorbed = curvature / diagonal
-            flatness = cells @ (self._absorbed * strengths).T + (levels @ strengths)[:, None]
-            flatness += np.maximum(levels @ curvature.T - cells @ curvature.T, 0) + 1e-12
-            self._nested_scale = (levels @ objective.free.T) / flatness
+        self._scale = objective.free / np.maximum(curvature + objective.prior, 1e-12)
+        is_nested = objective.design.nestings and objective.prior.any()
+        self._nests = _Nests(objective, curvature) if is_nested else None
 
     def solve(self, gradient: Floats, precision: float = 0.01) -> Floats:
         """Stops when the residual has shrunk to `precision` times its first size."""
-        step, residual = np.zeros_like(gradient), gradient.copy()
+        step, residual = np.zeros(gradient.shape), gradient.copy()
         direction = self._precondition(residual)
         size = first = float(np.vdot(residual, direction))
         for _ in range(_MOST_PRODUCTS):
@@ -79,8 +71,9 @@ class Iterative:
             product = self.times(direction)
             if (curvature := float(np.vdot(direction, product))) <= 0:
                 break
-            step += size / curvature * direction
-            residual -= size / curvature * product
+            # In place, as a wide model's vectors are larger than the cache.
+            blas.daxpy(direction.ravel(), step.ravel(), a=size / curvature)
+            blas.daxpy(product.ravel(), residual.ravel(), a=-size / curvature)
             preconditioned = self._precondition(residual)
             size, previous = float(np.vdot(residual, preconditioned)), size
             direction *= size / previous
@@ -89,15 +82,42 @@ class Iterative:
 
     def _precondition(self, residual: Floats) -> Floats:
         preconditioned = residual * self._scale
-        if self._nesting:
-            cells, levels = self._nesting
-            rise = levels @ residual.T - cells @ (self._absorbed * residual).T
-            rise *= self._nested_scale
-            preconditioned += (levels.T @ rise).T - self._absorbed * (cells.T @ rise).T
+        if self._nests:
+            self._nests.add_steps(residual, preconditioned)
         if len(preconditioned) > 1:
             preconditioned -= preconditioned.mean(axis=0) * self.objective.shifting
             preconditioned *= self.objective.free
         return preconditioned
+
+
+class _Nests:
+    """Raising a level while lowering its cells changes hardly any score, so the loss is far flatter
+    that way than the diagonal suggests. Each such direction gets its own scale.
+    """
+
+    def __init__(self, objective: Objective, curvature: Floats) -> None:
+        (within, parents), strengths = objective.design.nests, objective.prior
+        follows = curvature / np.maximum(curvature + strengths, 1e-12)
+        children = self._children = np.flatnonzero(follows.max(axis=0) > _FOLLOWS)
+        within = within[children]
+        nests = np.flatnonzero(np.bincount(within.indices))
+        self._within, self._parents = within[:, nests], parents[nests]
+        self._holds, self._follows = self._within.T, follows[:, children]
+        unexplained = curvature[:, self._parents] - self._sums(curvature[:, children])
+        flatness = self._sums(self._follows * strengths[children]) + strengths[self._parents]
+        flatness += np.maximum(unexplained, 0) + 1e-12
+        self._scale = objective.free[:, self._parents] / flatness
+
+    def add_steps(self, residual: Floats, step: Floats) -> None:
+        lost = self._sums(self._follows * residual.take(self._children, axis=1))
+        rises = (residual.take(self._parents, axis=1) - lost) * self._scale
+        for own, rise, follows in zip(step, rises, self._follows, strict=True):
+            np.add.at(own, self._parents, rise)
+            own[self._children] -= follows * (self._within @ rise)
+
+    def _sums(self, by_child: Floats) -> Floats:
+        sums: Floats = (self._holds @ by_child.T).T
+        return sums
 
 
 def can_factorise(objective: Objective) -> bool:

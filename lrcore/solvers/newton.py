@@ -8,7 +8,7 @@ import numpy as np
 
 from lrcore.arrays import Floats
 from lrcore.solvers.curvature import Fresh, Kept, decrement
-from lrcore.solvers.hessians import Factorised, can_factorise, hessian_at
+from lrcore.solvers.hessians import WIDE, Factorised, can_factorise, hessian_at
 from lrcore.solvers.objective import Objective, Point
 from lrcore.solvers.penalties import Ridge
 from lrcore.solvers.proximal import Proximal
@@ -49,31 +49,29 @@ class Newton(Solver):
 
     def path(self, objective: Objective, start: Floats | None) -> Path:
         rows, penalty = objective.design.rows, objective.penalty
-        is_large, rough, guess = rows >= _LARGE_ROWS and can_factorise(objective), None, self.guess
+        keeps, sample, guess = rows >= _LARGE_ROWS and can_factorise(objective), None, self.guess
         may_jump = rows >= _LARGE_ROWS and start is None and objective.offsets is None
-        if may_jump and is_large and guess is None:
-            _, guess = rough = _sample_fit(objective)
+        if may_jump and keeps and guess is None:
+            _, guess = sample = _sample_fit(objective)
         if may_jump and guess is not None:
             yield (origin := objective.origin()), math.inf
             point = line_search(objective, origin, -guess)
             point = objective.at(origin.weights) if point is origin else point
         else:
             point = objective.at(objective.zeros() if start is None else start)
+
+        curvature: Fresh | Kept | Proximal = Fresh(objective)
         if penalty.selects:
-            formed = rough and Objective.hessian(*rough)
-            yield from newton(objective, point, Proximal(objective, is_large, formed))
-            return
-        hessian = rough and Factorised(*rough)
-        if penalty.adds_cases:
-            # BFGS learns the penalty's curvature, but each step then leaves more of the way to go.
-            for reached, promised in newton(objective, point, Kept(objective, hessian)):
-                yield reached, 100 * promised
-        elif is_large:
-            # Always where there will be p-values, and otherwise where it costs little.
-            ends_exactly = not penalty.shrinks or rows < 4 * _LARGE_ROWS
-            yield from newton(objective, point, Kept(objective, hessian, ends_exactly))
-        else:
-            yield from newton(objective, point, Fresh(objective))
+            curvature = Proximal(objective, keeps, sample and Objective.hessian(*sample))
+        elif keeps or penalty.adds_cases:  # BFGS learns the curvature of Firth's term too
+            has_p_values = not (penalty.shrinks or penalty.adds_cases)
+            curvature = Kept(objective, sample and Factorised(*sample), has_p_values)
+        # A step from a kept Hessian leaves more of the way to go than one from a fresh one. Ridge
+        # makes up for that only where the steps cost little.
+        is_cheap_ridge = isinstance(curvature, Kept) and penalty.shrinks and rows < 4 * _LARGE_ROWS
+        margin = 100 if penalty.adds_cases else 30 if is_cheap_ridge else 1
+        for reached, promised in newton(objective, point, curvature):
+            yield reached, margin * promised
 
 
 @dataclass(frozen=True)
@@ -95,7 +93,8 @@ def roughly(
     hessian: Factorised | None = None,
 ) -> Point:
     """The optimum to within a fraction of a standard error, which is enough to compare models."""
-    solver = Thrifty(30, 0.5 / objective.total**0.5, hessian=hessian)
+    errors = 0.5 * max(1, objective.free.size / WIDE) ** 0.5  # in all, among very many weights
+    solver = Thrifty(30, errors / objective.total**0.5, hessian=hessian)
     return solve(objective, solver, start, monitor).point
 
 
@@ -113,18 +112,19 @@ class Constrained(Solver):
 def _sample_fit(objective: Objective) -> tuple[Objective, Floats]:
     """Rows from all over the table, and roughly their optimum."""
     rows = objective.design.rows
-    size = min(rows // 4, max(rows // 32, 40 * int(objective.free.sum()), 8192))
+    size = min(rows // 4, max(rows // 32, 40 * int(objective.free.sum()), 4096))
     runs = np.random.default_rng(0).choice(rows // _NEIGHBOURS, size // _NEIGHBOURS, replace=False)
     sample = objective.on((np.sort(runs)[:, None] * _NEIGHBOURS + np.arange(_NEIGHBOURS)).ravel())
-    # A little ridge keeps the levels and classes that the sample misses or separates in bounds.
+    # Ridge keeps the levels and classes that the sample misses or separates in bounds. Its optimum
+    # is nearer the whole table's with more of that than its Hessian should have.
     floor = np.where(objective.penalty.shrinks & objective.is_unpenalised, 0.001, 0.3)
-    strengths = np.maximum(objective.prior * sample.total / objective.total, floor)
-    sample = replace(sample, penalty=Ridge(strengths))
+    prior = objective.prior * sample.total / objective.total
+    sample = replace(sample, penalty=Ridge(np.maximum(prior, 10 * floor)))
     path = newton(sample, sample.at(sample.zeros()), Kept(sample))
     for rough, promised in islice(path, 50):  # noqa: B007
         if promised < 0.01:
             break
-    return sample, rough.weights
+    return replace(sample, penalty=Ridge(np.maximum(prior, floor))), rough.weights
 
 
 @dataclass(frozen=True)

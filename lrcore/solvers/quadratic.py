@@ -67,7 +67,7 @@ def fista(model: Quadratic, thresholds: Floats, precision: float) -> Floats:
             return trial
         progress, trial_gradient = trial - weights, gradient_ahead + change
         streak = streak + 1 if force.dot(progress) > 0 else 0  # momentum restarts if it led uphill
-        momentum = streak / (streak + 3)
+        momentum = streak / (streak + 1)  # with restarts, quicker to build than the usual + 3
         ahead = trial + momentum * progress
         gradient_ahead = trial_gradient + momentum * (trial_gradient - gradient)
         weights, gradient = trial, trial_gradient

@@ -30,14 +30,13 @@ def from_series(name: str, series: pd.Series, decimal: numbers.Decimal) -> Colum
     """A column from numbers, datetimes or a categorical."""
     dtype = series.dtype
     if isinstance(dtype, pd.CategoricalDtype):
-        texts, codes = [*map(as_text, dtype.categories.tolist())], series.array.codes
+        texts, codes = _texts_of(dtype.categories), series.array.codes
         if len(codes) and codes.min() < 0:
-            texts, codes = [*texts, BLANK], np.where(codes < 0, np.int32(len(texts)), codes)
+            codes = np.where(codes < 0, np.int32(len(texts)), codes)
+            texts = pa.concat_arrays([texts, pa.array([BLANK])])
         if dtype.categories.dtype.kind == "f":
-            return _NumberedCategories(
-                name, codes, pa.array(texts, pa.string()), ".", declared=True
-            )
-        return TextColumn(name, codes, pa.array(texts, pa.string()), decimal, declared=True)
+            return _NumberedCategories(name, codes, texts, ".", declared=True)
+        return TextColumn(name, codes, texts, decimal, declared=True)
     if dtype.kind == "M":
         moments = pd.Series(pd.DatetimeIndex(series))
         days = dates.to_days(pd.to_datetime(moments, utc=True))
@@ -48,6 +47,12 @@ def from_series(name: str, series: pd.Series, decimal: numbers.Decimal) -> Colum
         return NumberColumn(name, series.to_numpy())
     is_single = dtype.kind == "f" and dtype.itemsize == 4
     return NumberColumn(name, series.to_numpy(np.float32 if is_single else float, na_value=np.nan))
+
+
+def _texts_of(categories: pd.Index) -> pa.Array:
+    if getattr(categories.dtype, "storage", None) == "pyarrow":
+        return pa.chunked_array(pa.array(categories.array)).combine_chunks().cast(pa.string())
+    return pa.array(map(as_text, categories.tolist()), pa.string())
 
 
 def cells_of(series: pd.Series) -> pa.Array:

@@ -10,7 +10,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from lrcore.arrays import Floats, Ints, code_type
-from lrcore.spelling import MISSING_WORDS, TRUTH, ignores_case, level_key, number_label, tidy
+from lrcore.spelling import (
+    MISSING_WORDS,
+    TRUTH,
+    ignores_case,
+    level_key,
+    name_key,
+    number_label,
+    tidy,
+)
 
 BLANK = ""
 ANSWERS = TRUTH | {"0": 0, "1": 1}
@@ -73,6 +81,8 @@ def from_texts(codes: Ints, texts: list[str]) -> Levels:
 
 def merged(levels: Levels) -> Levels:
     """One level for each key, named by its most frequent spelling."""
+    if len(levels.labels) > _MOST_ANSWERS and _are_plainly_apart(levels.labels):
+        return levels
     keys = [level_key(text) for text in levels.labels]
     answers = _answers(set(keys)) if len(keys) <= _MOST_ANSWERS else {}
     if not answers and keys == levels.labels:
@@ -88,6 +98,15 @@ def merged(levels: Levels) -> Levels:
         label = key if key.lstrip("-").isdecimal() else tidy(usual)
         names |= {levels.labels[place]: label for place in places if levels.labels[place] != label}
     return levels.renamed(names) if names else levels
+
+
+def _are_plainly_apart(labels: Sequence[str]) -> bool:
+    """Tidy, no decimals, and different in more than case. One look at them all is far quicker."""
+    texts = [*filter(None, labels)]
+    joined = " \0 ".join(texts)
+    folded = name_key(joined)
+    is_plain = "." not in joined and folded == joined.casefold()
+    return is_plain and len(set(folded.split(" \0 "))) == len(texts)
 
 
 def _answers(keys: set[str]) -> dict[str, str]:

@@ -121,14 +121,15 @@ def _surprise(value: float, rest: Floats) -> float:
 
 def false_zeros(values: Floats) -> Mask:
     """Rows with 0 or -1 where no measurement comes near 0, as with a blood pressure."""
+    none = np.zeros(len(values), bool)
+    if (values[:_SAMPLE_ROWS] < -1).any():  # which spares most other columns a pass
+        return none
     low = values <= 0
-    if (
-        not 3 <= np.count_nonzero(low) < 0.3 * len(values)
-        or not np.isin(values[low], (0, -1)).all()
-    ):
-        return np.zeros(len(values), bool)
+    are_few = 3 <= np.count_nonzero(low) < 0.3 * len(values)
+    if not are_few or not np.isin(values[low], (0, -1)).all():
+        return none
     rest = values[values > 0]
     if len(np.unique(rest)) < _FEWEST_ROWS:
-        return np.zeros(len(values), bool)
+        return none
     lower, median, upper = np.quantile(rest, [0.25, 0.5, 0.75])
     return low & (median > 2.3 * (upper - lower) and rest.min() > median / 4)

@@ -137,8 +137,8 @@ def test_the_ranges_of_an_earlier_version_end_at_their_edges():
 
 
 def test_a_curve_has_fewer_ramps_in_a_larger_cross():
-    assert [ramps_for(1000, columns) for columns in (1, 2, 3, 4)] == [10, 6, 4, 4]
-    assert [ramps_for(cases) for cases in (10, 1e9)] == [6, 24]
+    assert [ramps_for(1000, columns, False) for columns in (1, 2, 3, 4)] == [10, 6, 4, 4]
+    assert [ramps_for(cases, 1, False) for cases in (10, 1e9)] == [6, 24]
 
 
 def test_options_are_in_order_under_their_commonest_spelling():

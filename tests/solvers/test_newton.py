@@ -101,5 +101,48 @@ def test_the_preconditioner_knows_that_cells_lie_within_levels():
         return len(made)
 
     nested, diagonal = (hessians.Iterative(objective, point.weights) for _ in range(2))
-    diagonal._nesting = None
+    diagonal._nests = None
     assert products(nested) < 0.8 * products(diagonal)
+
+
+@pytest.mark.parametrize("classes", [2, 3])
+def test_each_nest_is_scaled_by_the_curvature_along_its_own_direction(classes, monkeypatch):
+    """With no cell left out, raising a shop as its cells give way is one of those directions."""
+    frame = customers(3000, classes).assign(shop=pd.Categorical(np.arange(3000) % 7))
+    options = {"features": ["shop"], "crosses": [("shop", "plan")], "intercept": False}
+    trained = lrcore.fit(frame, "y", penalty="ridge", strength=2, **options).trained
+    objective, weights = trained.objective, trained.weights
+    monkeypatch.setattr(hessians, "_FOLLOWS", 0)
+    nests = hessians._Nests(objective, objective.hessian_operator(weights)[1])
+    residual, step = objective.zeros(), objective.zeros()
+    residual[-1, 3] = 1
+    nests.add_steps(residual, step)
+    hessian = objective.hessian(weights) * objective.total
+    left = (residual.ravel() - hessian @ step.ravel()).reshape(step.shape)
+    assert np.count_nonzero(step) == 1 + frame.plan.nunique()
+    np.testing.assert_allclose(left[-1], 0, atol=1e-9)
+
+
+def test_a_large_tuned_fit_starts_at_zero_and_then_goes_where_its_tuning_ended(monkeypatch):
+    work = make("wide", 2, 0.04)
+    made, make_operator = [], hessians.Iterative.__init__
+    fit = lrcore.fit(work.table, "y", features=["x0", "c3"], penalty="ridge")
+    losses = fit.history["loss"].to_numpy()
+    assert losses[0] == pytest.approx(np.log(2))
+    assert losses[1] == pytest.approx(losses[-1], rel=1e-4)
+
+    monkeypatch.setattr(
+        hessians.Iterative, "__init__", lambda *given: made.append(make_operator(*given))
+    )
+    from_zero = solve(fit.trained.objective, newton.Newton())
+    np.testing.assert_allclose(fit.trained.weights, from_zero.weights, atol=1e-5)
+    assert losses[1] < from_zero.history[1][0]
+    # The last steps are within a standard error, and share their curvature.
+    assert 2 <= len(made) < len(from_zero.history) - 1
+
+
+def test_a_guess_that_is_no_help_is_passed_over():
+    objective = lrcore.fit(make("dense", 1, 0.02).table, "y", features=["x0"]).trained.objective
+    best = solve(objective, newton.Newton()).weights
+    misled = solve(objective, newton.Newton(guess=-1e18 * best))
+    np.testing.assert_allclose(misled.weights, best, atol=1e-9)
