@@ -1,6 +1,9 @@
 """The SQL against each database's documented rules. BigQuery and Snowflake can't be run here."""
 
+import json
+import os
 import re
+from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
@@ -13,7 +16,7 @@ import lrcore
 from lrcore.sql.dialects import DIALECTS
 from tests.scoring.random_models import LEVELS, NAMES, random_case
 from tests.scoring.test_exports import check, numbered, scored_by_sql
-from tests.support import customers
+from tests.support import customers, file
 
 # Since neither is run, look a new function up in its reference before adding it here.
 SHARED = "ABS CAST COALESCE COUNT EXP FLOOR GREATEST LEAST LENGTH LOWER LTRIM NULLIF REGEXP_REPLACE"
@@ -109,3 +112,28 @@ def test_the_table_of_weights_needs_no_quotes_and_holds_no_formula(engine):
     lines = model.weights_table().to_csv(index=False, lineterminator="\n").splitlines()
     assert len(lines) > 80
     assert all(len(line.split(",")) == 5 and not set(line) & set('";\t\\') for line in lines)
+
+
+QUERIES = Path(__file__).with_name("queries")
+
+
+@pytest.fixture(scope="module")
+def small():
+    """With round numbers, so that its query is the same on every machine."""
+    fit = lrcore.fit(customers(classes=3), "y", features=["age", "region"], penalty="none")
+    rounded = json.loads(fit.model.to_json(), parse_float=lambda text: round(float(text), 2) or 0)
+    return lrcore.load(file(json.dumps(rounded)))
+
+
+@pytest.mark.parametrize("dialect", DIALECTS)
+def test_a_query_is_as_it_was_when_last_checked(small, dialect):
+    """After a change, write them again with APPROVE=1, read them, and run `make test-engines`."""
+    path, query = QUERIES / f"{dialect}.sql", small.to_sql("my table", dialect, "weights") + "\n"
+    if os.environ.get("APPROVE"):
+        path.write_text(query, "utf-8", newline="\n")
+    assert query == path.read_text("utf-8")
+
+
+def test_those_queries_give_the_models_scores(engine, small):
+    rows = customers(20, seed=1)
+    check(scored_by_sql(engine, small, numbered(rows), joined=True), small.score(rows))

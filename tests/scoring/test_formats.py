@@ -284,3 +284,50 @@ def test_two_digits_may_stand_for_any_century(first_year):
     format = DateFormat("x", "days", True, first_year)
     day = datetime.date(first_year + 98, 1, 1)
     assert in_library(format, [f"01.01.{day.year % 100}"]) == [(day - moments.EPOCH).days]
+
+
+@pytest.mark.parametrize(
+    ("cells", "shown"),
+    [
+        ("2,45", {","}),
+        ("2,45 1.5", {","}),
+        ("2,45 1.5 1.2345", set()),
+        ("2,45 1.500", {","}),
+        ("x", set()),
+    ],
+)
+def test_a_column_shows_the_other_mark_unless_more_cells_prove_its_own(cells, shown):
+    assert learned(["1.5"])[0].read(column(cells.split()), Convention()).shown == shown
+
+
+def test_a_date_that_reads_alike_either_way_is_never_in_doubt():
+    cells = column(["05/05/2024", "05/06/2024", "2024-05-06", "06/05/2024"])
+    format, shown = DateFormat("x", "days", True), Convention(shown=frozenset({"month first"}))
+    (doubt,) = format.read(cells, shown).doubts
+    assert (doubt.kind, doubt.rows.tolist()) == ("two readings", [1, 3])
+
+
+def test_the_users_date_order_overrides_the_models():
+    read = DateFormat("x", "month", True).read(column(["03/04/2024"]), Convention(day_first=False))
+    assert (listed(read.values), read.doubts) == (["Mar"], [])
+
+
+@pytest.mark.parametrize(
+    ("trained", "stored", "weekday"),
+    [
+        ("+09:00", "UTC", "Tue"),
+        ("Asia/Tokyo", "-05:00", "Tue"),
+        ("+09:00", None, "Mon"),
+        (None, "UTC", "Mon"),
+    ],
+)
+def test_a_typed_moment_moves_to_the_training_clock_if_both_have_a_zone(trained, stored, weekday):
+    cells = pd.to_datetime(["2024-01-01 20:00"]).tz_localize(stored)
+    assert in_library(DateFormat("x", "weekday", zone=trained), cells) == [weekday]
+
+
+@pytest.mark.parametrize("zone", ["+09:00", "-03:30"])
+def test_a_stored_instant_follows_a_fixed_offset(engine, zone):
+    moments = pd.Series(pd.date_range("2024-01-01 00:15", periods=48, freq="30min", tz=zone))
+    stored = moments if engine.dialect == "sqlite" else moments.dt.tz_convert("UTC")
+    assert in_sql(engine, [DateFormat("x", "weekday", zone=zone)], [stored]) == [["Mon"] * 48]

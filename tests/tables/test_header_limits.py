@@ -6,6 +6,7 @@ from numpy.testing import assert_allclose
 
 import lrcore
 from lrcore.tables import sniffing
+from lrcore.tables.head import Head
 from lrcore.tables.layout import find_layout
 from lrcore.tables.options import Expectation, Reading
 from tests.support import customers, file, found, read
@@ -189,3 +190,47 @@ def test_a_column_is_judged_by_its_first_forty_cells(numbers, is_header):
 def test_a_model_of_one_column_finds_it(text, rows):
     model = lrcore.fit(customers(60), "y", features=["plan"]).model
     assert len(model.read(file(text))) == rows
+
+
+@pytest.mark.parametrize(
+    ("second", "reason"),
+    [
+        ("Who?,kg,EUR,won?", "a row of units"),
+        ("Who?,kg,price,won?", "more of the header"),
+        (",weight,price,", "a row of units"),
+        (",weight,price,won?", "more of the header"),
+    ],
+)
+def test_a_row_is_of_units_if_half_are_known_or_it_stands_over_numbers_alone(second, reason):
+    assert read(f"{NAMES}{second}\n{BODY}").left_out == {reason: [2]}
+
+
+@pytest.mark.parametrize(
+    ("first", "is_header"),
+    [("1990,2005,a", False), ("2024-01,2024-02,7", True), ("2024-01,5,7", False)],
+)
+def test_numbers_and_dates_that_name_columns(first, is_header):
+    assert len(read(f"{first}\n8,3,5\n6,4,1\n7,9,2\n")) == 4 - is_header
+
+
+@pytest.mark.parametrize(("first", "is_header"), [("1990,2000,2005", True), ("1990,2000", False)])
+def test_three_years_name_columns_of_text(first, is_header):
+    rows = [first.split(","), *([f"{a}{b}" for b in "xyz"][: first.count(",") + 1] for a in "abc")]
+    assert len(read("\n".join(map(",".join, rows)))) == 4 - is_header
+
+
+@pytest.mark.parametrize(("short", "width"), [(6, 4), (7, 1)])
+def test_the_table_is_as_wide_as_a_quarter_of_its_rows(short, width):
+    records = sniffing.head_records("a\n" * short + "1,2,3,4\n" * (9 - short), ",")
+    assert Head(records, Expectation()).width == width
+
+
+@pytest.mark.parametrize(("title", "is_left_out"), [("7,8", True), ("7,8,1", False)])
+def test_a_line_of_half_the_width_or_less_is_a_title(title, is_left_out):
+    rows = "".join(f"{n * n % 7},{n % 5},{n % 3},{n % 4 * 2}\n" for n in range(1, 9))
+    assert len(read(f"{title}\n{rows}")) == 9 - is_left_out
+
+
+def test_an_open_quote_is_found_by_its_line_below_a_title():
+    with pytest.raises(lrcore.InputError, match="opens on line 25 "):
+        read(f'A "title\n\n{NAMES}{BODY}"a ""b"" c"x,1,2.5,u\n"p1,1,2.5,u\n{BODY}')

@@ -111,6 +111,7 @@ def test_notes_titles_and_units(text, expected):
         ("1,2,4", False),
         ("3,2,1", False),
         ("2,2,2", False),
+        ("1001,1002,1003", True),
         ("10001,10002,10003", False),
         ("1990,2000,2005", True),
         ("2005,2000,1990", False),

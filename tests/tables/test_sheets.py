@@ -1,6 +1,7 @@
 """Which sheet of a workbook is read, and where its cells stand."""
 
 import io
+import zipfile
 
 import openpyxl
 import pytest
@@ -109,3 +110,21 @@ def test_the_sheets_of_an_open_document_must_fit_in_memory_together(monkeypatch)
     assert len(lrcore.read_table(open_document(small, large, large))) == 3
     with pytest.raises(lrcore.InputError, match="a sheet takes 29 MB"):
         lrcore.read_table(open_document(small, large, large, large))
+
+
+def test_percentages_are_found_beyond_the_size_that_a_sheet_states():
+    book = excel(A=[["x", "y"], [0.25, "a"], [0.5, "b"], [None, "a"]])
+    for cell in book["A"]["A"]:
+        cell.number_format = "0%"
+    with (
+        zipfile.ZipFile(saved(book)) as source,
+        zipfile.ZipFile(wrong := io.BytesIO(), "w") as copy,
+    ):
+        for name in source.namelist():
+            copy.writestr(name, source.read(name).replace(b'ref="A1:B4"', b'ref="A1:A1"'))
+    assert lrcore.read_table(wrong).frame.x[:2].tolist() == [25, 50]
+
+
+def test_a_first_sheet_with_nothing_in_it_is_empty():
+    with pytest.raises(lrcore.InputError, match="The file is empty"):
+        lrcore.read_table(saved(excel(A=[])))
