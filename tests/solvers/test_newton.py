@@ -108,7 +108,7 @@ def test_the_preconditioner_knows_that_cells_lie_within_levels():
 @pytest.mark.parametrize("classes", [2, 3])
 def test_each_nest_is_scaled_by_the_curvature_along_its_own_direction(classes, monkeypatch):
     """With no cell left out, raising a shop as its cells give way is one of those directions."""
-    frame = customers(3000, classes).assign(shop=pd.Categorical(np.arange(3000) % 7))
+    frame = customers(5000, classes).assign(shop=pd.Categorical(np.arange(5000) % 7))
     options = {"features": ["shop"], "crosses": [("shop", "plan")], "intercept": False}
     trained = lrcore.fit(frame, "y", penalty="ridge", strength=2, **options).trained
     objective, weights = trained.objective, trained.weights
