@@ -99,7 +99,7 @@ class ProjectedNewton(InCone):
     """Nearness is measured by the Hessian, so each step minimises Newton's model in the cone."""
 
     def path(self, objective: Objective, start: Floats | None) -> Path:
-        point, promised = objective.at(objective.zeros() if start is None else start), math.inf
+        point, promised = objective.starting_at(start), math.inf
         while True:
             yield point, promised
             hessian = Factorised(objective, point.weights)
@@ -126,7 +126,7 @@ class ProjectedDescent(InCone):
     ends_when_separated = False
 
     def path(self, objective: Objective, start: Floats | None) -> Path:
-        point = objective.at(objective.zeros() if start is None else start)
+        point = objective.starting_at(start)
         while True:
             weights = self.cone.nearest(point.weights - self.alpha * point.gradient)
             yield point, float(np.linalg.norm(weights - point.weights)) / self.alpha

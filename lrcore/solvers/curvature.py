@@ -39,7 +39,7 @@ class Kept:
     """One Hessian for as long as it converges quickly, corrected after each step as in BFGS.
 
     A rare level's weight hardly shows in the decrement, so `ends_exactly` asks for a fresh Hessian
-    for the last steps.
+    for the last steps. More cheaply, the decrement may be reported as `margin` times its size.
     """
 
     def __init__(
@@ -48,9 +48,10 @@ class Kept:
         hessian: Factorised | None = None,
         ends_exactly: bool = False,
         constraint: Floats | None = None,  # a combination of the weights that no step may change
+        margin: float = 1,
     ) -> None:
         self.objective, self._hessian, self._ends_exactly = objective, hessian, ends_exactly
-        self._constraint = constraint
+        self._constraint, self._margin = constraint, margin
         self._corrections: list[tuple[Floats, Floats]] = []  # moves, and changes of the gradient
         self._decrements = [math.inf]
         self._last: Point | None = None
@@ -71,7 +72,7 @@ class Kept:
 
     @property
     def decrement(self) -> float:
-        return self._decrements[-1]
+        return self._margin * self._decrements[-1]
 
     def _is_stale(self, latest: float) -> bool:
         # It has this many steps to cut the decrement tenfold: more classes make a new one dearer.

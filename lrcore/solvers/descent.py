@@ -28,7 +28,7 @@ class GradientDescent(Solver):
 
     def path(self, objective: Objective, start: Floats | None) -> Path:
         """Each point, with the length of its gradient."""
-        point = objective.at(objective.zeros() if start is None else start)
+        point = objective.starting_at(start)
         while True:
             weights, gradient = point.weights - self.alpha * point.gradient, point.gradient
             if objective.penalty.selects:

@@ -17,6 +17,7 @@ from lrcore.solvers.solve import Monitor, Path, Solver, solve
 _MOST_HALVINGS = 50
 _ROUNDING = 1e-14  # the last steps gain less than the summed loss can show
 _LARGE_ROWS = 20_000
+_DEAR = 10**9  # operations for a Hessian, as with many curves, which count as many rows do
 _NEIGHBOURS = 16  # rows that share cache lines, and so are sampled together
 
 
@@ -48,42 +49,31 @@ class Newton(Solver):
     guess: Floats | None = field(default=None, compare=False)  # serves in place of that optimum
 
     def path(self, objective: Objective, start: Floats | None) -> Path:
-        rows, penalty = objective.design.rows, objective.penalty
-        keeps, sample, guess = rows >= _LARGE_ROWS and can_factorise(objective), None, self.guess
-        may_jump = rows >= _LARGE_ROWS and start is None and objective.offsets is None
+        rows, guess, sample = objective.design.rows, self.guess, None
+        is_large = rows >= _LARGE_ROWS or (guess is not None and rows * guess.size**2 >= _DEAR)
+        keeps = is_large and can_factorise(objective)
+        may_jump = is_large and start is None and objective.offsets is None
         if may_jump and keeps and guess is None:
             _, guess = sample = _sample_fit(objective)
         if may_jump and guess is not None:
             yield (origin := objective.origin()), math.inf
-            point = line_search(objective, origin, -guess)
-            point = objective.at(origin.weights) if point is origin else point
+            point = _jump(objective, origin, guess)
         else:
-            point = objective.at(objective.zeros() if start is None else start)
-
-        curvature: Fresh | Kept | Proximal = Fresh(objective)
-        if penalty.selects:
-            curvature = Proximal(objective, keeps, sample and Objective.hessian(*sample))
-        elif keeps or penalty.adds_cases:  # BFGS learns the curvature of Firth's term too
-            has_p_values = not (penalty.shrinks or penalty.adds_cases)
-            curvature = Kept(objective, sample and Factorised(*sample), has_p_values)
-        # A step from a kept Hessian leaves more of the way to go than one from a fresh one. Ridge
-        # makes up for that only where the steps cost little.
-        is_cheap_ridge = isinstance(curvature, Kept) and penalty.shrinks and rows < 4 * _LARGE_ROWS
-        margin = 100 if penalty.adds_cases else 30 if is_cheap_ridge else 1
-        for reached, promised in newton(objective, point, curvature):
-            yield reached, margin * promised
+            point = objective.starting_at(start)
+        yield from newton(objective, point, _curvature(objective, keeps, sample))
 
 
 @dataclass(frozen=True)
 class Thrifty(Newton):
-    """From a start that is near the optimum, with one Hessian for as long as it serves."""
+    """With one Hessian for as long as it serves, however few the rows are."""
 
     hessian: Factorised | None = None  # of a like objective, to begin with
 
     def path(self, objective: Objective, start: Floats | None) -> Path:
-        if start is None or not can_factorise(objective):
+        if (start is None and objective.design.rows >= _LARGE_ROWS) or not can_factorise(objective):
             return super().path(objective, start)
-        return newton(objective, objective.at(start), Kept(objective, self.hessian))
+        point = objective.starting_at(start)
+        return newton(objective, point, Kept(objective, self.hessian))
 
 
 def roughly(
@@ -105,8 +95,30 @@ class Constrained(Solver):
     combination: Floats
 
     def path(self, objective: Objective, start: Floats | None) -> Path:
-        point = objective.at(objective.zeros() if start is None else start)
+        point = objective.starting_at(start)
         return newton(objective, point, Kept(objective, constraint=self.combination))
+
+
+def _curvature(
+    objective: Objective, keeps: bool, sample: tuple[Objective, Floats] | None
+) -> Fresh | Kept | Proximal:
+    penalty = objective.penalty
+    if penalty.selects:
+        return Proximal(objective, keeps, sample and Objective.hessian(*sample))
+    if not keeps and not penalty.adds_cases:
+        return Fresh(objective)
+    hessian = sample and Factorised(*sample)
+    if penalty.adds_cases:  # BFGS learns the curvature of Firth's term too
+        return Kept(objective, hessian, margin=100)
+    if not penalty.shrinks:  # there will be p-values
+        return Kept(objective, hessian, ends_exactly=True)
+    steps_are_cheap = objective.design.rows < 4 * _LARGE_ROWS
+    return Kept(objective, hessian, margin=30 if steps_are_cheap else 1)
+
+
+def _jump(objective: Objective, origin: Point, guess: Floats) -> Point:
+    point = line_search(objective, origin, -guess)
+    return objective.at(origin.weights) if point is origin else point  # which had no gradient
 
 
 def _sample_fit(objective: Objective) -> tuple[Objective, Floats]:
@@ -144,7 +156,7 @@ class PerClassNewton(Solver):
         # The penalty alone decides where a column's weights are centred. One class at a time would
         # take thousands of sweeps to get there, so they are centred after each sweep.
         centred = objective.shifting & (objective.prior > 0)
-        point = objective.at(objective.zeros() if start is None else start)
+        point = objective.starting_at(start)
         yield point, math.inf
         while True:
             decrements = []

@@ -94,6 +94,9 @@ class Objective:
         gradient = (self.design.gather(sums) + slope) * self._per_case
         return Point(weights, float(loss + penalty) / self.total, right / self.total, gradient)
 
+    def starting_at(self, start: Floats | None) -> Point:
+        return self.at(self.zeros() if start is None else start)
+
     def origin(self) -> Point:
         """The point at zero, without a pass over the rows and so without a gradient."""
         loss = math.log(self.family.classes) + self.penalty_at(self.zeros()) / self.total

@@ -108,7 +108,8 @@ def test_the_preconditioner_knows_that_cells_lie_within_levels():
 @pytest.mark.parametrize("classes", [2, 3])
 def test_each_nest_is_scaled_by_the_curvature_along_its_own_direction(classes, monkeypatch):
     """With no cell left out, raising a shop as its cells give way is one of those directions."""
-    frame = customers(5000, classes).assign(shop=pd.Categorical(np.arange(5000) % 7))
+    monkeypatch.setattr("lrcore.features.assembly._TINY", 0)
+    frame = customers(1500, classes).assign(shop=pd.Categorical(np.arange(1500) % 7))
     options = {"features": ["shop"], "crosses": [("shop", "plan")], "intercept": False}
     trained = lrcore.fit(frame, "y", penalty="ridge", strength=2, **options).trained
     objective, weights = trained.objective, trained.weights
@@ -139,6 +140,18 @@ def test_a_large_tuned_fit_starts_at_zero_and_then_goes_where_its_tuning_ended(m
     assert losses[1] < from_zero.history[1][0]
     # The last steps are within a standard error, and share their curvature.
     assert 2 <= len(made) < len(from_zero.history) - 1
+
+
+def test_a_tuned_fit_with_a_dear_hessian_forms_few_and_ends_where_the_textbook_does(
+    monkeypatch, hessians_formed
+):
+    frame, options = customers(1000), {"smooth": ["age", "spend"], "penalty": "ridge"}
+    plain = lrcore.fit(frame, "y", **options)
+    work = len(hessians_formed)
+    monkeypatch.setattr(newton, "_DEAR", 1000 * plain.trained.weights.size**2)
+    quick = lrcore.fit(frame, "y", **options)
+    np.testing.assert_allclose(quick.trained.weights, plain.trained.weights, atol=1e-6)
+    assert len(hessians_formed) - work <= work - 3
 
 
 def test_a_guess_that_is_no_help_is_passed_over():
