@@ -331,3 +331,14 @@ def test_a_stored_instant_follows_a_fixed_offset(engine, zone):
     moments = pd.Series(pd.date_range("2024-01-01 00:15", periods=48, freq="30min", tz=zone))
     stored = moments if engine.dialect == "sqlite" else moments.dt.tz_convert("UTC")
     assert in_sql(engine, [DateFormat("x", "weekday", zone=zone)], [stored]) == [["Mon"] * 48]
+
+
+def test_each_month_starts_and_ends_on_its_day_in_every_kind_of_year(engine):
+    years = (2, 100, 1600, 1700, 1800, 1900, 2000, 2021, 2022, 2023, 2024, 2100, 9900, 9999)
+    firsts = [datetime.date(year, month, 1) for year in years for month in range(1, 13)]
+    days = [*firsts, *(first - datetime.timedelta(1) for first in firsts)]
+    every = [DateFormat("x", "days"), DateFormat("x", "month")]
+    assert in_sql(engine, every, [[day.isoformat() for day in days]] * 2) == [
+        [(day - moments.EPOCH).days for day in days],
+        [day.strftime("%b") for day in days],
+    ]
