@@ -1,6 +1,8 @@
 """The one memory budget that all visitors share."""
 
+import ctypes
 import gc
+import platform
 import threading
 import weakref
 from collections.abc import Iterator
@@ -18,7 +20,7 @@ _PATIENCE = 30  # seconds, after which the work in the way may be that of a visi
 def _return_spare_memory(work: int) -> None:
     """Allocators keep freed memory for reuse, which is quick, but the budget counts it as free.
 
-    So around work that is large for this host, it goes back. The system's pool is NumPy's too.
+    So around work that is large for this host, it goes back.
     """
     if work > budget() / 20:
         _release_unused()
@@ -26,7 +28,8 @@ def _return_spare_memory(work: int) -> None:
 
 def _release_unused() -> None:
     pa.default_memory_pool().release_unused()
-    pa.system_memory_pool().release_unused()
+    if platform.libc_ver()[0] == "glibc":  # NumPy's allocator, which Arrow can't be made to trim
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def clear_up() -> None:

@@ -1,7 +1,10 @@
 """Visitors share one budget of memory, and are told what would not fit."""
 
+import platform
 import threading
 
+import numpy as np
+import psutil
 import pytest
 
 import lrcore
@@ -103,3 +106,12 @@ def test_work_does_not_wait_for_ever_behind_that_of_a_visitor_who_has_left(share
     absent = Spare(shared, 100)
     with shared.reserve("Theirs", 100 * MB), shared.reserve("Mine", 50 * MB):
         assert absent.is_released
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="others have no way to ask")
+def test_freed_memory_goes_back_to_the_system():
+    blocks = [np.ones(8_000) for _ in range(1_000)]  # 64 MB, in pieces that stay on the heap
+    del blocks[1::2], blocks[1::2]  # those that remain keep the heap from shrinking
+    before = psutil.Process().memory_info().rss
+    ledger.clear_up()
+    assert before - psutil.Process().memory_info().rss > 30 * MB
