@@ -9,16 +9,12 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-import pandas as pd
-from scipy.special import expit
-
 import lrcore
 from benchmarks.files import LRCORE
 from benchmarks.measure import seconds
+from benchmarks.simulations import OFFER_COLUMNS, offers
 
 SIZES = (20_000, 200_000)
-_COLUMNS = ["age", "income", "visits", "score", "plan", "region", "shop", "contact"]
 
 
 class Feature(NamedTuple):
@@ -51,32 +47,6 @@ FEATURES = {
 }
 
 
-def write_offers(folder: str, seed: int, rows: int) -> Path:
-    """Skew, gaps, rare levels, lists and households."""
-    random, shares = np.random.default_rng(seed), 1 / np.arange(1, 41)
-    age, income = random.integers(18, 80, rows), random.lognormal(10, 0.8, rows).round()
-    visits, score = random.poisson(2, rows), random.normal(size=rows).round(3)
-    plan, shop = random.integers(0, 3, rows), random.choice(40, rows, p=shares / shares.sum())
-    log_odds = np.log(income / 9e4) / 2 + np.tanh((age - 40) / 8) / 2 + 0.2 * visits * (plan == 1)
-    log_odds += score / 2 + random.normal(0, 0.3, 40)[shop]
-    columns = {
-        "age": age,
-        "income": np.where(random.random(rows) < 0.05, np.nan, income),
-        "visits": visits,
-        "score": score,
-        "plan": np.array(list("abc"))[plan],
-        "region": random.choice(["North", "South", "East", "West", "Isles"], rows),
-        "shop": np.char.add("Shop ", shop.astype(str)),
-        "contact": random.choice(["Email", "Email; Phone", "Phone; Post", "Post; Email"], rows),
-        "weight": random.lognormal(0, 0.5, rows).round(2),
-        "household": random.integers(0, rows // 3, rows),
-        "offers": 1 + random.poisson(1, rows),
-        "y": (random.random(rows) < expit(log_odds)) * 1,
-    }
-    pd.DataFrame(columns).to_csv(path := Path(folder, f"offers-{rows}.csv"), index=False)
-    return path
-
-
 def in_library(path: Path, options: dict[str, Any], shown: str) -> object:
     if shown == "evaluate":
         return lrcore.evaluate(path, "y", **options).summary()
@@ -102,10 +72,12 @@ def _timed(work: Callable[[], object]) -> str:
 def features(seed: int) -> None:
     print("\n## Each feature\n\n| Feature | Library | 10× | Command | 10× |\n" + "|---" * 5 + "|")
     with tempfile.TemporaryDirectory() as folder:
-        paths = [write_offers(folder, seed, rows) for rows in SIZES]
+        paths = [Path(folder, f"offers-{rows}.csv") for rows in SIZES]
+        for path, rows in zip(paths, SIZES, strict=True):
+            offers(seed, rows).to_csv(path, index=False)
         in_library(paths[0], {}, "coefficients")  # for the imports
         for name, (options, shown) in FEATURES.items():
-            options = {"features": _COLUMNS} | options
+            options = {"features": OFFER_COLUMNS} | options
             jobs = (partial(way, path, options, shown) for way in WAYS for path in paths)
             print(f"| {name} | {' | '.join(map(_timed, jobs))} |", flush=True)
 

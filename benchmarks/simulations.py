@@ -70,3 +70,31 @@ def tuned_ridge_loss(drawn: Simulated) -> float:
     )
     peer.fit(drawn.table.drop(columns="y"), drawn.table["y"])
     return float(log_loss(drawn.test["y"], peer.predict_proba(drawn.test.drop(columns="y"))))
+
+
+OFFER_COLUMNS = ["age", "income", "visits", "score", "plan", "region", "shop", "contact"]
+
+
+def offers(seed: int, rows: int) -> pd.DataFrame:
+    """Skew, gaps, rare levels, lists and households."""
+    random, shares = np.random.default_rng(seed), 1 / np.arange(1, 41)
+    age, income = random.integers(18, 80, rows), random.lognormal(10, 0.8, rows).round()
+    visits, score = random.poisson(2, rows), random.normal(size=rows).round(3)
+    plan, shop = random.integers(0, 3, rows), random.choice(40, rows, p=shares / shares.sum())
+    log_odds = np.log(income / 9e4) / 2 + np.tanh((age - 40) / 8) / 2 + 0.2 * visits * (plan == 1)
+    log_odds += score / 2 + random.normal(0, 0.3, 40)[shop]
+    columns = {
+        "age": age,
+        "income": np.where(random.random(rows) < 0.05, np.nan, income),
+        "visits": visits,
+        "score": score,
+        "plan": np.array(list("abc"))[plan],
+        "region": random.choice(["North", "South", "East", "West", "Isles"], rows),
+        "shop": np.char.add("Shop ", shop.astype(str)),
+        "contact": random.choice(["Email", "Email; Phone", "Phone; Post", "Post; Email"], rows),
+        "weight": random.lognormal(0, 0.5, rows).round(2),
+        "household": random.integers(0, rows // 3, rows),
+        "offers": 1 + random.poisson(1, rows),
+        "y": (random.random(rows) < expit(log_odds)) * 1,
+    }
+    return pd.DataFrame(columns)
