@@ -207,10 +207,6 @@ class DateColumn(NumberColumn):
     def guess(self) -> Guess:
         return Guess("date", IS_DATE)
 
-    @property
-    def serial(self) -> bool:
-        return False
-
     @cached_property
     def levels(self) -> Levels:
         codes, days = pd.factorize(self.values, sort=True, use_na_sentinel=False)

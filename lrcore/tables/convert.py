@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from lrcore import numerals
 from lrcore.spelling import number_label
-from lrcore.tables import dates, numbers
+from lrcore.tables import dates
 from lrcore.tables.column import Column, DateColumn, NumberColumn
 from lrcore.tables.levels import BLANK
 from lrcore.tables.text_column import TextColumn
@@ -26,7 +27,7 @@ def is_text(series: pd.Series) -> bool:
     return series.dtype.kind not in "iufMm" and not isinstance(series.dtype, pd.CategoricalDtype)
 
 
-def from_series(name: str, series: pd.Series, decimal: numbers.Decimal) -> Column:
+def from_series(name: str, series: pd.Series, decimal: numerals.Decimal) -> Column:
     """A column from numbers, datetimes or a categorical."""
     dtype = series.dtype
     if isinstance(dtype, pd.CategoricalDtype):
@@ -50,7 +51,7 @@ def from_series(name: str, series: pd.Series, decimal: numbers.Decimal) -> Colum
 
 
 def _texts_of(categories: pd.Index) -> pa.Array:
-    if getattr(categories.dtype, "storage", None) == "pyarrow":
+    if isinstance(categories.array, pd.arrays.ArrowStringArray):
         return pa.chunked_array(pa.array(categories.array)).combine_chunks().cast(pa.string())
     return pa.array(map(as_text, categories.tolist()), pa.string())
 

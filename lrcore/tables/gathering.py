@@ -5,10 +5,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lrcore.arrays import code_type
+from lrcore.numerals import Decimal
 from lrcore.tables import dates, numbers
 from lrcore.tables.column import Column, MeasuredColumn
 from lrcore.tables.guess import PEEK
-from lrcore.tables.numbers import Decimal
 from lrcore.tables.text_column import TextColumn
 
 

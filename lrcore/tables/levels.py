@@ -52,18 +52,18 @@ class Levels:
     def renamed(self, names: Mapping[str, str]) -> "Levels":
         """Levels that end with the same name become one."""
         renamed = [names.get(label, label) for label in self.labels]
-        places = {label: place for place, label in enumerate(dict.fromkeys(renamed))}
+        indexes = {label: index for index, label in enumerate(dict.fromkeys(renamed))}
         codes = self.codes
-        if len(places) < len(renamed):
-            codes = np.array([places[label] for label in renamed], np.int32).take(codes)
+        if len(indexes) < len(renamed):
+            codes = np.array([indexes[label] for label in renamed], np.int32).take(codes)
         aliases = {alias: names.get(label, label) for alias, label in self.aliases.items()}
         aliases |= {old: new for old, new in names.items() if old != new}
-        return Levels(codes, list(places), aliases)
+        return Levels(codes, list(indexes), aliases)
 
 
-def renumbered(codes: Ints, places: Ints) -> Ints:
-    """`places[codes]`, in the narrowest type."""
-    return places.astype(code_type(len(places))).take(codes)
+def renumbered(codes: Ints, indexes: Ints) -> Ints:
+    """`indexes[codes]`, in the narrowest type."""
+    return indexes.astype(code_type(len(indexes))).take(codes)
 
 
 def from_numbers(values: NDArray[Any]) -> Levels:
@@ -88,15 +88,15 @@ def merged(levels: Levels) -> Levels:
     if not answers and keys == levels.labels:
         return levels
     spellings = defaultdict(list)
-    for place, key in enumerate(keys):
-        spellings[answers.get(key, key)].append(place)
+    for index, key in enumerate(keys):
+        spellings[answers.get(key, key)].append(index)
     tally = levels.tally() if len(spellings) < len(levels.labels) else None
     names: dict[str, str] = {}
-    for places in spellings.values():
-        usual = levels.labels[places[0] if tally is None else max(places, key=tally.__getitem__)]
+    for indexes in spellings.values():
+        usual = levels.labels[indexes[0] if tally is None else max(indexes, key=tally.__getitem__)]
         key = level_key(usual) if "." in usual else usual
         label = key if key.lstrip("-").isdecimal() else tidy(usual)
-        names |= {levels.labels[place]: label for place in places if levels.labels[place] != label}
+        names |= {levels.labels[index]: label for index in indexes if levels.labels[index] != label}
     return levels.renamed(names) if names else levels
 
 
@@ -130,12 +130,12 @@ def _answers(keys: set[str]) -> dict[str, str]:
 def in_order(levels: Levels) -> Levels:
     """Numbers by value, then words by alphabet, then blank: an order that no shuffle changes."""
 
-    def position(place: int) -> tuple[int, float, str, str]:
-        label = levels.labels[place]
+    def position(index: int) -> tuple[int, float, str, str]:
+        label = levels.labels[index]
         if label.removeprefix("-").replace(".", "", 1).isdecimal():
             return 0, float(label), label, label
         return 1 + (label == BLANK), 0, label.casefold(), label
 
     order = sorted(range(len(levels.labels)), key=position)
     codes = renumbered(levels.codes, np.argsort(order))
-    return Levels(codes, [levels.labels[place] for place in order], levels.aliases)
+    return Levels(codes, [levels.labels[index] for index in order], levels.aliases)

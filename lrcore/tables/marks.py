@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import pyarrow as pa
 
 from lrcore.findings import Finding
+from lrcore.numerals import Decimal
 from lrcore.phrases import quote, quoted
 from lrcore.tables import numbers
 from lrcore.tables.cells import holds_any
 from lrcore.tables.gathering import unpadded
-from lrcore.tables.numbers import Decimal
 from lrcore.tables.options import Expectation, Reading
 
 _RUNS = 8

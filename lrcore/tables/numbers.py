@@ -10,8 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from lrcore.arrays import Floats, Mask
-from lrcore.numerals import AFTER_SIGN, LOOKALIKES, PADDING, UNIT, Notation
-from lrcore.numerals import Decimal as Decimal
+from lrcore.numerals import AFTER_SIGN, LOOKALIKES, PADDING, UNIT, Decimal, Notation
 from lrcore.spelling import MISSING_WORDS, PLAIN_NUMBER
 from lrcore.tables import lists
 

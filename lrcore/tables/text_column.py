@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from lrcore.arrays import Floats, Ints, Mask
 from lrcore.lazy import cached_property
-from lrcore.numerals import Notation
+from lrcore.numerals import Decimal, Notation
 from lrcore.spelling import is_code
 from lrcore.tables import dates, levels, lists, numbers, roles
 from lrcore.tables.column import Column, without_codes
@@ -29,7 +29,7 @@ class TextColumn(Column):
     """Row i holds `texts[codes[i]]`, so each distinct text is cleaned and typed once."""
 
     def __init__(
-        self, name: str, codes: Ints, texts: pa.Array, decimal: numbers.Decimal, declared: bool
+        self, name: str, codes: Ints, texts: pa.Array, decimal: Decimal, declared: bool
     ) -> None:
         super().__init__(name)
         self.codes = codes

@@ -198,7 +198,7 @@ def test_nines_among_a_few_words_are_blank(words, codes, blanks):
 
 
 @pytest.mark.parametrize(
-    ("cells", "levels"),
+    ("cells", "distinct"),
     [
         ("Red R Blue B Green Pink", 4),
         ("Red R Blue B Green Pink White", 7),
@@ -210,8 +210,8 @@ def test_nines_among_a_few_words_are_blank(words, codes, blanks):
         ("Yes 1 No NA", 3),
     ],
 )
-def test_when_a_letter_or_a_digit_is_short_for_a_word(cells, levels):
-    assert len(column(cells.split()).levels.labels) == levels
+def test_when_a_letter_or_a_digit_is_short_for_a_word(cells, distinct):
+    assert len(column(cells.split()).levels.labels) == distinct
 
 
 @pytest.mark.parametrize(
@@ -281,9 +281,10 @@ def test_serial_days_may_be_text_and_other_numbers_are_no_dates():
         learned([1.5, 2.5], "days")
 
 
-def test_typed_dates_are_never_a_spreadsheets_days():
-    days = column(pd.to_datetime(["2050-01-01", "2051-01-01"]))
-    assert (days.serial, formats.learn(days, "days")[1].tolist()) == (False, [29_220, 29_585])
+@pytest.mark.parametrize("cells", [[True, False], [datetime.datetime(2024, 1, 1)], ["a", "b"]])
+def test_a_categorical_has_the_same_levels_however_they_are_stored(cells):
+    stored = pd.Index(cells, dtype=pd.ArrowDtype(pa.array(cells).type))
+    assert column(pd.Categorical(stored, stored)).levels.labels == list(map(str, cells))
 
 
 def test_a_table_counts_the_memory_of_its_columns_and_line_numbers():

@@ -234,3 +234,8 @@ def test_a_line_of_half_the_width_or_less_is_a_title(title, is_left_out):
 def test_an_open_quote_is_found_by_its_line_below_a_title():
     with pytest.raises(lrcore.InputError, match="opens on line 25 "):
         read(f'A "title\n\n{NAMES}{BODY}"a ""b"" c"x,1,2.5,u\n"p1,1,2.5,u\n{BODY}')
+
+
+@pytest.mark.parametrize(("other", "is_header"), [("", True), ("Fax", False)])
+def test_a_tick_boxs_option_may_be_both_its_name_and_its_value(other, is_header):
+    assert len(read(f"Email,won\nEmail,u\n,v\n{other},u\n")) == 4 - is_header
