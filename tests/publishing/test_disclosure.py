@@ -66,7 +66,7 @@ def test_a_model_is_far_from_whole_once_over_a_tenth_of_its_rows_differ(rare):
 
 
 def test_a_wide_model_shows_its_most_important_columns(monkeypatch):
-    monkeypatch.setattr("lrcore.publishing.showcase.decision.curves", lambda *_, **__: go.Figure())
+    monkeypatch.setattr("lrcore.charts.profiles.curves", lambda *_, **__: go.Figure())
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(150, 51))).add_prefix("x")
     fit = lrcore.fit(frame.assign(y=frame.index % 2), "y", **QUICK)
     shown = showcase(fit, redact(fit), None, "", "")
