@@ -21,7 +21,10 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import partial
+from functools import (
+    cached_property,  # noqa: TID251
+    partial,
+)
 from itertools import accumulate, islice, takewhile
 from pathlib import Path
 
@@ -103,6 +106,7 @@ class Survey:
         contexts = {context for line in mutant.lines for context in by_line.get(line, [])}
         if _ON_IMPORT in contexts:  # such as a constant, which any user of the file may depend on
             contexts = {context for each in by_line.values() for context in each}
+            contexts |= self._readers if contexts != {_ON_IMPORT} else set()
         tests = [
             test
             for test in self.seconds
@@ -117,6 +121,12 @@ class Survey:
             distance = 1 if package in _file_of(test) else 4
             costs[test] = self.seconds[test] * cases[function] * distance
         return sorted(tests, key=costs.__getitem__)
+
+    @cached_property
+    def _readers(self) -> set[str]:
+        """Tests that run no line of the source, and so can only be about its constants."""
+        lines = (each for by_line in self.contexts.values() for each in by_line.values())
+        return self.seconds.keys() - set().union(*lines)
 
 
 def _file_of(test: str) -> str:
