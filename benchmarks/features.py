@@ -1,6 +1,7 @@
 """Each feature from a CSV file to its result, at a usual size and at ten times that."""
 
 import json
+import re
 import subprocess
 import tempfile
 import time
@@ -9,10 +10,18 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from playwright.sync_api import sync_playwright
+
 import lrcore
 from benchmarks.files import LRCORE
 from benchmarks.measure import seconds
 from benchmarks.simulations import OFFER_COLUMNS, offers
+from lrcore.dashboard import project_file
+from lrcore.dashboard.project import Project, Source
+from lrcore.dashboard.upload import Upload
+from lrcore.settings import Settings
+from tests.browser import chromium
+from tests.browser.driver import Visitor, serve
 
 SIZES = (20_000, 200_000)
 
@@ -45,6 +54,15 @@ FEATURES = {
     "Evaluate": Feature({}, "evaluate"),
     "Suggest": Feature({}, "suggest"),
 }
+_PLACES = {
+    "term-tests": ["Explain", "Tests"],
+    "margins": ["Explain", "Marginal effects"],
+    "checks": ["Explain", "Checks"],
+    "table": ["Explain"],
+    "curves": ["Explain", "Curves"],
+    "evaluate": ["Evaluate"],
+    "suggest": ["Features"],
+}
 
 
 def in_library(path: Path, options: dict[str, Any], shown: str) -> object:
@@ -63,23 +81,52 @@ def by_command(path: Path, options: dict[str, Any], shown: str) -> object:
     return subprocess.run(command, check=True, capture_output=True)
 
 
-def _timed(work: Callable[[], object]) -> str:
+def on_page(browser: Any, url: str, path: Path, options: dict[str, Any], shown: str) -> float:
+    """Seconds from the first click on an open project, with the driver's pause after each."""
+    upload = Upload.of_path(path)
+    saved = Project(
+        source=Source(name=upload.name, digest=upload.digest), settings=Settings.of("y", options)
+    )
+    (project := path.with_suffix(".lrcore")).write_bytes(project_file.write(upload, saved))
+    visitor = Visitor(browser, url)
+    visitor.widget("stFileUploader", "Upload your table").locator("input").set_input_files(project)
+    visitor.says(path.name)
+    visitor.settle()
+    began, (page, *tabs) = time.perf_counter(), _PLACES.get(shown, ["Train"])
+    visitor.go(page)
+    button = visitor.main.get_by_role("button", name=re.compile("(Train|Suggest)$")).first
+    if button.is_visible():
+        button.click()
+        visitor.settle()
+    for tab in tabs:
+        visitor.open(tab)
+    taken = time.perf_counter() - began
+    visitor.context.close()
+    return taken
+
+
+def _timed(way: Callable[..., object], *arguments: object) -> float:
     began = time.perf_counter()
-    work()
-    return seconds(time.perf_counter() - began)
+    way(*arguments)
+    return time.perf_counter() - began
 
 
 def features(seed: int) -> None:
-    print("\n## Each feature\n\n| Feature | Library | 10× | Command | 10× |\n" + "|---" * 5 + "|")
-    with tempfile.TemporaryDirectory() as folder:
+    print("\n## Each feature\n\n| Feature | Library | 10× | Command | 10× | Page | 10× |")
+    print("|---" * 7 + "|")
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        sync_playwright() as playwright,
+        serve(log=subprocess.DEVNULL) as (url, _),
+    ):
         paths = [Path(folder, f"offers-{rows}.csv") for rows in SIZES]
         for path, rows in zip(paths, SIZES, strict=True):
             offers(seed, rows).to_csv(path, index=False)
-        in_library(paths[0], {}, "coefficients")  # for the imports
+        page = partial(on_page, chromium.launch(playwright), url)
+        ways = [partial(_timed, in_library), partial(_timed, by_command), page]
+        for way in ways:
+            way(paths[0], {}, "coefficients")  # for the imports
         for name, (options, shown) in FEATURES.items():
             options = {"features": OFFER_COLUMNS} | options
-            jobs = (partial(way, path, options, shown) for way in WAYS for path in paths)
-            print(f"| {name} | {' | '.join(map(_timed, jobs))} |", flush=True)
-
-
-WAYS = (in_library, by_command)
+            times = (way(path, options, shown) for way in ways for path in paths)
+            print(f"| {name} | {' | '.join(map(seconds, times))} |", flush=True)
