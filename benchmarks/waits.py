@@ -9,6 +9,7 @@ from scipy import special
 
 import lrcore
 from benchmarks.measure import MB, peak_memory, race, seconds
+from benchmarks.public import public_file
 
 
 def many_classes(seed: int) -> pd.DataFrame:
@@ -45,3 +46,8 @@ def waits(seed: int) -> None:
     for name in TABLES:
         taken = race({name: _prepare(name, seed)})[name]
         print(f"| {name} | {seconds(taken)} | {peak_memory(_prepare, name, seed)[1] / MB:.0f} MB |")
+    if path := public_file("amazon_access_train.csv"):
+        table = lrcore.read_table(path)
+        crosses = lrcore.suggest(table, "ACTION").crosses
+        taken = race({"": partial(lrcore.evaluate, table, "ACTION", crosses=crosses)})[""]
+        print(f"| Evaluate on amazon, with {len(crosses)} suggested crosses | {seconds(taken)} | |")

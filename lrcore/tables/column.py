@@ -1,5 +1,6 @@
 """One column: readable as any kind, with a guess at the right one."""
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, TypeGuard
@@ -18,6 +19,7 @@ from lrcore.spelling import exact_number, is_code
 from lrcore.tables import dates, levels
 from lrcore.tables.guess import IS_DATE, Guess, are_serial_days, guess_numbers
 from lrcore.tables.levels import BLANK, Levels
+from lrcore.tables.outliers import Ends, ends_of
 
 Values = Floats | Levels
 
@@ -50,6 +52,10 @@ class Column(ABC):
     def words(self) -> Levels | None:
         """The text of the rows that hold neither a number nor a mark for missing."""
         return None
+
+    @property
+    def ends(self) -> Ends:
+        return ends_of(self.numbers)
 
     @property
     def is_blank(self) -> Mask:
@@ -124,9 +130,19 @@ class NumberColumn(Column):
     @cached_property
     def numbers(self) -> Floats:
         values = np.asarray(self.values, float)
-        if np.isinf(values).any():
-            return np.where(np.isinf(values), np.nan, values)
-        return values
+        return np.where(np.isinf(values), np.nan, values) if self._has_infinity else values
+
+    @property
+    def ends(self) -> Ends:
+        return super().ends if self._has_infinity else self._stored_ends
+
+    @property
+    def _has_infinity(self) -> bool:
+        return any(map(math.isinf, self._stored_ends))
+
+    @cached_property
+    def _stored_ends(self) -> Ends:
+        return ends_of(self.values)
 
     @cached_property
     def levels(self) -> Levels:

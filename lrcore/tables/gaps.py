@@ -19,7 +19,7 @@ def with_gaps_found(column: Column) -> Column:
     guess = column.with_blanks(codes).guess
     if guess.kind == "number" and not guess.unusable:
         values = column.values if holds_integers(column) else column.numbers
-        codes += map(number_label, outliers.missing_codes(values))
+        codes += map(number_label, outliers.missing_codes(values, column.ends))
     elif isinstance(column, TextColumn) and not column.declared:
         codes += _nines_among_words(column)
     if not codes:

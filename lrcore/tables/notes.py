@@ -90,7 +90,8 @@ def _limits(column: Column, where: Callable[[Mask], str]) -> Iterator[Finding]:
 
 def _outliers(column: Column, where: Callable[[Mask], str]) -> Iterator[Finding]:
     zeros = outliers.false_zeros(numbers := column.numbers)
-    far = outliers.far_values(np.where(zeros, np.nan, numbers) if zeros.any() else numbers)
+    measured = np.where(zeros, np.nan, numbers) if zeros.any() else numbers
+    far = outliers.far_values(measured, column.ends)
     for kind, rows, meaning in (
         ("false-zeros", zeros, "far below every measurement, and may mean missing"),
         ("far-values", far, "far from every other value, and may be a slip or a code"),

@@ -12,6 +12,8 @@ import numpy as np
 from lrcore.arrays import Floats, Ints, Mask
 from lrcore.spelling import number_label
 
+Ends = tuple[float, float]
+
 _NINES = re.compile(r"9+(\.9+)?")
 _CODE = re.compile(r"9+(\.9+)?|9*[78]|9+6|77+|88+")  # the nines, and their usual neighbours
 _FEWEST_ROWS = 20
@@ -21,10 +23,17 @@ _WIDE_GAP = 2.5  # times the spread of the rest
 _SAMPLE_ROWS = 1000
 
 
-def missing_codes(values: Floats) -> list[float]:
+def ends_of(values: Floats) -> Ends:
+    """The lowest and the highest. A column keeps its own, which spares the rules here a pass."""
+    if not len(values):
+        return np.nan, np.nan
+    return float(np.fmin.reduce(values)), float(np.fmax.reduce(values))
+
+
+def missing_codes(values: Floats, ends: Ends | None = None) -> list[float]:
     """Values such as 999 or -99 at either end, with any neighbours such as 998."""
-    ends = np.fmin.reduce(values, initial=0), np.fmax.reduce(values, initial=0)
-    if not any(_NINES.fullmatch(number_label(abs(float(end)))) for end in ends):
+    lowest, highest = ends or ends_of(values)
+    if not any(_NINES.fullmatch(number_label(end)) for end in (-lowest, highest)):
         return []
     distinct, counts = np.unique(values[~np.isnan(values)].astype(float), return_counts=True)
     low = _codes_at_top(-distinct[::-1], counts[::-1])
@@ -64,9 +73,10 @@ def _are_codes(rising: Floats, counts: Ints, size: int) -> bool:
     return bool(is_wide and (_is_short(rest, counts) or _surprise(codes[0], rest) > 5))
 
 
-def far_values(values: Floats) -> Mask:
+def far_values(values: Floats, ends: Ends | None = None) -> Mask:
     """Rows whose value is too far from all the others to be a measurement. NaN is never far."""
-    if _keeps_near_sample(values) or len(present := values[~np.isnan(values)]) < _FEWEST_ROWS:
+    is_near = _keeps_near_sample(values, ends or ends_of(values))
+    if is_near or len(present := values[~np.isnan(values)]) < _FEWEST_ROWS:
         return np.zeros(len(values), bool)
     distinct, counts = np.unique(present, return_counts=True)
     highest = _last_near(distinct, counts)
@@ -74,14 +84,14 @@ def far_values(values: Floats) -> Mask:
     return (values < lowest) | (values > highest)
 
 
-def _keeps_near_sample(values: Floats) -> bool:
+def _keeps_near_sample(values: Floats, ends: Ends) -> bool:
     """If so none is far, as the rest spread at least as widely. It spares sorting a long column."""
     sample = np.unique(values[:_SAMPLE_ROWS])
     inner = sample[~np.isnan(sample)][_MOST_FAR_VALUES:-_MOST_FAR_VALUES]
     if not len(inner):
         return False
     reach = _WIDE_GAP * (inner[-1] - inner[0])
-    return bool(inner[0] - reach <= np.nanmin(values) and np.nanmax(values) <= inner[-1] + reach)
+    return bool(inner[0] - reach <= ends[0] and ends[1] <= inner[-1] + reach)
 
 
 def _last_near(rising: Floats, counts: Ints) -> float:

@@ -95,6 +95,7 @@ def test_a_deep_link_to_a_cold_server(visit, page):
         expect(visitor.page.get_by_role("dialog")).to_have_count(0)
 
 
+@pytest.mark.journey
 def test_settings_survive_a_page_switch_and_travel_in_a_link(visit):
     visitor = visit("train")
     visitor.press("Gradient descent")

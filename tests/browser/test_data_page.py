@@ -7,6 +7,7 @@ from tests.fitting.test_study import surveyed
 from tests.support import customers
 
 
+@pytest.mark.journey
 def test_quick_ticks_are_all_kept_and_the_table_stays_put(visit, saved):
     frame = customers().assign(visits=lambda frame: (frame.index % 20).astype(str))
     frame.loc[:2, "visits"] = "lots"  # a warning above the table, which goes with the column

@@ -1,8 +1,10 @@
 """Codes for missing, slips of entry and false zeros stand out. Honest tails don't."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
+import lrcore
 from lrcore.tables import outliers
 from lrcore.tables.outliers import false_zeros, far_values, missing_codes
 
@@ -83,10 +85,18 @@ def test_a_look_at_the_first_rows_misses_no_far_value(kind, monkeypatch):
     values = drawn(kind, rows=3000)
     columns = [np.append(values, np.nanmax(values) * times) for times in np.linspace(-6, 6, 25)]
     quick = [far_values(column) for column in columns]
-    monkeypatch.setattr(outliers, "_keeps_near_sample", lambda values: False)
+    monkeypatch.setattr(outliers, "_keeps_near_sample", lambda values, ends: False)
     np.testing.assert_array_equal([far_values(column) for column in columns], quick)
 
 
 def test_zeros_count_only_where_no_measurement_comes_near():
     assert false_zeros(drawn("height", [0] * 9)).sum() == 9
     assert not false_zeros(drawn("income", [0] * 9)).any()
+
+
+@pytest.mark.parametrize("infinity", [np.inf, -np.inf])
+def test_an_infinity_hides_neither_a_code_nor_a_slip(infinity):
+    ages = np.append(np.arange(20.0, 80), infinity)
+    frame = pd.DataFrame({"age": np.append(ages, [999, 999]), "weight": np.append(ages, [7, 7e4])})
+    kinds = {(each.kind, *each.columns) for each in lrcore.read_table(frame).findings}
+    assert kinds >= {("missing-codes", "age"), ("far-values", "weight")}
