@@ -63,9 +63,8 @@ def separating_direction(solution: Solution) -> Floats | None:
         return solution.weights
     if solution.stop == "stopped":
         return None
-    objective, step = solution.objective, solution.hessian.solve(solution.point.gradient)
-    moves = objective.family.all_scores(objective.design.times(step))
-    return None if np.ptp(moves, axis=0).max() < 0.1 else -step
+    step = solution.hessian.solve(solution.point.gradient)
+    return None if np.abs(solution.objective.design.times(step)).max() < 0.1 else -step
 
 
 def explain(problem: Problem, one_sided: OneSided, direction: Floats | None) -> Separation | None:
