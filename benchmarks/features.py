@@ -46,7 +46,7 @@ FEATURES = {
     "Clusters": Feature({"cluster": "household"}),
     "Trials": Feature({"trials": "offers"}),
     "Prevalence": Feature({"prevalence": 0.02}),
-    "Profile intervals": Feature({"intervals": "profile"}),
+    "Profile intervals": Feature({"intervals": "profile"}, "table"),
     "Term tests": Feature({}, "term-tests"),
     "Marginal effects": Feature({}, "margins"),
     "Checks": Feature({}, "checks"),

@@ -287,3 +287,11 @@ def test_two_stray_quotes_that_swallow_rows_are_named():
 def test_an_open_quote_in_a_long_file_is_named():
     with pytest.raises(lrcore.InputError, match="opens on line 7"):
         read(HEADER + BODY + '"Flo,1,no\n' + BODY * 150_000)
+
+
+def test_a_quoted_title_over_two_columns_is_no_header_of_rs():
+    table = read('"Sales, by region"\nregion,sales\nNorth,12\nSouth,31\nEast,25\n')
+    assert table.frame.to_dict("list") == {
+        "region": ["North", "South", "East"],
+        "sales": [12, 31, 25],
+    }
