@@ -86,7 +86,9 @@ def _with_row_names(records: list[Record], delimiter: str) -> list[Record]:
     """
     at = next((at for at, record in enumerate(records) if not record.text.startswith("#")), 0)
     header, *rows = records[at:]
-    as_r_writes = all(each.text.startswith('"') for each in records[at:]) or delimiter.isspace()
+    # One quoted cell may as well be a title, unless the rows' names are quoted too.
+    quoted = [header] if len(header.cells) > 1 else [header, *rows]
+    as_r_writes = all(each.text.startswith('"') for each in quoted) or delimiter.isspace()
     one_short = {len(row.cells) for row in rows} == {len(header.cells) + 1}
     if not (as_r_writes and one_short and any(row.cells[-1].strip() for row in rows)):
         return records

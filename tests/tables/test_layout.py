@@ -290,8 +290,7 @@ def test_an_open_quote_in_a_long_file_is_named():
 
 
 def test_a_quoted_title_over_two_columns_is_no_header_of_rs():
-    table = read('"Sales, by region"\nregion,sales\nNorth,12\nSouth,31\nEast,25\n')
-    assert table.frame.to_dict("list") == {
-        "region": ["North", "South", "East"],
-        "sales": [12, 31, 25],
-    }
+    table = read('"Sales, by region"\n101,12\n205,31\n309,25\n', delimiter=",")
+    assert (list(table.columns), len(table)) == (["column 1", "column 2"], 3)
+    table = read('"sales"\n"North",12\n"South",31\n"East",25\n', delimiter=",")
+    assert (list(table.columns), len(table)) == (["row names", "sales"], 3)
