@@ -349,3 +349,10 @@ def test_one_very_wide_interval_runs_off_the_forest_plot():
     assert chart.shows("x", [*dots["x"], *highs[:-1]])
     assert not chart.shows("x", highs[-1])
     assert not chart.shows("x", min(dots["x"] - dots["error_x"]["arrayminus"]))
+
+
+def test_what_if_takes_a_number_of_any_size():
+    frame = customers().assign(spend=lambda rows: 1e6 * rows.spend)
+    app = explain(frame, "What if").set("spend", 2.5e9)
+    chart = app.charts["waterfall"]
+    assert any(label.startswith("spend = 2,5") for label in chart.labels("y", chart.traces[0]["y"]))

@@ -213,3 +213,10 @@ def test_only_the_empty_lines_that_end_a_file_to_score_are_no_rows():
     model = lrcore.fit(customers(), "y", features=["age", "spend"]).model
     scored = model.score(file("age,spend\n" + "40,100\n\n" * 2000 + "40,100\n\n\n"))
     assert scored["p_yes"].notna().tolist() == [True, False] * 2000 + [True]
+
+
+def test_the_decimal_mark_is_judged_from_all_over_a_column():
+    """The first rows were pasted in from elsewhere."""
+    cells = [f"{row}.5" if row < 100 else f"{row},5" for row in range(4000)]
+    table = read("price;y\n" + "".join(f"{cell};{len(cell) % 2}\n" for cell in cells))
+    assert (table.reading.decimal, table.frame["price"].iloc[-1]) == (",", 3999.5)
