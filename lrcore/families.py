@@ -18,7 +18,7 @@ from lrcore.observations import Observations
 # residuals, which are the loss's slope in each score.
 LogLoss = Callable[[Floats], tuple[float, float, Floats]]
 
-_LARGEST_EXPONENT = 700.0  # exp overflows at 710
+LARGEST_EXPONENT = 700.0  # exp overflows at 710
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Sigmoid(Family):
     formulas = r"p_i = \frac{1}{1 + e^{-x_i \cdot w}}", "H", "p(1 - p)"
 
     def probabilities(self, scores: Floats) -> Floats:
-        odds = np.exp(np.clip(scores[0], -_LARGEST_EXPONENT, _LARGEST_EXPONENT))
+        odds = np.exp(np.clip(scores[0], -LARGEST_EXPONENT, LARGEST_EXPONENT))
         negative = 1 / (1 + odds)
         return np.array([negative, np.minimum(odds * negative, 1)])
 
@@ -91,7 +91,7 @@ class Sigmoid(Family):
         def at(scores: Floats) -> tuple[float, float, Floats]:
             error = scores[0] * sign
             right = observations.count((scores[0] >= 0.0) == is_positive)
-            odds = np.minimum(error, _LARGEST_EXPONENT)
+            odds = np.minimum(error, LARGEST_EXPONENT)
             losses = np.log1p(np.exp(odds, out=odds))
             np.maximum(losses, error, out=losses)  # past the largest exponent, the two are equal
             odds /= np.add(odds, 1.0, out=error)

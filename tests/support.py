@@ -3,6 +3,7 @@
 import html
 import io
 import json
+import os
 import re
 from pathlib import Path
 
@@ -22,6 +23,13 @@ WORKED = json.loads((DATA / "worked" / "expected.json").read_text(encoding="utf-
 
 def file(text, encoding="utf-8"):
     return io.BytesIO(text.encode(encoding))
+
+
+def approved(path, text):
+    """The record that `text` is held to. With APPROVE=1, `text` becomes that record."""
+    if os.environ.get("APPROVE"):
+        path.write_text(text, "utf-8", newline="\n")
+    return path.read_text("utf-8")
 
 
 def read(text, **options):

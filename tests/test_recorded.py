@@ -8,7 +8,6 @@ before you commit it:
     APPROVE=1 pytest tests/test_recorded.py
 """
 
-import os
 import re
 from collections import Counter
 
@@ -23,7 +22,7 @@ from lrcore.features.design import Design
 from lrcore.fitting.footprint import footprint
 from lrcore.solvers.objective import Objective
 from lrcore.solvers.solve import Monitor
-from tests.support import DATA
+from tests.support import DATA, approved
 
 NUMBER = re.compile(r"(?<![\w.])(-?\d+\.?\d*(?:e[-+]\d+)?)(?![\w.])")
 FEW = ["age", "income", "plan", "region"]
@@ -117,9 +116,7 @@ def check(name, **parts):
     """Words must be the same, and numbers nearly so, as machines round differently."""
     text = "".join(f"{part}: {written(value)}".rstrip() + "\n" for part, value in parts.items())
     file = DATA / "recorded" / f"{name}.txt"
-    if os.environ.get("APPROVE"):
-        file.write_text(text, "utf-8", newline="\n")
-    now, before = NUMBER.split(text), NUMBER.split(file.read_text("utf-8"))
+    now, before = NUMBER.split(text), NUMBER.split(approved(file, text))
     assert now[::2] == before[::2], __doc__
     assert [*map(float, now[1::2])] == pytest.approx([*map(float, before[1::2])], 1e-4, 1e-8)
 

@@ -16,7 +16,8 @@ from lrcore.analysis.summaries import summarise_column
 from lrcore.analysis.verdict import METRIC_NAMES, verdict
 from lrcore.charts import evaluation as evaluation_charts
 from lrcore.charts import explanation as explanation_charts
-from lrcore.charts import grids, theme
+from lrcore.charts import grids
+from lrcore.charts.results import MOST_RATIOS, FitCharts
 from lrcore.export.files import covering_most_rows, tidied_weights
 from lrcore.export.paper.layout import Layout
 from lrcore.export.paper.markup import templates
@@ -29,7 +30,6 @@ from lrcore.solvers.solve import Monitor
 _MOST_ROWS = 500
 _MOST_CLASSES = 4
 _MOST_SENTENCES = 8
-_MOST_DRAWN = 25
 _LEADING_COLUMNS, _MOST_CURVES = 6, 60
 
 
@@ -42,8 +42,8 @@ def report(
     title: str = "",
 ) -> str:
     """`held_out` may be the reason why there is none. `costs` are of a false alarm and a miss."""
-    probe, classes, table = Probe(fit), fit.model.classes, fit.selection.table
-    ranking = explanation.importance(probe)
+    charts, classes, table = FitCharts(fit), fit.model.classes, fit.selection.table
+    probe, ranking = charts.probe, charts.ranking
     compared = [classes[k] for k in fit.contrasts.compared_classes]
     explained = compared[:_MOST_CLASSES] if len(ranking) else []
     weights = tidied_weights(fit)
@@ -62,8 +62,8 @@ def report(
         file_name=file_name,
         plotly=Markup(get_plotlyjs()),
         explanation=explanation,
-        effects=[_effects(probe, ranking, label) for label in explained],
-        importance=explanation_charts.importance_chart(ranking.rename(probe.title)),
+        effects=[_effects(charts, label) for label in explained],
+        importance=charts.importance(),
         layout=Layout.of(fit, Monitor()),
         curves=_curves(probe, ranking, explained[0]) if explained else [],
         statistics=fit.statistics[list(STATISTIC_NAMES)].rename(STATISTIC_NAMES).dropna(),
@@ -105,18 +105,16 @@ def _held_out(evaluation: Evaluation, target: Target, costs: tuple[float, float]
     }
 
 
-def _effects(probe: Probe, ranking: pd.Series, label: str) -> dict[str, Any]:
+def _effects(charts: FitCharts, label: str) -> dict[str, Any]:
     """What is said of one class."""
-    fit, odds = probe.fit, probe.odds(label, theme.plain)
-    colour = theme.class_colour(fit.model.classes.index(label))
-    ratios = explanation.odds_ratios(fit, ranking, label, _MOST_DRAWN)
+    fit, probe, ranking = charts.probe.fit, charts.probe, charts.ranking
     return {
         "odds": probe.odds(label, str),
         "event": probe.event(label, str),
         "sentences": explanation.main_effects(probe, ranking, label, _MOST_SENTENCES),
-        "forest": explanation_charts.forest(ratios, odds, colour),
+        "forest": charts.odds_ratios(label),
         "margins": explanation.margins_in_words(
-            fit, fit.marginal_effects, ranking, label, 2 * _MOST_DRAWN
+            fit, fit.marginal_effects, ranking, label, 2 * MOST_RATIOS
         ),
     }
 

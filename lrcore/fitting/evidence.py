@@ -8,7 +8,7 @@ With heavy tails the prior is Student's t, for many slight weights and a few lar
 step in a curve. Each weight then gets its own multiple of its group's λ.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -65,9 +65,15 @@ def groups(encoder: Encoder) -> dict[str, Ints]:
 
 
 def per_weight(encoder: Encoder, strengths: Mapping[str, float]) -> Floats:
-    each = np.zeros(encoder.width)
-    for name, members in groups(encoder).items():
-        each[members] = strengths[name]
+    members = groups(encoder)
+    return _spread([strengths[name] for name in members], members, encoder.width)
+
+
+def _spread(values: Iterable[float], members: Mapping[str, Ints], width: int) -> Floats:
+    """From a value for each group to one for each weight."""
+    each = np.zeros(width)
+    for value, own in zip(values, members.values(), strict=True):
+        each[own] = value
     return each
 
 
@@ -91,7 +97,7 @@ def by_evidence(
     multiples, moves = np.ones(encoder.width), np.zeros(len(members))
 
     def by_weight(values: Floats) -> Floats:
-        return per_weight(encoder, dict(zip(members, values, strict=True)))
+        return _spread(values, members, encoder.width)
 
     def by_group(values: Floats) -> Floats:
         return np.array([values[own].sum() for own in members.values()])

@@ -161,10 +161,8 @@ class Trainer:
         return tune(self.problem.winsorised, self.monitor)
 
     def _solved(self, penalty: Penalty, solver: Solver) -> Trained:
-        problem, monitor = (
-            self.problem.winsorised if penalty.shrinks else self.problem,
-            self.monitor,
-        )
+        problem = self.problem.winsorised if penalty.shrinks else self.problem
+        monitor = self.monitor
         basis = problem.basis({}) if problem.can_pin and not penalty.shrinks else None
         if not penalty.shrinks and problem.encoder.wiggles.any():
             smoothing = _UNDERSMOOTHING * self._tuning.prior * problem.encoder.wiggles

@@ -16,6 +16,7 @@ from lrcore.analysis.verdict import verdict
 from lrcore.charts import evaluation as evaluation_charts
 from lrcore.charts import explanation as explanation_charts
 from lrcore.charts import profiles, theme
+from lrcore.charts.results import MOST_RATIOS
 from lrcore.codebook import Codebook
 from lrcore.features.terms import Rows
 from lrcore.fitting.effects.variables import Point, Variable, variables
@@ -29,7 +30,6 @@ from lrcore.tables.levels import BLANK, shown
 Chart = dict[str, Any]  # a Plotly figure
 
 _MOST_SENTENCES = 6
-_MOST_RATIOS = 25
 _MOST_PROFILES = 50
 # A finding's own message may quote cells and lines, so only its kind goes out.
 _CAUTIONS = {
@@ -220,7 +220,7 @@ def _ratios(probe: Probe, ranking: pd.Series, label: str) -> Chart | None:
         for name in ranking.index
         if probe.model.kinds.keys() >= set(fit.contrasts.partners_of(name))
     ]
-    ratios = explanation.odds_ratios(fit, ranking[public], label, _MOST_RATIOS)
+    ratios = explanation.odds_ratios(fit, ranking[public], label, MOST_RATIOS)
     ratios = ratios[~(ratios["cases"] < FEWEST_ROWS)]
     if ratios.empty:
         return None

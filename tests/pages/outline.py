@@ -7,7 +7,6 @@ change, write them again, and read the difference before you commit it:
     APPROVE=1 pytest tests/pages -k outline
 """
 
-import os
 import re
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -24,6 +23,7 @@ from streamlit.delta_generator import DeltaGenerator
 from streamlit.runtime.scriptrunner import ScriptRunContext
 
 from tests.figures import decoded
+from tests.support import approved
 
 FOLDER = Path(__file__).with_name("outlines")
 FIRST = "two_classes"  # the others leave out the lines that this one has
@@ -79,9 +79,7 @@ class Outline:
 
     def check(self):
         text = "\n".join(self._written[1:]) + "\n"
-        if os.environ.get("APPROVE"):
-            self._file.write_text(text, "utf-8", newline="\n")
-        assert text == self._file.read_text("utf-8"), __doc__
+        assert text == approved(self._file, text), __doc__
 
 
 def _first_with(text, root):

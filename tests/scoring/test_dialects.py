@@ -1,7 +1,6 @@
 """The SQL against each database's documented rules. BigQuery and Snowflake can't be run here."""
 
 import json
-import os
 import re
 from pathlib import Path
 
@@ -16,7 +15,7 @@ import lrcore
 from lrcore.sql.dialects import DIALECTS
 from tests.scoring.random_models import LEVELS, NAMES, random_case
 from tests.scoring.test_exports import check, numbered, scored_by_sql
-from tests.support import customers, file
+from tests.support import approved, customers, file
 
 # Since neither is run, look a new function up in its reference before adding it here.
 SHARED = "ABS CAST COALESCE COUNT EXP FLOOR GREATEST LEAST LENGTH LOWER LTRIM NULLIF REGEXP_REPLACE"
@@ -129,9 +128,7 @@ def small():
 def test_a_query_is_as_it_was_when_last_checked(small, dialect):
     """After a change, write them again with APPROVE=1, read them, and run `make test-engines`."""
     path, query = QUERIES / f"{dialect}.sql", small.to_sql("my table", dialect, "weights") + "\n"
-    if os.environ.get("APPROVE"):
-        path.write_text(query, "utf-8", newline="\n")
-    assert query == path.read_text("utf-8")
+    assert query == approved(path, query)
 
 
 def test_those_queries_give_the_models_scores(engine, small):

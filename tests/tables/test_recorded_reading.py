@@ -9,14 +9,13 @@ After a deliberate change, write it again, and read the difference before you co
 
 import csv
 import io
-import os
 import re
 from random import Random
 
 import pytest
 
 import lrcore
-from tests.support import DATA, read
+from tests.support import DATA, approved, read
 
 WORDS = ["red", "Red", "green", "blue", "grey", "pink", "teal", "n/a"]
 CELLS = {
@@ -120,6 +119,4 @@ def decided(text, **options):
 def test_the_readers_decisions(make, options):
     lines = [f"{seed} {decided(make(seed), **options)}".rstrip() for seed in range(500)]
     file = DATA / "recorded" / f"{make.__name__}s.txt"
-    if os.environ.get("APPROVE"):
-        file.write_text("\n".join(lines) + "\n", "utf-8", newline="\n")
-    assert lines == file.read_text("utf-8").splitlines(), __doc__
+    assert lines == approved(file, "\n".join(lines) + "\n").splitlines(), __doc__

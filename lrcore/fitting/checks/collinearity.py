@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from lrcore.codebook import Codebook
+from lrcore.families import LARGEST_EXPONENT
 from lrcore.fitting.checks.check import Check, obstacle
 from lrcore.fitting.coefficients import Coefficients
 from lrcore.fitting.effects.variables import term_title
@@ -37,7 +38,7 @@ def collinearity(model: Coefficients, codebook: Codebook) -> Check:
         log_gvif = np.linalg.slogdet(correlation[own])[1] + np.linalg.slogdet(inverse[own])[1]
         degrees = len(own[0])
         is_crossed = not model.trained.problem.settings.crossed.isdisjoint(term.columns)
-        gvif, widening = np.exp([min(log_gvif, 700), log_gvif / (2 * degrees)])
+        gvif, widening = np.exp([min(log_gvif, LARGEST_EXPONENT), log_gvif / (2 * degrees)])
         rows.append((term_title(term, codebook), degrees, gvif, widening, is_crossed))
     table = pd.DataFrame(rows, columns=["term", "df", "gvif", "widening", "is_crossed"])
     judged = table[~table.pop("is_crossed")].sort_values("widening", ascending=False)

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from lrcore.arrays import Floats
+from lrcore.families import LARGEST_EXPONENT
 from lrcore.features.selection import Selection
 from lrcore.fitting.coefficients import NO_ROWS, REDUNDANT, REFERENCE, Coefficients
 from lrcore.fitting.effects.crude import crude_fit
@@ -31,7 +32,6 @@ COLUMNS = [
 ]
 _REFITTED = [*CRUDE, "variable_p_value", "interaction_p_value"]
 MOST_STRATA = 30
-_LARGEST_LOG_ODDS = 700.0  # exp overflows at 710
 
 Stratum = Mapping[Variable, Point]  # a value for each variable that another is crossed with
 
@@ -208,7 +208,7 @@ class OddsRatios:
 
 
 def as_ratios(log_odds: ArrayLike) -> Floats:
-    ratios: Floats = np.exp(np.clip(log_odds, -_LARGEST_LOG_ODDS, _LARGEST_LOG_ODDS))
+    ratios: Floats = np.exp(np.clip(log_odds, -LARGEST_EXPONENT, LARGEST_EXPONENT))
     return ratios
 
 
