@@ -175,6 +175,8 @@ class Trainer:
 def _solved_again(by_newton: Trained, solver: Solver, monitor: Monitor) -> Trained:
     if solver == Newton():
         return by_newton
+    if isinstance(solver, Newton) and isinstance(whole := by_newton.solution.solver, Newton):
+        solver = replace(solver, guess=whole.guess)  # the same path, to other limits
     monitor.stage = "Fitting"
     solution = solve(by_newton.objective, solver, None, monitor)
     return replace(by_newton, solution=solution, by_newton=by_newton.solution)

@@ -95,3 +95,10 @@ def test_a_fit_that_borrows_its_penalty_from_a_like_one_is_the_same(options, sol
     assert (fit.strengths, fit.ending) == (fresh.strengths, fresh.ending)
     if not options:
         assert fit.trained.objective is before.trained.objective
+
+
+def test_a_large_fit_that_borrows_its_ridge_takes_the_same_first_step():
+    frame = customers(20_000)  # enough rows for Newton to start from the tuning's weights
+    whole, short = (lrcore.fit(frame, "y", penalty="ridge", iterations=n) for n in (None, 1))
+    fit = fit_selection(short.selection, Monitor(), whole.trained)
+    assert_allclose(fit.trained.weights, short.trained.weights, atol=1e-10)

@@ -106,6 +106,6 @@ def _explained(
             "in BFGS. So the step is not quite the formula's."
         )
     return None, (
-        "On a table this large, the first step goes to the optimum of a sample of the rows, and "
+        "On a table this large, the first step goes to a rough fit that was made beforehand, and "
         "later ones reuse a Hessian. So the step is not quite the formula's."
     )
